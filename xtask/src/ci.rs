@@ -1,0 +1,91 @@
+//! `cargo xtask ci`: every check that a change must pass. It stops at the first failure.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use xshell::cmd;
+
+use crate::workspace::Workspace;
+use crate::{bench, layers, loom};
+
+type Step = fn(&Workspace) -> Result<()>;
+
+const STEPS: [(&str, Step); 8] = [
+    ("tests", tests),
+    ("rustfmt", rustfmt),
+    ("clippy", clippy),
+    ("features", each_crate_and_feature),
+    ("rustdoc", rustdoc),
+    ("layers", layers::run),
+    ("cargo-deny", cargo_deny),
+    ("loom", quick_loom),
+];
+
+pub(crate) fn run(workspace: &Workspace) -> Result<()> {
+    let start = Instant::now();
+    for (name, step) in STEPS {
+        eprintln!("==> {name}");
+        let step_start = Instant::now();
+        step(workspace)
+            .with_context(|| format!("{name} failed after {:.1?}", step_start.elapsed()))?;
+        eprintln!("==> {name} passed in {:.1?}\n", step_start.elapsed());
+    }
+    eprintln!("==> all steps passed in {:.1?}", start.elapsed());
+    Ok(())
+}
+
+fn tests(Workspace { shell, .. }: &Workspace) -> Result<()> {
+    Ok(cmd!(shell, "cargo test --workspace").run()?)
+}
+
+fn rustfmt(Workspace { shell, .. }: &Workspace) -> Result<()> {
+    let bench = bench::MANIFEST;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    Ok(cmd!(shell, "cargo fmt --manifest-path {bench} --check").run()?)
+}
+
+fn clippy(workspace: &Workspace) -> Result<()> {
+    let runs = [
+        cmd!(
+            workspace.shell,
+            "cargo clippy --workspace --all-targets --all-features"
+        ),
+        bench::cargo(workspace, "clippy").arg("--all-targets"),
+        loom::cargo(workspace, "clippy")?,
+    ];
+    for clippy in runs {
+        clippy.args(["--", "-D", "warnings"]).run()?;
+    }
+    Ok(())
+}
+
+/// A workspace build unifies features, and so hides a crate that forgot to ask for one.
+fn each_crate_and_feature(Workspace { shell, members, .. }: &Workspace) -> Result<()> {
+    for member in members {
+        let name = member.name.as_str();
+        let check = || cmd!(shell, "cargo check --package {name} --no-default-features");
+        check().run()?;
+        for feature in member.features.keys() {
+            check().args(["--features", feature]).run()?;
+        }
+    }
+    Ok(())
+}
+
+fn rustdoc(Workspace { shell, .. }: &Workspace) -> Result<()> {
+    let doc = cmd!(shell, "cargo doc --workspace --all-features --no-deps");
+    Ok(doc.env("RUSTDOCFLAGS", "-D warnings").run()?)
+}
+
+/// Leaves out the advisories, which need the internet and change without a commit.
+fn cargo_deny(Workspace { shell, .. }: &Workspace) -> Result<()> {
+    cmd!(shell, "cargo-deny --version")
+        .run()
+        .context("cargo-deny must be on PATH; .ci/run installs it")?;
+    cmd!(shell, "cargo fetch").run()?;
+    Ok(cmd!(shell, "cargo-deny --offline check bans licenses sources").run()?)
+}
+
+fn quick_loom(workspace: &Workspace) -> Result<()> {
+    loom::run(workspace, &loom::Args::default())
+}

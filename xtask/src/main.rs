@@ -1,0 +1,50 @@
+//! The workspace's checks and benchmarks, run as `cargo xtask COMMAND`. One module per command.
+
+mod bench;
+mod ci;
+mod layers;
+mod loom;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::workspace::Workspace;
+
+/// The workspace's checks and benchmarks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    /// Run every check that a change must pass
+    Ci,
+    /// Check that each crate depends only on the crates below it
+    Layers,
+    /// Run the loom models
+    Loom(loom::Args),
+    /// Measure our executors beside their peers
+    #[command(disable_help_flag = true)]
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Not returned from `main`, which would bury the message under RUST_BACKTRACE.
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<()> {
+    let workspace = Workspace::load()?;
+    match command {
+        Command::Ci => ci::run(&workspace),
+        Command::Layers => layers::run(&workspace),
+        Command::Loom(args) => loom::run(&workspace, &args),
+        Command::Bench(args) => bench::run(&workspace, &args),
+    }
+}
