@@ -1,0 +1,103 @@
+//! The Rust contenders. To add one, implement a trait of [`traits`] and add a line to a list here.
+
+pub mod baseline;
+mod fork_join;
+mod handmade;
+mod inline_task;
+mod ours;
+mod pools;
+mod runtimes;
+mod timers;
+pub mod traits;
+
+use crate::case::Role::{self, Floor, Ours, Peer};
+use crate::case::{Case, Program};
+use crate::harness::Suite;
+use crate::workloads as w;
+use crate::workloads::execute::BOUND;
+use baseline::Sequential;
+use handmade::{BoxChannel, InlineArray};
+use runtimes::{Smol, Tasks, Tokio};
+use timers::Scheduled;
+use traits::{Pool, Runtime};
+
+type Entry = (Role, &'static str, Suite);
+
+pub fn all() -> Vec<Case> {
+    let entries = [our_entries(), peer_entries(), floor_entries()].concat();
+    let cases = entries.into_iter().flat_map(|(role, contender, suite)| {
+        suite.into_iter().map(move |(workload, run)| Case {
+            workload: workload.to_owned(),
+            contender: contender.to_owned(),
+            role,
+            program: Program::Rust(run),
+        })
+    });
+    cases.collect()
+}
+
+/// Ratios are taken against the first of these that enters a workload, so defaults come first.
+#[rustfmt::skip]
+fn our_entries() -> Vec<Entry> {
+    vec![
+        (Ours, "executor-pool", w::execute::suite::<ours::DefaultPool>()),
+        (Ours, "executor-pool", w::execute::bounded::<ours::DefaultPool>()),
+        (Ours, "executor-pool", w::submit::suite::<ours::DefaultPool>()),
+        (Ours, "executor-pool-unbounded", unbounded_pool::<ours::UnboundedPool>()),
+    ]
+}
+
+#[rustfmt::skip]
+fn peer_entries() -> Vec<Entry> {
+    vec![
+        (Peer, "rayon", unbounded_pool::<rayon::ThreadPool>()),
+        (Peer, "threadpool", unbounded_pool::<threadpool::ThreadPool>()),
+        (Peer, "rusty_pool", unbounded_pool::<rusty_pool::ThreadPool>()),
+        (Peer, "tokio-blocking", unbounded_pool::<pools::TokioBlocking>()),
+        // No crate here has a bound, so a bounded channel is what people write.
+        (Peer, "box-channel", w::execute::bounded::<BoxChannel<BOUND>>()),
+        (Peer, "tokio", runtime::<Tokio>()),
+        (Peer, "smol", runtime::<Smol>()),
+        (Peer, "scheduled-thread-pool", w::timers::waiting::<Scheduled>()),
+        (Peer, "rayon", w::fork_join::suite::<rayon::ThreadPool>()),
+        (Peer, "chili", w::fork_join::suite::<chili::ThreadPool>()),
+        (Peer, "forte", w::fork_join::suite::<fork_join::Forte>()),
+        (Peer, "futures-boxed", w::stages::boxed_map()),
+        (Peer, "futures-shared", w::stages::shared_map()),
+    ]
+}
+
+#[rustfmt::skip]
+fn floor_entries() -> Vec<Entry> {
+    vec![
+        (Floor, "box-channel", unbounded_pool::<BoxChannel<0>>()),
+        (Floor, "inline-array", unbounded_pool::<InlineArray<{ 1 << 20 }>>()),
+        (Floor, "inline-array", w::execute::bounded::<InlineArray<BOUND>>()),
+        (Floor, "caller-thread", w::execute::baseline::<Sequential>()),
+        // Its cancel leaves the timer queued.
+        (Floor, "scheduled-thread-pool", w::timers::cancelling::<Scheduled>()),
+        (Floor, "sequential", w::fork_join::suite::<Sequential>()),
+        (Floor, "machine", w::floors::suite()),
+    ]
+}
+
+fn unbounded_pool<P: Pool>() -> Suite {
+    [
+        w::execute::suite::<P>(),
+        w::execute::memory::<P>(),
+        w::submit::suite::<P>(),
+    ]
+    .concat()
+}
+
+fn runtime<R: Runtime>() -> Suite {
+    [
+        unbounded_pool::<Tasks<R>>(),
+        w::timers::cancelling::<Tasks<R>>(),
+        w::timers::waiting::<Tasks<R>>(),
+        w::fork_join::handles::<R>(),
+        w::stages::suite::<R>(),
+        w::light::suite::<Tasks<R>>(),
+    ]
+    .concat()
+}
