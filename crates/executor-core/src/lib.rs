@@ -1,1 +1,60 @@
-//! Core.
+//! The vocabulary of Java's Executor framework, for Rust: traits, tasks, handles and interruption.
+//!
+//! This crate starts no thread. Depend on it to accept any executor, or to write one; the
+//! executors themselves re-export all that you need from here.
+//!
+//! | Java | Here |
+//! |---|---|
+//! | `Executor`, `ExecutorService` | [`Executor`], [`ExecutorService`], and [`ExecutorExt`] for closures |
+//! | `Runnable` | [`Task`] |
+//! | `Callable`, `FutureTask` | [`FutureTask`] |
+//! | `Future` | [`TaskHandle`] |
+//! | `Thread.interrupt` | [`interrupt`] |
+//! | `ThreadFactory` | a closure that is handed a [`WorkerThread`] |
+//! | `beforeExecute`, `afterExecute`, `terminated` | [`Hooks`] |
+//!
+//! ```
+//! use executor_core::prelude::*;
+//! use std::error::Error;
+//!
+//! fn sum_of_squares(executor: &impl Executor, up_to: u64) -> Result<u64, Box<dyn Error>> {
+//!     let squares = executor.invoke_all((1..=up_to).map(|n| move || n * n))?;
+//!     Ok(squares.into_iter().sum::<Result<u64, _>>()?)
+//! }
+//! ```
+
+mod batch;
+mod clock;
+mod error;
+mod executor;
+mod ext;
+mod future;
+mod hooks;
+pub mod interrupt;
+mod run_state;
+#[doc(hidden)]
+pub mod runtime;
+mod stats;
+#[doc(hidden)]
+pub mod sync;
+mod task;
+
+pub use clock::{Clock, ManualClock};
+pub use error::{
+    ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
+    WaitError,
+};
+pub use executor::{Executor, ExecutorService};
+pub use ext::ExecutorExt;
+pub use future::{Canceller, FutureTask, TaskHandle, TaskState};
+pub use hooks::Hooks;
+pub use run_state::{RunState, Terminated};
+#[doc(inline)]
+pub use runtime::WorkerThread;
+pub use stats::Stats;
+pub use task::{RunOutcome, Task, TaskInfo};
+
+/// The traits whose methods you call: `use executor_core::prelude::*`.
+pub mod prelude {
+    pub use crate::{Executor, ExecutorExt, ExecutorService};
+}

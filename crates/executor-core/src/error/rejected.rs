@@ -1,0 +1,125 @@
+//! A refusal, with the task inside.
+
+use super::Sealed;
+use crate::{RunState, Stats, Task};
+use std::error::Error;
+use std::{fmt, io};
+
+/// An executor refused a task. The task is inside, whole and unrun.
+///
+/// The message names the executor, its state and its counts.
+///
+/// ```
+/// use executor_core::{RejectReason, Rejected, RunOutcome, Task};
+///
+/// let rejected = Rejected::new(Task::new(|| ()), RejectReason::Saturated);
+/// assert_eq!(rejected.reason(), RejectReason::Saturated);
+/// assert_eq!(rejected.into_task().run(), RunOutcome::Completed);
+/// ```
+#[doc(alias = "RejectedExecutionException")]
+pub struct Rejected(Box<Refusal>);
+
+struct Refusal {
+    task: Sealed<Task>,
+    reason: RejectReason,
+    executor: Option<(String, RunState, Stats)>,
+    cause: Option<io::Error>,
+}
+
+/// Why a task was refused: see [`Rejected`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RejectReason {
+    /// There was no room for it.
+    Saturated,
+    /// The executor has been shut down.
+    Shutdown,
+    /// There was no worker, and none could be started. [`Error::source`] has the cause.
+    SpawnFailed,
+    /// The submitting task was interrupted while it waited for room.
+    Interrupted,
+    /// A worker would have had to wait for room in its own pool, whose order is strict.
+    WouldDeadlock,
+    /// A periodic task was given a period of zero.
+    ZeroPeriod,
+}
+
+impl Rejected {
+    /// For your own executors and rejection handlers.
+    #[cold]
+    pub fn new(task: Task, reason: RejectReason) -> Self {
+        Self(Box::new(Refusal {
+            task: Sealed::new(task),
+            reason,
+            executor: None,
+            cause: None,
+        }))
+    }
+
+    /// Names the executor and its condition in the message.
+    #[must_use]
+    pub fn with_executor(mut self, name: &str, state: RunState, stats: Stats) -> Self {
+        self.0.executor = Some((name.to_owned(), state, stats));
+        self
+    }
+
+    /// Adds the operating system's or the thread factory's error.
+    #[must_use]
+    pub fn with_cause(mut self, cause: io::Error) -> Self {
+        self.0.cause = Some(cause);
+        self
+    }
+
+    /// Why the task was refused.
+    pub fn reason(&self) -> RejectReason {
+        self.0.reason
+    }
+
+    /// The task, to run or to offer again.
+    pub fn into_task(self) -> Task {
+        self.0.task.into_inner()
+    }
+}
+
+impl fmt::Display for Rejected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("task rejected")?;
+        if let Some((name, state, stats)) = &self.0.executor {
+            write!(f, " by {name} [{state}, {stats}]")?;
+        }
+        write!(f, ": {}", self.0.reason)?;
+        match &self.0.cause {
+            Some(cause) => write!(f, " ({cause})"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Rejected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rejected")
+            .field("reason", &self.0.reason)
+            .field("executor", &self.0.executor)
+            .field("cause", &self.0.cause)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Error for Rejected {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.cause.as_ref().map(|cause| cause as _)
+    }
+}
+
+impl fmt::Display for RejectReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Saturated => "the executor is full; try later, or raise its bound",
+            Self::Shutdown => "the executor is shut down",
+            Self::SpawnFailed => "there is no worker thread, and none could be started",
+            Self::Interrupted => "the submitter was interrupted while it waited for room",
+            Self::WouldDeadlock => "a worker cannot wait for room in its own strictly ordered pool",
+            Self::ZeroPeriod => "the period is zero; it must be at least a nanosecond",
+        })
+    }
+}

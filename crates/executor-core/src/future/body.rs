@@ -1,0 +1,42 @@
+//! The code that a task with a handle runs.
+
+use super::Link;
+use std::pin::Pin;
+
+/// What a cell runs: in one step, like a closure, or in many, like a periodic task.
+pub trait Body: Send + Sized {
+    /// What the handle receives.
+    type Output: Send;
+
+    /// A value in the same allocation that every [`Link`] can read, and that outlives the body.
+    type Shared: Send + Sync + 'static;
+
+    /// Does the next piece of work. `None` asks to be run again.
+    fn step(self: Pin<&mut Self>, link: &Link<Self::Shared>) -> Option<Self::Output>;
+
+    /// Called on the canceller's thread when the task is cancelled while it is not running.
+    fn cancelled(_link: &Link<Self::Shared>) {}
+}
+
+/// A closure that is called once.
+pub(crate) struct Once<F>(Option<F>);
+
+// The closure is moved out to be called, and never pinned.
+impl<F> Unpin for Once<F> {}
+
+impl<F> Once<F> {
+    #[inline]
+    pub(crate) fn new(f: F) -> Self {
+        Self(Some(f))
+    }
+}
+
+impl<T: Send, F: FnOnce() -> T + Send> Body for Once<F> {
+    type Output = T;
+    type Shared = ();
+
+    #[inline]
+    fn step(mut self: Pin<&mut Self>, _: &Link) -> Option<T> {
+        self.0.take().map(|f| f())
+    }
+}

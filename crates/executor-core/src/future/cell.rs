@@ -1,0 +1,372 @@
+//! The one allocation behind a task with a handle, and the three kinds of pointer to it.
+//!
+//! A [`Ticket`] runs the body, a [`Receipt`] collects the output, and a [`Link`] only watches or
+//! cancels. Each owns one reference. The numbered rules are those of [`super::state`].
+#![allow(unsafe_code)]
+
+use super::body::Body;
+use super::listeners::Listeners;
+use super::state::{Cancel, Finish, IfRunning, State};
+use crate::error::contain;
+use crate::sync::{AtomicU32, UnsafeCell};
+use crate::task::frame;
+use crate::{Panic, RunOutcome, TaskError};
+use std::marker::PhantomData;
+use std::mem::{self, ManuallyDrop};
+use std::pin::Pin;
+use std::ptr::{self, NonNull};
+
+/// `repr(C)` here and on `Head` lets a pointer to the cell stand for a pointer to either prefix.
+#[repr(C)]
+struct Cell<B: Body> {
+    head: Head<B::Shared>,
+    stage: UnsafeCell<Stage<B>>,
+}
+
+#[repr(C)]
+struct Head<S> {
+    header: Header,
+    shared: S,
+}
+
+pub(super) struct Header {
+    pub(super) state: State,
+    /// The id of the executor that last queued the task, or 0. It is only a hint.
+    pub(super) home: AtomicU32,
+    pub(super) listeners: Listeners,
+    vtable: &'static VTable,
+}
+
+enum Stage<B: Body> {
+    Body(B),
+    Output(Result<B::Output, Panic>),
+    Empty,
+}
+
+/// The operations that need the body's type. Each requires a pointer to a live cell of that type.
+struct VTable {
+    run: unsafe fn(NonNull<Header>, Option<&str>) -> Step<()>,
+    take_output: unsafe fn(NonNull<Header>, *mut ()),
+    empty_stage: unsafe fn(NonNull<Header>),
+    cancelled: unsafe fn(NonNull<Header>),
+    free: unsafe fn(NonNull<Header>),
+}
+
+/// What came of [`Ticket::run`].
+#[derive(Debug)]
+#[must_use]
+pub enum Step<T> {
+    /// The task is over.
+    Last(RunOutcome),
+    /// The body has more to do, and this ticket runs its next step.
+    Again(T),
+}
+
+/// A reference to a task's state, and to the value `S` that its body keeps beside it.
+#[repr(transparent)]
+pub struct Link<S = ()>(NonNull<Header>, PhantomData<fn(S) -> S>);
+
+// SAFETY: a link lends only the header, which is synchronised, and `S`, which `Body` requires to
+// be `Send + Sync`. It may drop the body on any thread, and `Body` requires that to be `Send`.
+unsafe impl<S> Send for Link<S> {}
+// SAFETY: as above.
+unsafe impl<S> Sync for Link<S> {}
+
+/// The right to run a task. Dropping it cancels the task.
+#[derive(Debug)]
+pub struct Ticket<S = ()>(Link<S>);
+
+/// The right to a task's output. It is invariant in `T` and, like a mutex, `Sync` for `T: Send`.
+pub struct Receipt<T, S = ()>(Link<S>, PhantomData<std::sync::Mutex<T>>);
+
+/// Makes the cell for `body`.
+#[inline]
+pub fn allocate<B: Body<Output: 'static> + 'static>(body: B, shared: B::Shared) -> Ends<B> {
+    // SAFETY: nothing is borrowed.
+    unsafe { allocate_borrowing(body, shared) }
+}
+
+type Ends<B> = (
+    Ticket<<B as Body>::Shared>,
+    Receipt<<B as Body>::Output, <B as Body>::Shared>,
+);
+
+/// Makes the cell for a body that borrows. The ticket and links may outlive the borrows.
+///
+/// # Safety
+///
+/// Before any borrow in `B` or its output ends, the task must have exited and the receipt must
+/// have been dropped. The stage is then empty for good, by rule 3.
+#[inline]
+pub(crate) unsafe fn allocate_borrowing<B: Body>(body: B, shared: B::Shared) -> Ends<B> {
+    let header = Header {
+        state: State::new(),
+        home: AtomicU32::new(0),
+        listeners: Listeners::default(),
+        vtable: &Cell::<B>::VTABLE,
+    };
+    let cell = Box::new(Cell {
+        head: Head { header, shared },
+        stage: UnsafeCell::new(Stage::Body(body)),
+    });
+    let cell = NonNull::from(Box::leak(cell)).cast();
+    let link = || Link(cell, PhantomData);
+    (Ticket(link()), Receipt(link(), PhantomData))
+}
+
+impl<B: Body> Cell<B> {
+    const VTABLE: VTable = VTable {
+        run: Self::run,
+        take_output: Self::take_output,
+        empty_stage: Self::empty_stage,
+        cancelled: Self::cancelled,
+        free: Self::free,
+    };
+
+    /// # Safety
+    ///
+    /// The caller owns the stage, and holds a reference throughout.
+    #[inline]
+    unsafe fn with_stage<R>(cell: NonNull<Header>, edit: impl FnOnce(&mut Stage<B>) -> R) -> R {
+        // SAFETY: the cell is alive, and the stage has one owner at a time.
+        unsafe { (cell.cast::<Self>().as_ref().stage).with_mut(|stage| edit(&mut *stage)) }
+    }
+
+    /// # Safety
+    ///
+    /// The caller gives up a reference, and has it back if the answer is `Again`.
+    unsafe fn run(cell: NonNull<Header>, name: Option<&str>) -> Step<()> {
+        let link = Link::<B::Shared>(cell, PhantomData);
+        if !link.header().state.claim() {
+            return Step::Last(RunOutcome::Skipped);
+        }
+        let step = |stage: &mut Stage<B>| {
+            let Stage::Body(body) = stage else {
+                unreachable!("an unclaimed stage holds the body");
+            };
+            // SAFETY: the body stays in the cell until it is dropped in place.
+            let body = unsafe { Pin::new_unchecked(body) };
+            let output = frame::run(Some(link.erased()), name, || body.step(&link)).transpose()?;
+            let succeeded = output.is_ok();
+            Self::refill(stage, Stage::Output(output));
+            Some(succeeded)
+        };
+        // SAFETY: the claim gave us the stage (rule 1).
+        let Some(succeeded) = (unsafe { Self::with_stage(cell, step) }) else {
+            if link.header().state.unclaim() {
+                mem::forget(link);
+                return Step::Again(());
+            }
+            // SAFETY: the claim is still ours.
+            unsafe { link.empty_and_exit() };
+            return Step::Last(RunOutcome::Completed);
+        };
+        match link.header().state.finish(succeeded) {
+            Finish::Released => mem::forget(link),
+            Finish::Listened => link.header().notify(),
+            // SAFETY: the claim is still ours.
+            Finish::Unwanted => unsafe { link.empty_and_exit() },
+        }
+        Step::Last(match succeeded {
+            true => RunOutcome::Completed,
+            false => RunOutcome::Panicked,
+        })
+    }
+
+    /// Like `*stage = next`, but a panic in the old contents' destructor is contained.
+    #[inline]
+    fn refill(stage: &mut Stage<B>, next: Stage<B>) {
+        let stage = ptr::from_mut(stage);
+        // SAFETY: `contain` does not unwind, so what is dropped is always overwritten.
+        unsafe {
+            contain(|| stage.drop_in_place());
+            stage.write(next);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The stage has passed to the caller by rule 3, and `into` is an `Option` of the output.
+    unsafe fn take_output(cell: NonNull<Header>, into: *mut ()) {
+        // SAFETY: as required. The body is gone by now, so nothing pinned is moved.
+        unsafe {
+            let stage = Self::with_stage(cell, |stage| mem::replace(stage, Stage::Empty));
+            if let Stage::Output(output) = stage {
+                *into.cast() = Some(output);
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The caller owns the stage.
+    unsafe fn empty_stage(cell: NonNull<Header>) {
+        // SAFETY: as required.
+        unsafe { Self::with_stage(cell, |stage| Self::refill(stage, Stage::Empty)) }
+    }
+
+    /// # Safety
+    ///
+    /// The caller holds a reference.
+    unsafe fn cancelled(cell: NonNull<Header>) {
+        B::cancelled(&ManuallyDrop::new(Link(cell, PhantomData)));
+    }
+
+    /// # Safety
+    ///
+    /// The last reference has just been given up.
+    unsafe fn free(cell: NonNull<Header>) {
+        // SAFETY: the pointer came from `Box::leak`, and nobody else has it.
+        drop(unsafe { Box::from_raw(cell.cast::<Self>().as_ptr()) });
+    }
+}
+
+impl Header {
+    fn notify(&self) {
+        self.listeners.notify(&self.state);
+    }
+}
+
+impl<S> Link<S> {
+    #[inline]
+    pub(super) fn header(&self) -> &Header {
+        // SAFETY: our reference keeps the cell alive.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// The value that the body keeps beside the state.
+    #[inline]
+    pub fn shared(&self) -> &S {
+        // SAFETY: the cell begins with a `Head<S>`; or `S` is `()`, which takes no room.
+        unsafe { &self.0.cast::<Head<S>>().as_ref().shared }
+    }
+
+    /// The same link, without the knowledge of `S`.
+    #[inline]
+    pub fn erased(&self) -> &Link {
+        // SAFETY: links of all types are transparent wrappers of the same pointer.
+        unsafe { &*ptr::from_ref(self).cast() }
+    }
+
+    /// Whether both lead to one task.
+    #[inline]
+    pub fn is<Other>(&self, other: &Link<Other>) -> bool {
+        self.0 == other.0
+    }
+
+    pub(super) fn cancel_with(&self, if_running: IfRunning) -> bool {
+        let header = self.header();
+        match header.state.cancel(if_running) {
+            Cancel::TooLate => return false,
+            // SAFETY: we hold a reference, and the cancel gave us the stage (rule 1).
+            Cancel::Claimed => unsafe {
+                // A ticket that is being dropped is in no queue, so there is nobody to tell.
+                if if_running != IfRunning::Abstain {
+                    contain(|| (header.vtable.cancelled)(self.0));
+                }
+                self.empty_and_exit();
+            },
+            Cancel::WhileRunning(before) if before.is_listened() => header.notify(),
+            Cancel::WhileRunning(_) => {}
+        }
+        true
+    }
+
+    /// # Safety
+    ///
+    /// The caller holds the claim, which ends here.
+    unsafe fn empty_and_exit(&self) {
+        let header = self.header();
+        // SAFETY: the claimer owns the stage.
+        unsafe { (header.vtable.empty_stage)(self.0) };
+        if header.state.exit().is_listened() {
+            header.notify();
+        }
+    }
+}
+
+impl<S> Clone for Link<S> {
+    #[inline]
+    fn clone(&self) -> Self {
+        self.header().state.add_reference();
+        Self(self.0, PhantomData)
+    }
+}
+
+impl<S> Drop for Link<S> {
+    #[inline]
+    fn drop(&mut self) {
+        let free = self.header().vtable.free;
+        if self.header().state.drop_reference() {
+            // SAFETY: that was the last reference.
+            unsafe { free(self.0) }
+        }
+    }
+}
+
+impl<S> Ticket<S> {
+    /// The task's state.
+    #[inline]
+    pub fn link(&self) -> &Link<S> {
+        &self.0
+    }
+
+    /// Runs one step of the body, unless the task has been cancelled. Never unwinds.
+    #[inline]
+    pub fn run(self, name: Option<&str>) -> Step<Self> {
+        let this = ManuallyDrop::new(self);
+        let run = this.0.header().vtable.run;
+        // SAFETY: we give up our reference, and use it again only if it is handed back.
+        match unsafe { run(this.0.0, name) } {
+            Step::Last(outcome) => Step::Last(outcome),
+            Step::Again(()) => Step::Again(ManuallyDrop::into_inner(this)),
+        }
+    }
+}
+
+impl<S> Drop for Ticket<S> {
+    fn drop(&mut self) {
+        self.0.cancel_with(IfRunning::Abstain);
+    }
+}
+
+impl<T, S> Receipt<T, S> {
+    /// The task's state.
+    #[inline]
+    pub fn link(&self) -> &Link<S> {
+        &self.0
+    }
+
+    /// The same receipt, without the knowledge of `S`.
+    pub fn erase(self) -> Receipt<T> {
+        Receipt(Link(ManuallyDrop::new(self).0.0, PhantomData), PhantomData)
+    }
+
+    /// The result, if the task is done and the result has not been taken.
+    #[inline]
+    pub(super) fn take(&mut self) -> Option<Result<T, TaskError>> {
+        let header = self.0.header();
+        let state = header.state.load();
+        if state.is_cancelled() {
+            return Some(Err(TaskError::Cancelled));
+        }
+        let mut output = None::<Result<T, Panic>>;
+        if state.is_done() {
+            // SAFETY: the task finished while this receipt existed, so the stage is ours (rule 3).
+            // `T` is the body's output type.
+            unsafe { (header.vtable.take_output)(self.0.0, (&raw mut output).cast()) };
+        }
+        Some(output?.map_err(|panic| TaskError::Panicked(panic.claim())))
+    }
+}
+
+impl<T, S> Drop for Receipt<T, S> {
+    #[inline]
+    fn drop(&mut self) {
+        let header = self.0.header();
+        if header.state.drop_handle() {
+            // SAFETY: the stage is ours, by rule 3.
+            unsafe { (header.vtable.empty_stage)(self.0.0) };
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The waiting side of a task.
+
+use super::{Link, Receipt, TaskState};
+use crate::runtime::{Wait, waker_calling};
+use crate::{Interrupted, TaskError, WaitError};
+use std::fmt;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+/// The result of a task, now or later: Java's `Future`.
+///
+/// Join it from a thread, or `.await` it on any runtime. Dropping it detaches the task, which
+/// still runs.
+///
+/// ```
+/// use executor_core::FutureTask;
+///
+/// let (task, handle) = FutureTask::new(|| 6 * 7).split();
+/// std::thread::spawn(|| task.run());
+/// assert_eq!(handle.join().unwrap(), 42);
+/// ```
+#[doc(alias = "Future")]
+pub struct TaskHandle<T>(Receipt<T>);
+
+// The output is never pinned.
+impl<T> Unpin for TaskHandle<T> {}
+
+impl<T> TaskHandle<T> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_receipt(receipt: Receipt<T>) -> Self {
+        Self(receipt)
+    }
+
+    /// Waits for the result. An interrupt does not end this wait, since the result would be lost.
+    ///
+    /// A worker that joins a task that is still queued in its own pool runs it there and then,
+    /// so tasks that wait for their children cannot starve the pool.
+    ///
+    /// # Panics
+    ///
+    /// If `.await` has already taken the result through a `&mut` reference.
+    #[inline]
+    #[doc(alias = "get")]
+    pub fn join(mut self) -> Result<T, TaskError> {
+        self.0.join()
+    }
+
+    /// Waits until the task is done, after which [`join`](Self::join) does not block.
+    pub fn wait(&self) -> Result<(), Interrupted> {
+        self.wait_timeout(Duration::MAX).map_err(|_| Interrupted)
+    }
+
+    /// Like [`wait`](Self::wait), for at most `timeout`.
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
+        self.0.link().wait(&mut Wait::interruptible(timeout))
+    }
+
+    /// Cancels the task, and returns `false` if it was already done: Java's `cancel(false)`.
+    ///
+    /// A pending task never runs, and its captures are dropped now, on this thread. A running one
+    /// runs on, and its result is dropped.
+    pub fn cancel(&self) -> bool {
+        self.0.link().cancel()
+    }
+
+    /// Like [`cancel`](Self::cancel), but also [interrupts](crate::interrupt) a running task:
+    /// Java's `cancel(true)`.
+    pub fn cancel_and_interrupt(&self) -> bool {
+        self.0.link().cancel_and_interrupt()
+    }
+
+    /// A way to cancel the task while another thread joins it.
+    pub fn canceller(&self) -> Canceller {
+        Canceller::new(self.0.link())
+    }
+
+    /// How far the task has got.
+    pub fn state(&self) -> TaskState {
+        self.0.link().state()
+    }
+
+    /// Whether the task has succeeded, panicked or been cancelled.
+    #[doc(alias = "isDone")]
+    pub fn is_done(&self) -> bool {
+        self.0.link().is_done()
+    }
+
+    /// Whether the task was cancelled, or dropped without having run.
+    #[doc(alias = "isCancelled")]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.link().is_cancelled()
+    }
+
+    /// Passes the result to `callback` once there is one.
+    ///
+    /// The callback runs on the thread that finishes or cancels the task, or on this one if that
+    /// has happened. A panic in it is contained and reported.
+    ///
+    /// ```
+    /// use executor_core::FutureTask;
+    ///
+    /// let (task, handle) = FutureTask::new(|| 6 * 7).split();
+    /// let (send, receive) = std::sync::mpsc::channel();
+    /// handle.on_complete(move |result| send.send(result.unwrap()).unwrap());
+    /// task.run();
+    /// assert_eq!(receive.recv(), Ok(42));
+    /// ```
+    #[doc(alias = "done")]
+    pub fn on_complete(self, callback: impl FnOnce(Result<T, TaskError>) + Send + 'static)
+    where
+        T: Send + 'static,
+    {
+        let link = self.0.link().clone();
+        link.wake_when_done(waker_calling(move || callback(self.join())));
+    }
+}
+
+impl<T> Future for TaskHandle<T> {
+    type Output = Result<T, TaskError>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        self.0.poll(context)
+    }
+}
+
+impl<T> fmt::Debug for TaskHandle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("TaskHandle").field(&self.0).finish()
+    }
+}
+
+/// Cancels a task from anywhere. Made by [`TaskHandle::canceller`].
+///
+/// ```
+/// use executor_core::{FutureTask, TaskError};
+///
+/// let (_task, handle) = FutureTask::new(|| ()).split();
+/// let canceller = handle.canceller();
+/// std::thread::spawn(move || canceller.cancel());
+/// assert!(matches!(handle.join(), Err(TaskError::Cancelled)));
+/// ```
+// Clones share one link, because a cell can count only eight million references.
+#[derive(Debug, Clone)]
+pub struct Canceller(crate::sync::Arc<Link>);
+
+impl Canceller {
+    pub(crate) fn new<S>(link: &Link<S>) -> Self {
+        Self(link.erased().clone().into())
+    }
+
+    /// As [`TaskHandle::cancel`].
+    pub fn cancel(&self) -> bool {
+        self.0.cancel()
+    }
+
+    /// As [`TaskHandle::cancel_and_interrupt`].
+    pub fn cancel_and_interrupt(&self) -> bool {
+        self.0.cancel_and_interrupt()
+    }
+}

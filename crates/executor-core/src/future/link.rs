@@ -1,0 +1,148 @@
+//! Watching a task, and waiting for it.
+
+use super::state::IfRunning;
+use super::{Event, Link, Receipt, TaskState};
+use crate::runtime::{Help, Wait, worker};
+use crate::sync::Backoff;
+use crate::sync::Ordering::Relaxed;
+use crate::{TaskError, WaitError};
+use std::fmt;
+use std::task::{Context, Poll, Waker};
+
+impl<S> Link<S> {
+    /// How far the task has got.
+    #[inline]
+    pub fn state(&self) -> TaskState {
+        self.header().state.load().task_state()
+    }
+
+    /// Whether the task has an outcome.
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.has_seen(Event::Done)
+    }
+
+    /// Whether the task was cancelled.
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.header().state.load().is_cancelled()
+    }
+
+    /// Cancels the task, unless it is done. A running body runs on.
+    pub fn cancel(&self) -> bool {
+        self.cancel_with(IfRunning::LetItRun)
+    }
+
+    /// Cancels the task, unless it is done, and interrupts a running body.
+    pub fn cancel_and_interrupt(&self) -> bool {
+        self.cancel_with(IfRunning::Interrupt)
+    }
+
+    /// Notes which executor is about to queue the task, so that a joiner searches no other's queue.
+    #[inline]
+    pub fn set_home(&self, executor: u32) {
+        self.header().home.store(executor, Relaxed);
+    }
+
+    /// The executor given to [`Self::set_home`], or 0.
+    #[inline]
+    pub fn home(&self) -> u32 {
+        self.header().home.load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn has_seen(&self, event: Event) -> bool {
+        event.has_happened(self.header().state.load())
+    }
+
+    /// Has `waker` woken at `event`. Returns `false` if that has already happened.
+    pub(crate) fn listen(&self, event: Event, waker: Waker) -> bool {
+        let header = self.header();
+        header.listeners.add(&header.state, event, waker)
+    }
+
+    pub(crate) fn stop_listening(&self, event: Event, waker: &Waker) {
+        let is_ours = |listened, other: &Waker| listened == event && other.data() == waker.data();
+        self.header().listeners.remove(is_ours);
+    }
+
+    /// Has `waker` woken when the task is done, which may be now.
+    pub(crate) fn wake_when_done(&self, waker: Waker) {
+        if !self.listen(Event::Done, waker.clone()) {
+            waker.wake();
+        }
+    }
+
+    /// Sleeps until the task is done.
+    pub fn wait(&self, wait: &mut Wait<'_>) -> Result<(), WaitError> {
+        self.wait_for(Event::Done, wait)
+    }
+
+    pub(crate) fn wait_for(&self, event: Event, wait: &mut Wait<'_>) -> Result<(), WaitError> {
+        if self.has_seen(event) {
+            return Ok(());
+        }
+        wait.check()?;
+        let mut backoff = Backoff::new();
+        while backoff.snooze() {
+            if self.has_seen(event) {
+                return Ok(());
+            }
+        }
+        let waker = wait.waker();
+        self.listen(event, waker.clone());
+        (wait.until(|| self.has_seen(event))).inspect_err(|_| self.stop_listening(event, &waker))
+    }
+}
+
+impl<T, S> Receipt<T, S> {
+    /// Waits for the result. A worker first asks its executor to help the task along.
+    #[inline]
+    pub(crate) fn join(&mut self) -> Result<T, TaskError> {
+        if !self.link().is_done() {
+            self.help_or_wait()?;
+        }
+        self.take_result()
+    }
+
+    fn help_or_wait(&self) -> Result<(), TaskError> {
+        if worker::help(self.link().erased()) == Help::WouldDeadlock {
+            return Err(TaskError::WouldDeadlock);
+        }
+        // This wait cannot fail.
+        _ = self.link().wait(&mut Wait::uninterruptible());
+        Ok(())
+    }
+
+    pub(crate) fn poll(&mut self, context: &Context<'_>) -> Poll<Result<T, TaskError>> {
+        let link = self.link();
+        if !link.is_done() {
+            if link.header().state.load().is_listened() {
+                (link.header().listeners).remove(|event, _| event == Event::Ready);
+            }
+            if link.listen(Event::Ready, context.waker().clone()) {
+                return Poll::Pending;
+            }
+        }
+        Poll::Ready(self.take_result())
+    }
+
+    /// The result of a task that is done.
+    #[inline]
+    pub(crate) fn take_result(&mut self) -> Result<T, TaskError> {
+        self.take()
+            .expect("the handle has already given its result")
+    }
+}
+
+impl<S> fmt::Debug for Link<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.state().fmt(f)
+    }
+}
+
+impl<T, S> fmt::Debug for Receipt<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.link().fmt(f)
+    }
+}

@@ -1,0 +1,97 @@
+//! Who is waiting for something to happen to a task.
+//!
+//! A listener takes the lock, then sets `LISTENED` and reads the state in one step. Whoever
+//! changes the state reads `LISTENED` in the same step, then takes the lock. One of the two steps
+//! comes first, so either the listener sees the change or the changer sees the listener.
+
+use super::state::{Snapshot, State};
+use crate::error::contain;
+use crate::sync::Mutex;
+use std::task::Waker;
+
+/// What a listener waits for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Event {
+    /// The task has an outcome.
+    Done,
+    /// The same, for the one future that polls the handle.
+    Ready,
+    /// The body and its captures are gone.
+    Exited,
+    Interrupted,
+}
+
+impl Event {
+    #[inline]
+    pub(super) fn has_happened(self, state: Snapshot) -> bool {
+        match self {
+            Self::Done | Self::Ready => state.is_done(),
+            Self::Exited => state.has_exited(),
+            Self::Interrupted => state.is_interrupted(),
+        }
+    }
+}
+
+/// A linked list, because it is one word when empty and seldom has a second entry.
+#[derive(Default)]
+pub(super) struct Listeners(Mutex<List>);
+
+type List = Option<Box<Listener>>;
+
+struct Listener {
+    event: Event,
+    waker: Waker,
+    next: List,
+}
+
+impl Listeners {
+    /// Returns `false`, and keeps nothing, if the event has already happened.
+    pub(super) fn add(&self, state: &State, event: Event, waker: Waker) -> bool {
+        let mut list = self.0.lock();
+        if event.has_happened(state.listen()) {
+            drop(list);
+            return false;
+        }
+        let next = list.take();
+        *list = Some(Box::new(Listener { event, waker, next }));
+        true
+    }
+
+    /// Removes the newest listener that `matches`. Waits on one thread nest, so that is its own.
+    pub(super) fn remove(&self, matches: impl Fn(Event, &Waker) -> bool) {
+        let mut found = false;
+        drop(self.extract(|listener| {
+            let is_first = !found && matches(listener.event, &listener.waker);
+            found |= is_first;
+            is_first
+        }));
+    }
+
+    /// Wakes those whose event has happened.
+    #[cold]
+    pub(super) fn notify(&self, state: &State) {
+        let state = state.load();
+        let mut due = self.extract(|listener| listener.event.has_happened(state));
+        while let Some(listener) = due {
+            let Listener { waker, next, .. } = *listener;
+            contain(|| waker.wake());
+            due = next;
+        }
+    }
+
+    /// Unlinks listeners and returns them oldest first, so that no waker is used under the lock.
+    fn extract(&self, mut matches: impl FnMut(&Listener) -> bool) -> List {
+        let mut list = self.0.lock();
+        let (mut rest, mut kept, mut extracted) = (list.take(), &mut *list, None);
+        while let Some(mut listener) = rest {
+            rest = listener.next.take();
+            if matches(&listener) {
+                listener.next = extracted;
+                extracted = Some(listener);
+            } else {
+                kept = &mut kept.insert(listener).next;
+            }
+        }
+        extracted
+    }
+}

@@ -1,0 +1,25 @@
+//! The parts from which this workspace's executors are built. Not a stable interface.
+
+mod control;
+mod latch;
+mod ledger;
+mod subscribers;
+mod supervisor;
+mod threads;
+mod wait;
+mod waiters;
+pub mod worker;
+
+pub use crate::clock::Moment;
+pub use crate::error::contain;
+pub use crate::future::{Body, Link, Receipt, Step, Ticket, allocate};
+pub use crate::task::Runnable;
+pub use control::{Control, ControlWord};
+pub use latch::Latch;
+pub use ledger::{Ledger, Tally};
+pub use subscribers::{Subscribers, Subscription, waker_calling};
+pub use supervisor::Supervisor;
+pub use threads::{Job, ThreadOptions, Threads, WorkerThread, available_cpus};
+pub use wait::Wait;
+pub use waiters::{Place, Waiters, WakeOrder};
+pub use worker::{Help, Host};

@@ -1,0 +1,95 @@
+//! Sets of wakers that are all woken together.
+
+use crate::error::contain;
+use crate::sync::Ordering::{Relaxed, SeqCst};
+use crate::sync::{Arc, AtomicBool, Mutex, fence};
+use std::collections::BTreeMap;
+use std::task::{Wake, Waker};
+
+/// Those who want to hear of a change.
+///
+/// Subscribe, then look at the condition; change the condition, then wake. Both calls have a
+/// fence, so either the subscriber sees the change or the changer sees the subscriber.
+#[derive(Debug, Default)]
+pub struct Subscribers(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    /// Mirrors the list, so that waking nobody takes no lock.
+    any: AtomicBool,
+    list: Mutex<List>,
+}
+
+#[derive(Debug, Default)]
+struct List {
+    next_key: u64,
+    /// In `Arc`s, because cloning a waker is user code and the list is copied under its lock.
+    wakers: BTreeMap<u64, Arc<Waker>>,
+}
+
+/// Dropping this unsubscribes.
+#[derive(Debug)]
+#[must_use]
+pub struct Subscription {
+    shared: Arc<Shared>,
+    key: u64,
+}
+
+impl Subscribers {
+    /// Has `waker` woken at every change, until the subscription is dropped.
+    pub fn subscribe(&self, waker: Waker) -> Subscription {
+        let mut list = self.0.list.lock();
+        let key = list.next_key;
+        list.next_key += 1;
+        list.wakers.insert(key, Arc::new(waker));
+        self.0.any.store(true, Relaxed);
+        drop(list);
+        fence(SeqCst);
+        Subscription {
+            shared: Arc::clone(&self.0),
+            key,
+        }
+    }
+
+    /// Wakes everybody.
+    #[inline]
+    pub fn wake_all(&self) {
+        fence(SeqCst);
+        if self.0.any.load(Relaxed) {
+            self.wake_listed();
+        }
+    }
+
+    #[cold]
+    fn wake_listed(&self) {
+        let wakers: Vec<_> = self.0.list.lock().wakers.values().cloned().collect();
+        for waker in wakers {
+            contain(move || waker.wake_by_ref());
+        }
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        let mut list = self.shared.list.lock();
+        let _dropped_after_the_lock = list.wakers.remove(&self.key);
+        self.shared.any.store(!list.wakers.is_empty(), Relaxed);
+        drop(list);
+    }
+}
+
+/// A waker that calls `callback` the first time that it is woken, and contains its panic.
+pub fn waker_calling(callback: impl FnOnce() + Send + 'static) -> Waker {
+    struct Callback<F>(Mutex<Option<F>>);
+
+    impl<F: FnOnce() + Send + 'static> Wake for Callback<F> {
+        fn wake(self: Arc<Self>) {
+            let callback = self.0.lock().take();
+            if let Some(callback) = callback {
+                contain(callback);
+            }
+        }
+    }
+
+    Arc::new(Callback(Mutex::new(Some(callback)))).into()
+}

@@ -1,0 +1,109 @@
+//! An executor's name and hooks, and the place where its panics are counted.
+
+use crate::error::contain;
+use crate::sync::Ordering::Relaxed;
+use crate::sync::{Arc, AtomicU64, unique_id};
+use crate::{Hooks, RunOutcome, Task};
+use std::cell::RefCell;
+use std::fmt;
+
+crate::per_thread! {
+    static CURRENT: RefCell<Option<Arc<Supervisor>>> = RefCell::new(None);
+}
+
+/// The part of an executor that its panics report to. It outlives the executor if they do.
+pub struct Supervisor {
+    id: u32,
+    name: String,
+    hooks: Vec<Box<dyn Hooks>>,
+    panicked: AtomicU64,
+}
+
+impl Supervisor {
+    /// Without a `name` the executor is called `kind` and a number.
+    pub fn new(kind: &str, name: Option<String>, hooks: Vec<Box<dyn Hooks>>) -> Arc<Self> {
+        let id = unique_id();
+        Arc::new(Self {
+            id,
+            name: name.unwrap_or_else(|| format!("{kind}-{id}")),
+            hooks,
+            panicked: AtomicU64::new(0),
+        })
+    }
+
+    /// Tells this executor from all others. It is never 0.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// The executor's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many panics have been contained.
+    pub fn panicked(&self) -> u64 {
+        self.panicked.load(Relaxed)
+    }
+
+    /// Runs `body` with this thread's panics reporting here.
+    pub fn oversee<R>(self: &Arc<Self>, body: impl FnOnce() -> R) -> R {
+        struct Restore(Option<Arc<Supervisor>>);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                _ = CURRENT.try_with(|current| current.replace(self.0.take()));
+            }
+        }
+
+        let outer = CURRENT.try_with(|current| current.replace(Some(Arc::clone(self))));
+        let _outer = Restore(outer.ok().flatten());
+        body()
+    }
+
+    /// Whether the caller is inside [`oversee`](Self::oversee): a task, a hook or a factory.
+    pub fn is_overseeing(&self) -> bool {
+        Self::current().is_some_and(|current| current.id == self.id)
+    }
+
+    /// Runs a task between the hooks.
+    #[inline]
+    pub fn run(&self, task: Task) -> RunOutcome {
+        if self.hooks.is_empty() {
+            return task.run();
+        }
+        self.run_between_hooks(task)
+    }
+
+    fn run_between_hooks(&self, task: Task) -> RunOutcome {
+        let info = task.info();
+        self.call_hooks(|hooks| hooks.before_task(&info));
+        let outcome = task.run();
+        self.call_hooks(|hooks| hooks.after_task(&info, outcome));
+        outcome
+    }
+
+    /// Calls each set of hooks in the order given, and contains their panics.
+    pub fn call_hooks(&self, call: impl Fn(&dyn Hooks)) {
+        self.hooks().for_each(|hooks| contain(|| call(hooks)));
+    }
+
+    pub(crate) fn hooks(&self) -> impl Iterator<Item = &dyn Hooks> {
+        self.hooks.iter().map(|hooks| &**hooks)
+    }
+
+    pub(crate) fn current() -> Option<Arc<Self>> {
+        CURRENT.try_with(|current| current.borrow().clone()).ok()?
+    }
+
+    pub(crate) fn count_panic(&self) {
+        self.panicked.fetch_add(1, Relaxed);
+    }
+}
+
+impl fmt::Debug for Supervisor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Supervisor").field("name", &self.name)).finish_non_exhaustive()
+    }
+}

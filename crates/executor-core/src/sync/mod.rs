@@ -1,0 +1,31 @@
+//! The facade through which all library code reaches atomics, cells, locks, threads and time.
+//!
+//! An ordinary build gets the real things. Under `--cfg executor_loom` the same names lead to
+//! [loom](https://docs.rs/loom), so the models check the code that ships. No other module knows
+//! which of the two it got.
+
+mod backoff;
+mod parker;
+
+#[cfg_attr(executor_loom, path = "model/mod.rs")]
+#[cfg_attr(not(executor_loom), path = "real.rs")]
+mod backend;
+
+pub use backend::*;
+pub use backoff::Backoff;
+pub use crossbeam_utils::CachePadded;
+pub use parker::Parker;
+pub use std::sync::Arc;
+pub use std::sync::atomic::Ordering;
+
+/// A number, never zero, that repeats only after four billion calls.
+pub fn unique_id() -> u32 {
+    // Orders nothing, so the checker need not see it.
+    static NEXT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(1);
+    loop {
+        match NEXT.fetch_add(1, Ordering::Relaxed) {
+            0 => continue,
+            id => return id,
+        }
+    }
+}

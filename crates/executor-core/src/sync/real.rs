@@ -1,0 +1,95 @@
+//! The facade in an ordinary build.
+
+use super::Backoff;
+use std::sync::LazyLock;
+use std::thread;
+use std::time::{Duration, Instant};
+
+pub use parking_lot::{Mutex, MutexGuard};
+pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, fence};
+pub use std::thread::{Builder as ThreadBuilder, JoinHandle, panicking, yield_now};
+
+/// Whether code is running under the model checker, which wants no spinning and tiny buffers.
+pub const MODELLED: bool = false;
+
+/// Declares a thread-local with a constant initial value.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! per_thread {
+    ($(#[$doc:meta])* static $name:ident: $type:ty = $initial:expr;) => {
+        ::std::thread_local!($(#[$doc])* static $name: $type = const { $initial });
+    };
+}
+
+/// An `UnsafeCell` whose accesses have a beginning and an end, so that a checker can see races.
+#[derive(Debug)]
+#[repr(transparent)]
+pub struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+impl<T> UnsafeCell<T> {
+    /// Wraps `value`.
+    #[inline]
+    pub fn new(value: T) -> Self {
+        Self(std::cell::UnsafeCell::new(value))
+    }
+
+    /// Lends a pointer for reading.
+    #[inline]
+    pub fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
+        read(self.0.get())
+    }
+
+    /// Lends a pointer for writing.
+    #[inline]
+    pub fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
+        write(self.0.get())
+    }
+}
+
+/// Puts one thread to sleep and wakes it. A ring before the wait is kept; a wait may end early.
+#[derive(Debug)]
+pub(super) struct Bell(thread::Thread);
+
+impl Bell {
+    pub(super) fn for_this_thread() -> Self {
+        Self(thread::current())
+    }
+
+    pub(super) fn wait(&self, timeout: Option<Duration>) {
+        match timeout {
+            Some(timeout) => thread::park_timeout(timeout),
+            None => thread::park(),
+        }
+    }
+
+    /// A wait so short that it is part of backing off, and always runs out.
+    pub(super) fn nap(&self, length: Duration) {
+        thread::park_timeout(length);
+    }
+
+    pub(super) fn ring(&self) {
+        self.0.unpark();
+    }
+}
+
+/// The instant from which the system clock counts.
+pub(crate) fn origin() -> Instant {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    *ORIGIN
+}
+
+/// The time since [`origin`].
+#[inline]
+pub(crate) fn elapsed() -> Duration {
+    origin().elapsed()
+}
+
+/// Lets some time pass after a clash over `word` with a thread that will soon be done with it.
+#[inline]
+pub fn await_change(_word: &AtomicU64, _is_busy: fn(u64) -> bool, backoff: &mut Backoff) {
+    backoff.stand_aside();
+}
+
+pub(super) fn sleep(length: Duration) {
+    thread::sleep(length);
+}

@@ -1,0 +1,99 @@
+//! A `Box<dyn Runnable>` that needs no allocation for values of up to four words.
+//!
+//! A box that is freed on another thread than the one that made it costs more than everything
+//! else that a pool does for a task.
+#![allow(unsafe_code)]
+
+use super::{RunOutcome, Runnable};
+use crate::error::contain;
+use crate::future::Link;
+use std::marker::PhantomData;
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+/// The cell lets the value have interior mutability, which `link(&self)` could use.
+type Storage = std::cell::UnsafeCell<MaybeUninit<[u64; 4]>>;
+
+/// Invariant: `storage` holds a live value of the type that `vtable` was made for.
+pub(super) struct Inline {
+    vtable: &'static VTable,
+    storage: Storage,
+    /// The value is `Send`, and nothing more is known of it.
+    _value: PhantomData<Box<dyn Send>>,
+}
+
+struct VTable {
+    run: unsafe fn(*mut (), Option<&str>) -> RunOutcome,
+    drop: unsafe fn(*mut ()),
+    /// Absent for plain closures, which saves them a call on the way into a queue.
+    link: Option<unsafe fn(*const ()) -> Option<*const Link>>,
+}
+
+impl VTable {
+    /// Each function requires a pointer to a live `R`; `run` and `drop` end its life.
+    const fn of<R: Runnable>() -> Self {
+        Self {
+            // SAFETY: the caller gives up a live `R`.
+            run: |value, name| unsafe { value.cast::<R>().read() }.run(name),
+            // SAFETY: as above.
+            drop: |value| contain(|| unsafe { value.cast::<R>().drop_in_place() }),
+            link: match R::MAY_BE_LINKED {
+                // SAFETY: the caller lends a live `R`.
+                true => Some(|value| {
+                    unsafe { &*value.cast::<R>() }
+                        .link()
+                        .map(std::ptr::from_ref)
+                }),
+                false => None,
+            },
+        }
+    }
+}
+
+const fn fits<R>() -> bool {
+    size_of::<R>() <= size_of::<Storage>() && align_of::<R>() <= align_of::<Storage>()
+}
+
+impl Inline {
+    #[inline]
+    pub(super) fn new<R: Runnable>(value: R) -> Self {
+        if fits::<R>() {
+            Self::holding(value)
+        } else {
+            Self::holding(Box::new(value))
+        }
+    }
+
+    #[inline]
+    fn holding<R: Runnable>(value: R) -> Self {
+        assert!(fits::<R>());
+        let storage = Storage::new(MaybeUninit::uninit());
+        // SAFETY: the storage is large enough and aligned for `R`, as just asserted.
+        unsafe { storage.get().cast::<R>().write(value) };
+        Self {
+            vtable: &const { VTable::of::<R>() },
+            storage,
+            _value: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(super) fn run(self, name: Option<&str>) -> RunOutcome {
+        let this = ManuallyDrop::new(self);
+        // SAFETY: the invariant holds, and `this` is neither used again nor dropped.
+        unsafe { (this.vtable.run)(this.storage.get().cast(), name) }
+    }
+
+    #[inline]
+    pub(super) fn link(&self) -> Option<&Link> {
+        // SAFETY: the invariant holds. The link is borrowed from the value, so from `self`.
+        unsafe { (self.vtable.link?)(self.storage.get().cast()).map(|link| &*link) }
+    }
+}
+
+impl Drop for Inline {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the invariant holds, and this is the last use.
+        unsafe { (self.vtable.drop)(self.storage.get().cast()) }
+    }
+}

@@ -1,0 +1,192 @@
+//! The unit of work that executors pass around.
+
+pub(crate) mod frame;
+mod info;
+mod inline;
+mod runnable;
+
+pub use info::TaskInfo;
+pub use runnable::Runnable;
+
+use crate::error::contain;
+use crate::future::Link;
+use inline::Inline;
+use runnable::{Plain, Wrapped};
+use std::borrow::Cow;
+use std::fmt;
+use tracing::Span;
+
+/// Work that runs once: Java's `Runnable`.
+///
+/// A closure of up to 32 bytes is stored in place, with no allocation. Dropping a task that has
+/// not run cancels its handle, so nobody waits for it in vain.
+///
+/// ```
+/// use executor_core::{RunOutcome, Task};
+///
+/// let task = Task::new(|| println!("hello")).with_name("greeting");
+/// assert_eq!(task.name(), Some("greeting"));
+/// assert_eq!(task.run(), RunOutcome::Completed);
+/// ```
+#[must_use = "a task does nothing until it is run or given to an executor"]
+#[doc(alias = "Runnable")]
+pub struct Task {
+    work: Inline,
+    labels: Option<Box<Labels>>,
+    priority: i16,
+}
+
+// With a queue's stamp, a task fills one cache line.
+const _: () = assert!(size_of::<Task>() <= 56);
+
+/// What few tasks have, and the others should not pay for.
+#[derive(Default)]
+struct Labels {
+    name: Option<Cow<'static, str>>,
+    span: Option<Span>,
+}
+
+/// How [`Task::run`] ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RunOutcome {
+    /// The body returned.
+    Completed,
+    /// The body panicked.
+    Panicked,
+    /// The task had been cancelled, so the body did not run.
+    Skipped,
+}
+
+impl Task {
+    /// A task without a handle. For one with a handle, see [`FutureTask`](crate::FutureTask).
+    #[inline]
+    pub fn new(f: impl FnOnce() + Send + 'static) -> Self {
+        Self::from_runnable(Plain(f))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_runnable(runnable: impl Runnable) -> Self {
+        Self {
+            work: Inline::new(runnable),
+            labels: None,
+            priority: 0,
+        }
+    }
+
+    /// Names the task for hooks, panic reports and views of a queue.
+    pub fn with_name(mut self, name: impl Into<Cow<'static, str>>) -> Self {
+        self.labels.get_or_insert_default().name = Some(name.into());
+        self
+    }
+
+    /// Higher runs first in a priority queue; equal priorities keep their order. The default is 0.
+    #[inline]
+    pub fn with_priority(mut self, priority: i16) -> Self {
+        self.priority = priority;
+        self
+    }
+
+    /// Makes the task run inside `span`.
+    pub fn with_span(mut self, span: Span) -> Self {
+        self.labels.get_or_insert_default().span = Some(span);
+        self
+    }
+
+    /// Makes the task run inside the calling thread's span, unless it has been given another.
+    #[doc(hidden)]
+    pub fn in_current_span(self) -> Self {
+        let has_span = (self.labels.as_ref()).is_some_and(|labels| labels.span.is_some());
+        match Span::current() {
+            span if has_span || span.is_none() => self,
+            span => self.with_span(span),
+        }
+    }
+
+    /// The name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.labels.as_ref()?.name.as_deref()
+    }
+
+    /// The priority.
+    #[inline]
+    pub fn priority(&self) -> i16 {
+        self.priority
+    }
+
+    /// Whether its handle has been cancelled. If so, running it does nothing.
+    pub fn is_cancelled(&self) -> bool {
+        self.link().is_some_and(Link::is_cancelled)
+    }
+
+    /// A description that outlives the task.
+    pub fn info(&self) -> TaskInfo {
+        TaskInfo {
+            name: self.labels.as_ref().and_then(|labels| labels.name.clone()),
+            priority: self.priority,
+            cancelled: self.is_cancelled(),
+        }
+    }
+
+    /// Puts code around the task, keeping its name, its priority and the link to its handle.
+    ///
+    /// ```
+    /// use executor_core::{FutureTask, Task};
+    /// use std::time::Instant;
+    ///
+    /// let (task, handle) = FutureTask::new(|| 6 * 7).split();
+    /// let timed = task.wrap(|task| {
+    ///     let start = Instant::now();
+    ///     let outcome = task.run();
+    ///     println!("took {:?}", start.elapsed());
+    ///     outcome
+    /// });
+    /// timed.run();
+    /// assert_eq!(handle.join().unwrap(), 42);
+    /// ```
+    #[doc(alias = "decorateTask")]
+    pub fn wrap(self, around: impl FnOnce(Task) -> RunOutcome + Send + 'static) -> Self {
+        let TaskInfo { name, priority, .. } = self.info();
+        let inner = self;
+        let outer = Self::from_runnable(Wrapped { inner, around }).with_priority(priority);
+        match name {
+            Some(name) => outer.with_name(name),
+            None => outer,
+        }
+    }
+
+    /// Runs the task on this thread. It never unwinds: see [`Panic`](crate::Panic).
+    #[inline]
+    pub fn run(self) -> RunOutcome {
+        match self.labels {
+            None => self.work.run(None),
+            Some(labels) => run_labelled(self.work, *labels),
+        }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn link(&self) -> Option<&Link> {
+        self.work.link()
+    }
+}
+
+fn run_labelled(work: Inline, Labels { name, span }: Labels) -> RunOutcome {
+    // Entering and leaving a span call the subscriber, which must not cost us the task.
+    let mut entered = None;
+    contain(|| entered = span.map(Span::entered));
+    let outcome = work.run(name.as_deref());
+    contain(|| drop(entered));
+    outcome
+}
+
+impl fmt::Debug for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Task")
+            .field("name", &self.name())
+            .field("priority", &self.priority)
+            .field("cancelled", &self.is_cancelled())
+            .finish_non_exhaustive()
+    }
+}
