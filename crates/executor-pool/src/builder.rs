@@ -1,0 +1,226 @@
+//! Configuring a pool.
+
+use crate::pool::{Parts, Pool, Settings};
+use crate::queue::{ArrayBlockingQueue, BlockingQueue};
+use crate::{Growth, RejectionPolicy, ThreadPoolExecutor};
+use executor_core::runtime::{Moment, Supervisor, ThreadOptions, Threads, available_cpus};
+use executor_core::sync::{Arc, JoinHandle};
+use executor_core::{Clock, ConfigError, Hooks, Task, WorkerThread};
+use std::time::Duration;
+use std::{fmt, io};
+
+const DEFAULT_CAPACITY: usize = 1024;
+const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(60);
+
+/// Configures a [`ThreadPoolExecutor`].
+///
+/// The defaults are one thread per available CPU, a queue of 1,024 and
+/// [`RejectionPolicy::Abort`]. These are the seven parameters of the JDK's constructor:
+///
+/// ```
+/// use executor_pool::queue::ArrayBlockingQueue;
+/// use executor_pool::{RejectionPolicy, ThreadPoolExecutor};
+/// use std::{thread, time::Duration};
+///
+/// let pool = ThreadPoolExecutor::builder()
+///     .core_threads(2)
+///     .max_threads(8)
+///     .keep_alive(Duration::from_secs(30)) // The time and its unit.
+///     .queue(ArrayBlockingQueue::new(100))
+///     .thread_factory(|worker| thread::Builder::new().spawn(|| worker.run()))
+///     .rejection_policy(RejectionPolicy::CallerRuns)
+///     .build()?;
+/// # Ok::<(), executor_pool::ConfigError>(())
+/// ```
+#[must_use = "a builder does nothing until `build` is called"]
+#[derive(Default)]
+pub struct Builder {
+    name: Option<String>,
+    core: Option<usize>,
+    max: Option<usize>,
+    keep_alive: Option<Duration>,
+    core_timeout: bool,
+    growth: Growth,
+    queue: Option<Box<dyn BlockingQueue<Task>>>,
+    policy: RejectionPolicy,
+    strict_order: bool,
+    propagate_span: bool,
+    threads: ThreadOptions,
+    hooks: Vec<Box<dyn Hooks>>,
+    clock: Clock,
+}
+
+impl Builder {
+    /// Names the pool in errors and events, and its threads: see [`WorkerThread::name`].
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Sets the core and the maximum size alike.
+    pub fn threads(self, threads: usize) -> Self {
+        self.core_threads(threads).max_threads(threads)
+    }
+
+    /// How many workers are kept, even when idle. Each of the first tasks starts one.
+    ///
+    /// The default is the number of available CPUs, or the maximum if that is lower.
+    #[doc(alias = "corePoolSize")]
+    pub fn core_threads(mut self, threads: usize) -> Self {
+        self.core = Some(threads);
+        self
+    }
+
+    /// How many workers there may be. [`growth`](Self::growth) says when the extra ones start.
+    ///
+    /// The default is the core size, or the number of available CPUs if that is 0.
+    #[doc(alias = "maximumPoolSize")]
+    pub fn max_threads(mut self, threads: usize) -> Self {
+        self.max = Some(threads);
+        self
+    }
+
+    /// How long a worker beyond the core size may be idle before it retires. The default is a
+    /// minute; `Duration::MAX` means never.
+    #[doc(alias = "keepAliveTime")]
+    pub fn keep_alive(mut self, idle: Duration) -> Self {
+        self.keep_alive = Some(idle);
+        self
+    }
+
+    /// Lets core workers retire too, so that an idle pool has no threads.
+    #[doc(alias = "allowCoreThreadTimeOut")]
+    pub fn allow_core_timeout(mut self, allow: bool) -> Self {
+        self.core_timeout = allow;
+        self
+    }
+
+    /// Whether to queue or to grow first.
+    pub fn growth(mut self, growth: Growth) -> Self {
+        self.growth = growth;
+        self
+    }
+
+    /// The queue in which tasks wait for a worker: see [`queue`](crate::queue).
+    #[doc(alias = "workQueue")]
+    pub fn queue(mut self, queue: impl BlockingQueue<Task> + 'static) -> Self {
+        self.queue = Some(Box::new(queue));
+        self
+    }
+
+    /// The default queue with this bound, in place of any given before. `usize::MAX` is no bound.
+    pub fn queue_capacity(self, capacity: usize) -> Self {
+        self.queue(ArrayBlockingQueue::new(capacity))
+    }
+
+    /// What happens to a task when the pool is full.
+    pub fn rejection_policy(mut self, policy: RejectionPolicy) -> Self {
+        self.policy = policy;
+        self
+    }
+
+    /// Forbids a worker to run a task out of turn.
+    ///
+    /// Normally a worker that joins a queued task, or that would block for room in its own pool,
+    /// runs that task at once. With this it gets `WouldDeadlock` instead. On one thread, and with
+    /// a policy other than `CallerRuns`, tasks then run one at a time in the queue's order.
+    pub fn strict_order(mut self, strict: bool) -> Self {
+        self.strict_order = strict;
+        self
+    }
+
+    /// Runs each task inside the `tracing` span in which it was submitted. It is off by default,
+    /// and then costs nothing.
+    pub fn propagate_span(mut self, propagate: bool) -> Self {
+        self.propagate_span = propagate;
+        self
+    }
+
+    /// The size of each worker's stack, in bytes. The default is the standard library's.
+    pub fn stack_size(mut self, bytes: usize) -> Self {
+        self.threads.stack_size = Some(bytes);
+        self
+    }
+
+    /// Starts the threads with `spawn`: see [`WorkerThread`].
+    #[doc(alias = "ThreadFactory")]
+    pub fn thread_factory(
+        mut self,
+        spawn: impl Fn(WorkerThread) -> io::Result<JoinHandle<()>> + Send + Sync + 'static,
+    ) -> Self {
+        self.threads.factory = Some(Box::new(spawn));
+        self
+    }
+
+    /// Adds hooks. Several sets are called in the order in which they were added.
+    pub fn hooks(mut self, hooks: impl Hooks) -> Self {
+        self.hooks.push(Box::new(hooks));
+        self
+    }
+
+    /// The clock that times the keep-alive. Tests give a [`ManualClock`](crate::ManualClock).
+    pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
+        self.clock = clock.into();
+        self
+    }
+
+    /// Makes the pool, or says which values cannot work. No thread starts until it is needed.
+    pub fn build(self) -> Result<ThreadPoolExecutor, ConfigError> {
+        let (core, max) = self.sizes();
+        let settings = Settings {
+            core,
+            max,
+            keep_alive: self.keep_alive.unwrap_or(DEFAULT_KEEP_ALIVE),
+            core_timeout: self.core_timeout,
+            policy: self.policy,
+            expirable_since: Moment::ORIGIN,
+        };
+        settings.validate()?;
+
+        let queue =
+            (self.queue).unwrap_or_else(|| Box::new(ArrayBlockingQueue::new(DEFAULT_CAPACITY)));
+        if queue.capacity() == 0 {
+            // Only the queue knows whether it works without room.
+            queue.set_capacity(0)?;
+        }
+        if queue.is_closed() {
+            return Err(ConfigError::new("the queue is closed already"));
+        }
+
+        let supervisor = Supervisor::new("pool", self.name, self.hooks);
+        self.threads.validate(supervisor.name())?;
+        let parts = Parts {
+            queue,
+            growth: self.growth,
+            strict_order: self.strict_order,
+            propagate_span: self.propagate_span,
+            clock: self.clock,
+            threads: Threads::new(Arc::clone(&supervisor), self.threads),
+            supervisor,
+        };
+        Ok(ThreadPoolExecutor::new(Pool::new(parts, settings)))
+    }
+
+    fn sizes(&self) -> (usize, usize) {
+        match (self.core, self.max) {
+            (Some(core), Some(max)) => (core, max),
+            (Some(0), None) => (0, available_cpus()),
+            (Some(core), None) => (core, core),
+            (None, max) => {
+                let cpus = available_cpus();
+                max.map_or((cpus, cpus), |max| (cpus.min(max), max))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("name", &self.name)
+            .field("core_threads", &self.core)
+            .field("max_threads", &self.max)
+            .field("policy", &self.policy)
+            .finish_non_exhaustive()
+    }
+}

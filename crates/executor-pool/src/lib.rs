@@ -1,0 +1,41 @@
+//! Java's `ThreadPoolExecutor` and its blocking queues, for Rust.
+//!
+//! ```
+//! use executor_pool::{RejectionPolicy, ThreadPoolExecutor, prelude::*};
+//!
+//! let pool = ThreadPoolExecutor::builder()
+//!     .name("io")
+//!     .threads(4)
+//!     .rejection_policy(RejectionPolicy::Block)
+//!     .build()?;
+//!
+//! let answer = pool.submit(|| 6 * 7)?;
+//! assert_eq!(answer.join()?, 42);
+//!
+//! let words = ["tasks", "may", "borrow"];
+//! let lengths = pool.invoke_all(words.iter().map(|word| || word.len()))?;
+//! assert_eq!(lengths.into_iter().flatten().sum::<usize>(), 14);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`ThreadPoolExecutor`] and its [`Builder`]. The [`queue`]s also work without a pool.
+//! Everything of `executor-core` is re-exported, so this is the only dependency that you need.
+
+mod builder;
+mod executor;
+mod methods;
+mod policy;
+mod pool;
+pub mod queue;
+
+pub use builder::Builder;
+pub use executor::{PoolHandle, ThreadPoolExecutor};
+pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
+pub use pool::SubmitAsync;
+
+pub use executor_core::{
+    Canceller, Clock, ConfigError, Executor, ExecutorExt, ExecutorService, Failure, FutureTask,
+    Hooks, Interrupted, InvokeError, ManualClock, Panic, RejectReason, Rejected, RunOutcome,
+    RunState, Stats, Task, TaskError, TaskHandle, TaskInfo, TaskState, Terminated, WaitError,
+    WorkerThread, interrupt, prelude,
+};

@@ -1,0 +1,171 @@
+//! Where a new task goes: to a core worker, into the queue, to an extra worker, or back.
+
+use super::Pool;
+use super::add_worker::NotStarted;
+use crate::Growth;
+use crate::queue::OfferError;
+use executor_core::runtime::ControlWord;
+use executor_core::sync::Ordering::SeqCst;
+use executor_core::sync::{Arc, Backoff, fence};
+use executor_core::{Rejected, RunState, Task};
+use std::io;
+
+/// Why the pool did not accept a task.
+pub(super) enum Refusal {
+    Full(Full),
+    Shutdown,
+    SpawnFailed(io::Error),
+}
+
+/// Why a pool with a full queue did not grow.
+#[derive(Clone, Copy)]
+pub(super) enum Full {
+    AtMax,
+    OutOfThreads,
+}
+
+pub(super) type Admission = Result<(), (Task, Refusal)>;
+
+impl Pool {
+    #[inline]
+    pub(crate) fn execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        match self.admit(self.label(task)) {
+            Ok(()) => Ok(()),
+            Err((task, Refusal::Full(full))) => self.apply_policy(task, full),
+            Err((task, refusal)) => Err(self.refuse(task, refusal)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn try_execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        (self.admit(self.label(task))).map_err(|(task, refusal)| self.refuse(task, refusal))
+    }
+
+    /// Notes on the task where it comes from and where it is going.
+    #[inline]
+    pub(super) fn label(&self, task: Task) -> Task {
+        if let Some(link) = task.link() {
+            link.set_home(self.parts.supervisor.id());
+        }
+        match self.parts.propagate_span {
+            true => task.in_current_span(),
+            false => task,
+        }
+    }
+
+    /// The JDK's three steps.
+    #[inline]
+    pub(super) fn admit(self: &Arc<Self>, mut task: Task) -> Admission {
+        let now = self.control.load();
+        if now.state() != RunState::Running {
+            return Err((task, Refusal::Shutdown));
+        }
+        // 1. A new worker, if the pool is short of them.
+        if self.is_short_of_workers(now) || now.live_workers() == 0 {
+            match self.offer_to_new_worker(task)? {
+                Some(unplaced) => task = unplaced,
+                None => return Ok(()),
+            }
+        }
+        // 2. The queue.
+        match self.queue().offer(task) {
+            Ok(()) => {
+                self.recheck_after_queueing();
+                Ok(())
+            }
+            // 3. A new worker, up to the maximum.
+            Err(OfferError::Full(task)) => self.offer_to_extra_worker(task),
+            Err(closed) => Err((closed.into_item(), Refusal::Shutdown)),
+        }
+    }
+
+    #[inline]
+    fn is_short_of_workers(&self, now: ControlWord) -> bool {
+        let limits = self.limits.load();
+        now.workers() < limits.core.max(1)
+            || self.parts.growth == Growth::ThreadsFirst
+                && now.workers() < limits.max
+                && now.workers() <= self.unfinished()
+    }
+
+    /// Hands the task back if it should be queued instead.
+    ///
+    /// A task is not queued while there is no thread to run it. If the first thread is still being
+    /// started by somebody else, this waits to see whether that works.
+    #[cold]
+    fn offer_to_new_worker(
+        self: &Arc<Self>,
+        mut task: Task,
+    ) -> Result<Option<Task>, (Task, Refusal)> {
+        let mut backoff = Backoff::new();
+        loop {
+            let Err(refused) = self.add_worker_for(task, |now| self.is_short_of_workers(now))
+            else {
+                return Ok(None);
+            };
+            let now = self.control.load();
+            let has_worker = now.live_workers() > 0;
+            match refused {
+                (task, NotStarted::Failed(cause)) if !has_worker => {
+                    return Err((task, Refusal::SpawnFailed(cause)));
+                }
+                (back, _)
+                    if !has_worker && now.state() == RunState::Running && backoff.linger() =>
+                {
+                    task = back;
+                }
+                (task, _) => return Ok(Some(task)),
+            }
+        }
+    }
+
+    #[cold]
+    fn offer_to_extra_worker(self: &Arc<Self>, task: Task) -> Admission {
+        let added = self.add_worker_for(task, |now| now.workers() < self.limits.load().max);
+        added.map_err(|(task, why)| {
+            let now = self.control.load();
+            let refusal = match why {
+                _ if now.state() != RunState::Running => Refusal::Shutdown,
+                NotStarted::NoSeat => Refusal::Full(Full::AtMax),
+                NotStarted::Failed(cause) if now.live_workers() == 0 => Refusal::SpawnFailed(cause),
+                NotStarted::Failed(_) => Refusal::Full(Full::OutOfThreads),
+            };
+            (task, refusal)
+        })
+    }
+
+    /// The worker that we counted on may have expired since.
+    ///
+    /// It leaves its seat and then looks at the queue; we have queued and now look at the seats.
+    /// Its look passes through the queue's lock, so at least one of us sees the other.
+    #[inline]
+    pub(super) fn recheck_after_queueing(self: &Arc<Self>) {
+        if self.parts.growth == Growth::ThreadsFirst {
+            self.count_unfinished(1);
+            fence(SeqCst);
+            self.add_idle_worker(|now| now.workers() < self.workers_needed());
+        }
+        if self.control.load().workers() == 0 {
+            self.ensure_backlog_is_served();
+        }
+    }
+
+    /// How many workers there must be while tasks are queued.
+    pub(super) fn workers_needed(&self) -> usize {
+        self.unfinished().clamp(1, self.limits.load().max)
+    }
+
+    /// It is 0 unless the growth is `ThreadsFirst`.
+    fn unfinished(&self) -> usize {
+        usize::try_from(self.counts.unfinished.load(SeqCst).cast_signed()).unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn count_unfinished(&self, change: i64) {
+        if self.parts.growth == Growth::ThreadsFirst {
+            self.counts
+                .unfinished
+                .fetch_add(change.cast_unsigned(), SeqCst);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What becomes of a task for which there is no room.
+
+use super::Pool;
+use super::execute::{Admission, Full, Refusal};
+use crate::queue::OfferError;
+use crate::{PoolHandle, RejectionPolicy};
+use executor_core::runtime::{Wait, worker};
+use executor_core::sync::Arc;
+use executor_core::sync::Ordering::Relaxed;
+use executor_core::{RejectReason, Rejected, Task, WaitError};
+use std::time::Duration;
+
+impl Pool {
+    #[cold]
+    pub(super) fn apply_policy(self: &Arc<Self>, task: Task, full: Full) -> Result<(), Rejected> {
+        let policy = self.settings.lock().policy.clone();
+        let supervisor = &self.parts.supervisor;
+        match policy {
+            RejectionPolicy::Abort => Err(self.reject(task, RejectReason::Saturated)),
+            RejectionPolicy::CallerRuns => {
+                self.count_rejection();
+                supervisor.oversee(|| task.run());
+                Ok(())
+            }
+            RejectionPolicy::Discard => {
+                self.count_rejection();
+                supervisor.oversee(|| drop(task));
+                Ok(())
+            }
+            RejectionPolicy::DiscardOldest => self.evict_for(task),
+            RejectionPolicy::Block => self.block(task, full, Duration::MAX),
+            RejectionPolicy::BlockFor(timeout) => self.block(task, full, timeout),
+            RejectionPolicy::Custom(handler) => {
+                self.count_rejection();
+                handler.rejected(task, &PoolHandle::new(Arc::clone(self)))
+            }
+        }
+    }
+
+    fn evict_for(self: &Arc<Self>, mut task: Task) -> Result<(), Rejected> {
+        loop {
+            // After a shutdown the backlog must run, and the new task is refused anyway.
+            let is_open = !self.queue().is_closed();
+            let oldest = is_open.then(|| self.queue().poll()).flatten();
+            let admission = self.admit(task);
+            let has_evicted = oldest.is_some();
+            if has_evicted {
+                self.count_rejection();
+                // Dropped only now, or a destructor that submits would take the room for ever.
+                self.discard(self.withdraw(Vec::from_iter(oldest)));
+            }
+            match admission {
+                Ok(()) => return Ok(()),
+                Err((back, Refusal::Full(_))) if has_evicted => task = back,
+                Err((task, refusal)) => return Err(self.refuse(task, refusal)),
+            }
+        }
+    }
+
+    fn block(
+        self: &Arc<Self>,
+        mut task: Task,
+        mut full: Full,
+        timeout: Duration,
+    ) -> Result<(), Rejected> {
+        if worker::works_for(self.parts.supervisor.id()) {
+            return self.run_on_own_worker(task);
+        }
+        let mut wait = Wait::interruptible(timeout);
+        loop {
+            match self.await_room(task, full, &mut wait)? {
+                Ok(()) => return Ok(()),
+                Err((back, Refusal::Full(why))) => (task, full) = (back, why),
+                Err((task, refusal)) => return Err(self.refuse(task, refusal)),
+            }
+        }
+    }
+
+    fn run_on_own_worker(&self, task: Task) -> Result<(), Rejected> {
+        if self.parts.strict_order {
+            return Err(self.reject(task, RejectReason::WouldDeadlock));
+        }
+        self.count_handed(1);
+        worker::with_host(|worker| worker.run_nested(task));
+        Ok(())
+    }
+
+    /// Waits until the queue takes the task, or something else changes that is worth a fresh try.
+    fn await_room(
+        self: &Arc<Self>,
+        task: Task,
+        full: Full,
+        wait: &mut Wait<'_>,
+    ) -> Result<Admission, Rejected> {
+        let mut in_hand = Some(task);
+        // No thread is started in here: a slow factory would hold up the other waiters.
+        let attempt = || {
+            let refused = self.queue().offer(in_hand.take()?).err();
+            let is_full = matches!(refused, Some(OfferError::Full(_)));
+            in_hand = refused.map(OfferError::into_item);
+            (!is_full || self.can_grow(full)).then_some(())
+        };
+        let waited = (self.queue().signals().room).wait_for(wait, attempt, || self.has_room(full));
+        match (in_hand, waited) {
+            (None, _) => {
+                self.recheck_after_queueing();
+                Ok(Ok(()))
+            }
+            (Some(task), Ok(())) => Ok(self.admit(task)),
+            (Some(task), Err(WaitError::Interrupted)) => {
+                Err(self.reject(task, RejectReason::Interrupted))
+            }
+            (Some(task), Err(_)) => Err(self.reject(task, RejectReason::Saturated)),
+        }
+    }
+
+    /// Whether a submitter that found the pool `full` would get another answer now.
+    pub(super) fn has_room(&self, full: Full) -> bool {
+        !self.queue().is_full() || self.queue().is_closed() || self.can_grow(full)
+    }
+
+    fn can_grow(&self, full: Full) -> bool {
+        let workers = self.control.load().workers();
+        match full {
+            Full::AtMax => workers < self.limits.load().max,
+            // Asking a failing factory again and again would be a busy wait.
+            Full::OutOfThreads => workers == 0,
+        }
+    }
+
+    #[cold]
+    pub(super) fn refuse(&self, task: Task, refusal: Refusal) -> Rejected {
+        match refusal {
+            Refusal::Full(_) => self.reject(task, RejectReason::Saturated),
+            Refusal::Shutdown => self.reject(task, RejectReason::Shutdown),
+            Refusal::SpawnFailed(cause) => {
+                (self.reject(task, RejectReason::SpawnFailed)).with_cause(cause)
+            }
+        }
+    }
+
+    pub(crate) fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
+        self.count_rejection();
+        let state = self.control.load().state();
+        Rejected::new(task, reason).with_executor(self.name(), state, self.stats())
+    }
+
+    fn count_rejection(&self) {
+        self.counts.rejected.fetch_add(1, Relaxed);
+        tracing::trace!(pool = self.name(), "task rejected");
+    }
+}

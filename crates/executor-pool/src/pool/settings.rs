@@ -1,0 +1,84 @@
+//! The settings that can change while the pool runs.
+
+use crate::RejectionPolicy;
+use executor_core::ConfigError;
+use executor_core::runtime::{Control, Moment};
+use executor_core::sync::AtomicU64;
+use executor_core::sync::Ordering::SeqCst;
+use std::time::Duration;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Settings {
+    pub(crate) core: usize,
+    pub(crate) max: usize,
+    pub(crate) keep_alive: Duration,
+    pub(crate) core_timeout: bool,
+    pub(crate) policy: RejectionPolicy,
+    /// When a change last let more workers expire. Idle time before it does not count.
+    pub(crate) expirable_since: Moment,
+}
+
+impl Settings {
+    pub(crate) fn validate(&self) -> Result<(), ConfigError> {
+        let Self { core, max, .. } = *self;
+        let most = Control::MAX_WORKERS;
+        Err(ConfigError::new(if max == 0 {
+            format!("max_threads is 0 (core_threads is {core}); a pool needs at least 1 thread")
+        } else if core > max {
+            format!(
+                "core_threads ({core}) is above max_threads ({max}); lower one or raise the other"
+            )
+        } else if core > most {
+            format!("core_threads ({core}) is above the limit of {most}")
+        } else if self.core_timeout && self.keep_alive.is_zero() {
+            "keep_alive is 0 and core threads may time out, so every task would need a new \
+             thread; give keep_alive a length"
+                .to_owned()
+        } else {
+            return Ok(());
+        }))
+    }
+}
+
+/// The settings that decide how many workers there are.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub(super) core: usize,
+    pub(super) max: usize,
+    core_timeout: bool,
+}
+
+impl Limits {
+    /// Whether a worker expires when it is idle, if there are this many.
+    pub(super) fn lets_expire(self, workers: usize) -> bool {
+        self.core_timeout || workers > self.core
+    }
+}
+
+/// [`Limits`] in one word, so that nobody sees half of a change.
+pub(super) struct SharedLimits(AtomicU64);
+
+impl SharedLimits {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self(AtomicU64::new(Self::pack(settings)))
+    }
+
+    pub(super) fn store(&self, settings: &Settings) {
+        self.0.store(Self::pack(settings), SeqCst);
+    }
+
+    fn pack(settings: &Settings) -> u64 {
+        let max = settings.max.min(Control::MAX_WORKERS);
+        (settings.core as u64) << 32 | (max as u64) << 1 | u64::from(settings.core_timeout)
+    }
+
+    #[inline]
+    pub(super) fn load(&self) -> Limits {
+        let word = self.0.load(SeqCst);
+        Limits {
+            core: (word >> 32) as usize,
+            max: (word as u32 >> 1) as usize,
+            core_timeout: word & 1 == 1,
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! A queue made of one lock around any collection. Not a stable interface.
+
+use super::error::check_capacity;
+use super::{BlockingQueue, OfferError, Signals};
+use executor_core::ConfigError;
+use executor_core::sync::Mutex;
+
+/// The collection inside a [`Locked`] queue, which decides the order.
+pub trait Store: Send {
+    /// What the queue's users put in and take out.
+    type Item: Send;
+
+    /// How many items there are.
+    fn count(&self) -> usize;
+
+    /// Adds an item.
+    fn push(&mut self, item: Self::Item);
+
+    /// Removes the next item, if one may be taken now.
+    fn pop(&mut self) -> Option<Self::Item>;
+
+    /// As [`BlockingQueue::remove_if`].
+    fn remove_if(&mut self, matches: &mut dyn FnMut(&Self::Item) -> bool) -> Vec<Self::Item>;
+
+    /// As [`BlockingQueue::take_out_of_turn`].
+    fn take_out_of_turn(&mut self, matches: &dyn Fn(&Self::Item) -> bool) -> Option<Self::Item> {
+        self.remove_if(&mut |item| matches(item)).pop()
+    }
+
+    /// Called last under the lock. Returns what must be done once the lock is released.
+    fn after_change(&mut self, _is_closed: bool) -> impl FnOnce() + use<Self> {
+        || ()
+    }
+}
+
+/// Adds a bound, closing and waiting to a [`Store`].
+#[derive(Debug)]
+pub struct Locked<S> {
+    state: Mutex<State<S>>,
+    signals: Signals,
+}
+
+/// What the lock guards.
+#[derive(Debug)]
+pub struct State<S> {
+    /// The items.
+    pub store: S,
+    capacity: usize,
+    accepted: u64,
+    is_closed: bool,
+}
+
+impl<S: Store> State<S> {
+    /// Whether the queue has been closed.
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    /// Adds `item` by means of `push`, if the queue is open and has room.
+    #[inline]
+    pub fn offer<T>(&mut self, item: T, push: impl FnOnce(&mut S, T)) -> Result<(), OfferError<T>> {
+        if self.is_closed {
+            return Err(OfferError::Closed(item));
+        }
+        if self.store.count() >= self.capacity {
+            return Err(OfferError::Full(item));
+        }
+        push(&mut self.store, item);
+        self.accepted += 1;
+        Ok(())
+    }
+}
+
+impl<S> Locked<S> {
+    /// An open queue.
+    pub fn new(store: S, capacity: usize) -> Self {
+        Self {
+            state: Mutex::new(State {
+                store,
+                capacity,
+                accepted: 0,
+                is_closed: false,
+            }),
+            signals: Signals::new(),
+        }
+    }
+}
+
+impl<S: Store> Locked<S> {
+    /// Runs `edit` under the lock, then wakes whomever its change concerns.
+    #[inline]
+    pub fn edit<R>(&self, edit: impl FnOnce(&mut State<S>) -> R) -> R {
+        let mut state = self.state.lock();
+        let before = state.store.count();
+        let result = edit(&mut state);
+        let (after, capacity, is_closed) = (state.store.count(), state.capacity, state.is_closed);
+        let follow_up = state.store.after_change(is_closed);
+        drop(state);
+
+        // No fence: a waiter's last look takes the same lock.
+        if after > before {
+            self.signals.items.notify(|| true);
+        } else if after < before {
+            self.signals.room.notify(|| after <= capacity / 2);
+        }
+        follow_up();
+        result
+    }
+}
+
+impl<S: Store> BlockingQueue<S::Item> for Locked<S> {
+    fn offer(&self, item: S::Item) -> Result<(), OfferError<S::Item>> {
+        self.edit(|state| state.offer(item, S::push))
+    }
+
+    fn poll(&self) -> Option<S::Item> {
+        self.edit(|state| state.store.pop())
+    }
+
+    fn remove_if(&self, matches: &mut dyn FnMut(&S::Item) -> bool) -> Vec<S::Item> {
+        self.edit(|state| state.store.remove_if(matches))
+    }
+
+    fn take_out_of_turn(&self, matches: &dyn Fn(&S::Item) -> bool) -> Option<S::Item> {
+        self.edit(|state| state.store.take_out_of_turn(matches))
+    }
+
+    fn len(&self) -> usize {
+        self.state.lock().store.count()
+    }
+
+    fn is_full(&self) -> bool {
+        let state = self.state.lock();
+        state.store.count() >= state.capacity
+    }
+
+    fn accepted(&self) -> u64 {
+        self.state.lock().accepted
+    }
+
+    fn capacity(&self) -> usize {
+        self.state.lock().capacity
+    }
+
+    fn set_capacity(&self, capacity: usize) -> Result<(), ConfigError> {
+        check_capacity(capacity)?;
+        self.state.lock().capacity = capacity;
+        self.signals.room_made();
+        Ok(())
+    }
+
+    fn close(&self) {
+        self.edit(|state| state.is_closed = true);
+        self.signals.closed();
+    }
+
+    fn is_closed(&self) -> bool {
+        self.state.lock().is_closed
+    }
+
+    fn signals(&self) -> &Signals {
+        &self.signals
+    }
+}
+
+/// The capacity to which a collection should shrink, if a burst has left it mostly empty.
+#[inline]
+pub fn spare_memory(len: usize, capacity: usize) -> Option<usize> {
+    const KEPT: usize = 1024;
+    (capacity > KEPT && len <= capacity / 8).then(|| (2 * len).max(KEPT))
+}
+
+/// Splits `items` into those that `verdicts` picks and the rest.
+pub fn split_by<T, Rest: Default + Extend<T>>(
+    items: impl IntoIterator<Item = T>,
+    verdicts: Vec<bool>,
+) -> (Vec<T>, Rest) {
+    let (mut picked, mut rest) = (Vec::new(), Rest::default());
+    for (item, is_picked) in items.into_iter().zip(verdicts) {
+        match is_picked {
+            true => picked.push(item),
+            false => rest.extend([item]),
+        }
+    }
+    (picked, rest)
+}
