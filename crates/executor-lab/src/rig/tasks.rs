@@ -1,0 +1,119 @@
+//! The tasks of a scenario, and what became of each.
+
+use crate::observation::list;
+use crate::words::Words;
+use anyhow::{Context, Result, bail, ensure};
+use executor_pool::{RejectReason, Rejected, TaskHandle, TaskState};
+use std::collections::BTreeMap;
+
+/// A task's number. It is also the task's name, by which the executor's answers refer to it.
+pub(crate) type Id = u32;
+
+pub(crate) fn id_of(name: Option<&str>) -> Result<Id> {
+    let id = name.and_then(|name| name.parse().ok());
+    id.with_context(|| format!("the executor has a task that no step made, named {name:?}"))
+}
+
+/// In the order of an observation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fate {
+    Pending,
+    Done,
+    Failed,
+    Cancelled,
+    Rejected,
+    Lost,
+    Removed,
+}
+
+impl Fate {
+    fn of(future: &TaskHandle<()>) -> Self {
+        match future.state() {
+            TaskState::Succeeded => Self::Done,
+            TaskState::Panicked => Self::Failed,
+            TaskState::Cancelled => Self::Cancelled,
+            _ => Self::Pending,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Rejected => "rejected",
+            Self::Lost => "lost",
+            Self::Removed => "removed",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Tasks(BTreeMap<Id, Record>);
+
+#[derive(Default)]
+struct Record {
+    future: Option<TaskHandle<()>>,
+    /// How it left the executor without running. This hides the state of the future.
+    gone: Option<Fate>,
+}
+
+impl Tasks {
+    /// Reads the id of a new task. Ties are broken by id, so ids must follow the order of arrival.
+    pub(crate) fn add(&mut self, words: &mut Words<'_>) -> Result<Id> {
+        let id = words.word("the task's id")?.number()?;
+        let next = self.0.last_key_value().map_or(1, |(last, _)| last + 1);
+        ensure!(
+            id >= next,
+            "task ids count up from 1, so the next is {next}, not {id}"
+        );
+        self.0.insert(id, Record::default());
+        Ok(id)
+    }
+
+    /// Reads the id of a task that a step may name.
+    pub(crate) fn named(&self, words: &mut Words<'_>) -> Result<Id> {
+        let id = words.word("the task's id")?.number()?;
+        match self.0.get(&id).map(|record| record.gone) {
+            None => bail!("there is no task {id} in this scenario so far"),
+            Some(Some(fate)) => bail!("task {id} was {}, so no step may name it", fate.name()),
+            Some(None) => Ok(id),
+        }
+    }
+
+    pub(crate) fn future(&self, id: Id) -> Result<&TaskHandle<()>> {
+        let future = self.0.get(&id).and_then(|record| record.future.as_ref());
+        future.with_context(|| format!("task {id} has no future; use submit in place of execute"))
+    }
+
+    pub(crate) fn set_future(&mut self, id: Id, future: TaskHandle<()>) {
+        self.0.entry(id).or_default().future = Some(future);
+    }
+
+    pub(crate) fn set_gone(&mut self, id: Id, fate: Fate) {
+        self.0.entry(id).or_default().gone = Some(fate);
+    }
+
+    /// Notes a refusal, and returns the step's outcome.
+    pub(crate) fn reject(&mut self, id: Id, rejected: Rejected) -> Result<String> {
+        self.set_gone(id, Fate::Rejected);
+        match rejected.reason() {
+            RejectReason::Saturated => Ok("rejected".into()),
+            RejectReason::Shutdown => Ok("closed".into()),
+            RejectReason::ZeroPeriod => Ok("error".into()),
+            _ => Err(rejected.into()),
+        }
+    }
+
+    /// The fields of an observation's last section.
+    pub(crate) fn fates(&self) -> impl Iterator<Item = String> {
+        let mut ids = BTreeMap::<Fate, Vec<Id>>::new();
+        for (&id, Record { future, gone }) in &self.0 {
+            if let Some(fate) = gone.or_else(|| future.as_ref().map(Fate::of)) {
+                ids.entry(fate).or_default().push(id);
+            }
+        }
+        ids.into_iter().map(|(fate, ids)| list(fate.name(), ids))
+    }
+}
