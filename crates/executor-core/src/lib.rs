@@ -6,6 +6,7 @@
 //! | Java | Here |
 //! |---|---|
 //! | `Executor`, `ExecutorService` | [`Executor`], [`ExecutorService`], and [`ExecutorExt`] for closures |
+//! | `ScheduledExecutorService` | [`ScheduledExecutorService`], and [`ScheduledExecutorExt`] |
 //! | `Runnable` | [`Task`] |
 //! | `Callable`, `FutureTask` | [`FutureTask`] |
 //! | `Future` | [`TaskHandle`] |
@@ -34,6 +35,7 @@ pub mod interrupt;
 mod run_state;
 #[doc(hidden)]
 pub mod runtime;
+mod schedule;
 mod stats;
 #[doc(hidden)]
 pub mod sync;
@@ -51,10 +53,16 @@ pub use hooks::Hooks;
 pub use run_state::{RunState, Terminated};
 #[doc(inline)]
 pub use runtime::WorkerThread;
+pub use schedule::{
+    MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
+    ScheduledTask, Sleep,
+};
 pub use stats::Stats;
 pub use task::{RunOutcome, Task, TaskInfo};
 
 /// The traits whose methods you call: `use executor_core::prelude::*`.
 pub mod prelude {
-    pub use crate::{Executor, ExecutorExt, ExecutorService};
+    pub use crate::{
+        Executor, ExecutorExt, ExecutorService, ScheduledExecutorExt, ScheduledExecutorService,
+    };
 }

@@ -65,6 +65,12 @@ impl Panic {
         self
     }
 
+    /// Reports it now, and not again.
+    pub(crate) fn report_now(self) -> Self {
+        self.report();
+        self.claim()
+    }
+
     /// The text given to `panic!`, or `None` if the payload is of another type.
     pub fn message(&self) -> Option<&str> {
         self.0.message.as_deref()
@@ -88,7 +94,7 @@ impl Panic {
         // A subscriber is user code too, but there is nowhere left to report its panic.
         let logged = catch_unwind(AssertUnwindSafe(|| {
             let pool = supervisor.map(|supervisor| supervisor.name());
-            tracing::error!(pool, task = self.task_name(), "nobody took a panic: {self}");
+            tracing::error!(pool, task = self.task_name(), "{self}");
         }));
         drop(logged.map_err(defuse));
 

@@ -1,6 +1,7 @@
 //! The code that a task with a handle runs.
 
 use super::Link;
+use crate::Panic;
 use std::pin::Pin;
 
 /// What a cell runs: in one step, like a closure, or in many, like a periodic task.
@@ -13,6 +14,13 @@ pub trait Body: Send + Sized {
 
     /// Does the next piece of work. `None` asks to be run again.
     fn step(self: Pin<&mut Self>, link: &Link<Self::Shared>) -> Option<Self::Output>;
+
+    /// A step has panicked. Returns the panic to end the task with it, or `None` to be run again.
+    /// Must not unwind.
+    #[inline]
+    fn panicked(&self, panic: Panic) -> Option<Panic> {
+        Some(panic)
+    }
 
     /// Called on the canceller's thread when the task is cancelled while it is not running.
     fn cancelled(_link: &Link<Self::Shared>) {}

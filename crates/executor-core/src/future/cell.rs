@@ -58,8 +58,8 @@ struct VTable {
 pub enum Step<T> {
     /// The task is over.
     Last(RunOutcome),
-    /// The body has more to do, and this ticket runs its next step.
-    Again(T),
+    /// This step ended so, but the body has more to do. The ticket runs its next step.
+    Again(T, RunOutcome),
 }
 
 /// A reference to a task's state, and to the value `S` that its body keeps beside it.
@@ -140,37 +140,39 @@ impl<B: Body> Cell<B> {
         if !link.header().state.claim() {
             return Step::Last(RunOutcome::Skipped);
         }
+        let mut outcome = RunOutcome::Completed;
         let step = |stage: &mut Stage<B>| {
             let Stage::Body(body) = stage else {
                 unreachable!("an unclaimed stage holds the body");
             };
             // SAFETY: the body stays in the cell until it is dropped in place.
-            let body = unsafe { Pin::new_unchecked(body) };
-            let output = frame::run(Some(link.erased()), name, || body.step(&link)).transpose()?;
-            let succeeded = output.is_ok();
-            Self::refill(stage, Stage::Output(output));
-            Some(succeeded)
+            let mut body = unsafe { Pin::new_unchecked(body) };
+            let output = match frame::run(Some(link.erased()), name, || body.as_mut().step(&link)) {
+                Ok(output) => output.map(Ok),
+                Err(panic) => {
+                    outcome = RunOutcome::Panicked;
+                    body.panicked(panic).map(Err)
+                }
+            };
+            output.map(|output| Self::refill(stage, Stage::Output(output)))
         };
         // SAFETY: the claim gave us the stage (rule 1).
-        let Some(succeeded) = (unsafe { Self::with_stage(cell, step) }) else {
+        if unsafe { Self::with_stage(cell, step) }.is_none() {
             if link.header().state.unclaim() {
                 mem::forget(link);
-                return Step::Again(());
+                return Step::Again((), outcome);
             }
             // SAFETY: the claim is still ours.
             unsafe { link.empty_and_exit() };
-            return Step::Last(RunOutcome::Completed);
-        };
-        match link.header().state.finish(succeeded) {
+            return Step::Last(outcome);
+        }
+        match link.header().state.finish(outcome == RunOutcome::Completed) {
             Finish::Released => mem::forget(link),
             Finish::Listened => link.header().notify(),
             // SAFETY: the claim is still ours.
             Finish::Unwanted => unsafe { link.empty_and_exit() },
         }
-        Step::Last(match succeeded {
-            true => RunOutcome::Completed,
-            false => RunOutcome::Panicked,
-        })
+        Step::Last(outcome)
     }
 
     /// Like `*stage = next`, but a panic in the old contents' destructor is contained.
@@ -319,7 +321,7 @@ impl<S> Ticket<S> {
         // SAFETY: we give up our reference, and use it again only if it is handed back.
         match unsafe { run(this.0.0, name) } {
             Step::Last(outcome) => Step::Last(outcome),
-            Step::Again(()) => Step::Again(ManuallyDrop::into_inner(this)),
+            Step::Again((), outcome) => Step::Again(ManuallyDrop::into_inner(this), outcome),
         }
     }
 }

@@ -65,8 +65,7 @@ impl<S: 'static> Runnable for Ticket<S> {
     #[inline]
     fn run(self, name: Option<&str>) -> RunOutcome {
         match Ticket::run(self, name) {
-            Step::Last(outcome) => outcome,
-            Step::Again(_dropped) => RunOutcome::Completed,
+            Step::Last(outcome) | Step::Again(_, outcome) => outcome,
         }
     }
 

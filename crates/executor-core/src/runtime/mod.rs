@@ -13,6 +13,7 @@ pub mod worker;
 pub use crate::clock::Moment;
 pub use crate::error::contain;
 pub use crate::future::{Body, Link, Receipt, Step, Ticket, allocate};
+pub use crate::schedule::{Posting, Start, Timer, TimerQueue};
 pub use crate::task::Runnable;
 pub use control::{Control, ControlWord};
 pub use latch::Latch;

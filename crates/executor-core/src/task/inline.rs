@@ -37,11 +37,10 @@ impl VTable {
             // SAFETY: as above.
             drop: |value| contain(|| unsafe { value.cast::<R>().drop_in_place() }),
             link: match R::MAY_BE_LINKED {
-                // SAFETY: the caller lends a live `R`.
                 true => Some(|value| {
-                    unsafe { &*value.cast::<R>() }
-                        .link()
-                        .map(std::ptr::from_ref)
+                    // SAFETY: the caller lends a live `R`.
+                    let value = unsafe { &*value.cast::<R>() };
+                    value.link().map(std::ptr::from_ref)
                 }),
                 false => None,
             },

@@ -1,0 +1,129 @@
+//! The waiting side of a scheduled task.
+
+use super::Timer;
+use crate::future::Receipt;
+use crate::runtime::Wait;
+use crate::{Canceller, Interrupted, TaskError, TaskHandle, TaskState, WaitError};
+use std::fmt;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+/// A [`TaskHandle`] that also knows when its task is due, and can change that.
+///
+/// Dropping it detaches the task, which still runs. A periodic task is done only when it stops
+/// itself, is ended by a panic or is cancelled.
+///
+/// ```
+/// use executor_core::ScheduledHandle;
+/// use std::time::Duration;
+///
+/// /// Puts off a connection's idle timer. Returns `false` if it has fired already.
+/// fn on_message(idle_timer: &ScheduledHandle<()>) -> bool {
+///     idle_timer.reschedule(Duration::from_secs(30))
+/// }
+/// ```
+#[doc(alias = "ScheduledFuture")]
+pub struct ScheduledHandle<T>(Receipt<T, Timer>);
+
+// The output is never pinned.
+impl<T> Unpin for ScheduledHandle<T> {}
+
+impl<T> ScheduledHandle<T> {
+    #[inline]
+    pub(super) fn new(receipt: Receipt<T, Timer>) -> Self {
+        Self(receipt)
+    }
+
+    /// The time until the next run is due. It is zero if that is now, or the task is running or
+    /// done. On a scheduler that is not from this workspace it is the delay that was asked for.
+    #[doc(alias = "getDelay")]
+    pub fn delay(&self) -> Duration {
+        self.0.link().time_left()
+    }
+
+    /// Makes the next run due `delay` from now, without allocating. A fixed rate counts on from
+    /// there.
+    ///
+    /// Returns `false`, and changes nothing, if the task is running or done, or its scheduler is
+    /// shut down or not from this workspace.
+    #[must_use = "the task may have run already"]
+    pub fn reschedule(&self, delay: Duration) -> bool {
+        let link = self.0.link();
+        (link.shared().posting()).is_some_and(|posting| posting.queue.reschedule(link, delay))
+    }
+
+    /// As [`TaskHandle::join`]. One of the scheduler's own workers runs the task only if it is due.
+    pub fn join(mut self) -> Result<T, TaskError> {
+        self.0.join()
+    }
+
+    /// As [`TaskHandle::wait`].
+    pub fn wait(&self) -> Result<(), Interrupted> {
+        self.wait_timeout(Duration::MAX).map_err(|_| Interrupted)
+    }
+
+    /// As [`TaskHandle::wait_timeout`].
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
+        self.0.link().wait(&mut Wait::interruptible(timeout))
+    }
+
+    /// As [`TaskHandle::cancel`]. No further run starts.
+    #[inline]
+    pub fn cancel(&self) -> bool {
+        self.0.link().cancel()
+    }
+
+    /// As [`TaskHandle::cancel_and_interrupt`].
+    pub fn cancel_and_interrupt(&self) -> bool {
+        self.0.link().cancel_and_interrupt()
+    }
+
+    /// As [`TaskHandle::canceller`].
+    pub fn canceller(&self) -> Canceller {
+        Canceller::new(self.0.link())
+    }
+
+    /// As [`TaskHandle::state`]. Between its runs a periodic task is pending.
+    pub fn state(&self) -> TaskState {
+        self.0.link().state()
+    }
+
+    /// As [`TaskHandle::is_done`].
+    pub fn is_done(&self) -> bool {
+        self.0.link().is_done()
+    }
+
+    /// As [`TaskHandle::is_cancelled`].
+    pub fn is_cancelled(&self) -> bool {
+        self.0.link().is_cancelled()
+    }
+
+    /// As [`TaskHandle::on_complete`].
+    pub fn on_complete(self, callback: impl FnOnce(Result<T, TaskError>) + Send + 'static)
+    where
+        T: Send + 'static,
+    {
+        TaskHandle::from(self).on_complete(callback);
+    }
+}
+
+impl<T> From<ScheduledHandle<T>> for TaskHandle<T> {
+    fn from(handle: ScheduledHandle<T>) -> Self {
+        Self::from_receipt(handle.0.erase())
+    }
+}
+
+impl<T> Future for ScheduledHandle<T> {
+    type Output = Result<T, TaskError>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        self.0.poll(context)
+    }
+}
+
+impl<T> fmt::Debug for ScheduledHandle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ScheduledHandle").field(&self.0).finish()
+    }
+}

@@ -1,0 +1,102 @@
+//! What a scheduler is given.
+
+use super::{Periodic, Timer};
+use crate::future::{Step, Ticket};
+use crate::runtime::Moment;
+use crate::{Clock, Task};
+use std::time::{Duration, Instant};
+
+/// A task with a time to run, as [`schedule_task`](super::ScheduledExecutorService::schedule_task)
+/// receives it. Dropping it cancels its handle.
+///
+/// ```
+/// use executor_core::{Clock, ScheduledTask};
+///
+/// /// The whole life of a task on a very simple scheduler.
+/// fn serve(mut task: ScheduledTask) {
+///     std::thread::sleep(task.delay(&Clock::system()));
+///     while let Some(again) = task.run() {
+///         std::thread::sleep(again.periodic().unwrap().period());
+///         task = again;
+///     }
+/// }
+/// ```
+#[derive(Debug)]
+#[must_use = "a task does nothing until it is run or given to a scheduler"]
+#[doc(alias = "RunnableScheduledFuture")]
+pub struct ScheduledTask {
+    pub(super) ticket: Ticket<Timer>,
+    pub(super) start: Start,
+    pub(super) periodic: Option<Box<Periodic>>,
+}
+
+/// When a task is first due.
+#[derive(Debug, Clone, Copy)]
+pub enum Start {
+    /// This long after it is scheduled.
+    After(Duration),
+    /// At this time on the scheduler's clock.
+    At(Instant),
+}
+
+impl Start {
+    /// The same on `clock`.
+    #[inline]
+    pub fn moment(self, clock: &Clock) -> Moment {
+        match self {
+            Self::After(delay) => clock.moment().after(delay),
+            Self::At(instant) => instant.into(),
+        }
+    }
+}
+
+impl ScheduledTask {
+    /// How long after being scheduled the task is first due. `clock` is the scheduler's, and
+    /// matters only to a task that was scheduled for an `Instant`.
+    pub fn delay(&self, clock: &Clock) -> Duration {
+        match self.start {
+            Start::After(delay) => delay,
+            Start::At(instant) => instant.saturating_duration_since(clock.now()),
+        }
+    }
+
+    /// How it repeats, if it does. The period is not zero.
+    pub fn periodic(&self) -> Option<&Periodic> {
+        self.periodic.as_deref()
+    }
+
+    /// Whether its handle has been cancelled. If so, running it does nothing.
+    pub fn is_cancelled(&self) -> bool {
+        self.ticket.link().is_cancelled()
+    }
+
+    /// Runs it once, on this thread, and returns it if it wants to run again. It never unwinds.
+    pub fn run(self) -> Option<Self> {
+        match (self.ticket).run(self.periodic.as_deref().and_then(Periodic::name)) {
+            Step::Again(ticket, _) => Some(Self { ticket, ..self }),
+            Step::Last(_) => None,
+        }
+    }
+
+    /// A task that runs it once, for a [`Rejected`](crate::Rejected) or for `shutdown_now`. A
+    /// periodic one is cancelled after that run.
+    pub fn into_task(self) -> Task {
+        let task = Task::from_runnable(self.ticket);
+        match self.periodic {
+            Some(periodic) => periodic.label(task),
+            None => task,
+        }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn start(&self) -> Start {
+        self.start
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn into_ticket(self) -> Ticket<Timer> {
+        self.ticket
+    }
+}

@@ -1,0 +1,137 @@
+//! What a scheduled task keeps beside its state, and the bodies that go with it.
+
+use super::Periodic;
+use crate::Panic;
+use crate::future::{Body, Link, Ticket};
+use crate::runtime::Moment;
+use crate::sync::Ordering::Relaxed;
+use crate::sync::{Arc, AtomicU64};
+use std::fmt;
+use std::ops::ControlFlow;
+use std::pin::Pin;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+/// The scheduler's side of a timer.
+pub trait TimerQueue: Send + Sync {
+    /// The timer has been cancelled while it was not running.
+    fn cancelled(&self, timer: &Link<Timer>);
+
+    /// How long until it is due; zero if it is not waiting.
+    fn time_left(&self, timer: &Link<Timer>) -> Duration;
+
+    /// Moves it, if it is waiting.
+    fn reschedule(&self, timer: &Link<Timer>, delay: Duration) -> bool;
+
+    /// The run that was `due` is over, and the task wants another.
+    fn repeat(&self, ticket: Ticket<Timer>, due: Moment);
+}
+
+/// Where a timer waits, and on what terms. A scheduler's one-off timers all share one.
+pub struct Posting {
+    /// The scheduler.
+    pub queue: Arc<dyn TimerQueue>,
+    /// How the task repeats, if it does.
+    pub periodic: Option<Periodic>,
+    /// The span in which it runs.
+    pub span: Option<tracing::Span>,
+}
+
+/// Lives in a scheduled task's cell. A million of these may be pending, so it is small.
+#[derive(Debug)]
+pub struct Timer {
+    posting: OnceLock<Arc<Posting>>,
+    /// Where it is in its scheduler's queue. Until it is posted, the delay that was asked for.
+    pub place: AtomicU64,
+    /// Breaks ties between equal deadlines.
+    pub age: AtomicU64,
+}
+
+impl Timer {
+    #[inline]
+    pub(super) fn new(delay: Duration) -> Self {
+        Self {
+            posting: OnceLock::new(),
+            place: AtomicU64::new(Moment::ORIGIN.after(delay).to_bits()),
+            age: AtomicU64::new(0),
+        }
+    }
+
+    /// Ties the timer to its scheduler, for good.
+    #[inline]
+    pub fn post(&self, posting: Arc<Posting>) {
+        _ = self.posting.set(posting);
+    }
+
+    /// Its scheduler, if that is one of ours.
+    #[inline]
+    pub fn posting(&self) -> Option<&Posting> {
+        self.posting.get().map(|posting| &**posting)
+    }
+}
+
+impl Link<Timer> {
+    pub(super) fn time_left(&self) -> Duration {
+        match self.shared().posting() {
+            _ if self.is_done() => Duration::ZERO,
+            Some(posting) => posting.queue.time_left(self),
+            None => Moment::from_bits(self.shared().place.load(Relaxed)).since(Moment::ORIGIN),
+        }
+    }
+
+    fn tell_scheduler_of_cancel(&self) {
+        if let Some(posting) = self.shared().posting() {
+            posting.queue.cancelled(self);
+        }
+    }
+}
+
+impl fmt::Debug for Posting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Posting").field("periodic", &self.periodic)).finish_non_exhaustive()
+    }
+}
+
+/// A closure that is called once.
+pub(super) struct OneOff<F>(pub(super) Option<F>);
+
+impl<F> Unpin for OneOff<F> {}
+
+impl<T: Send, F: FnOnce() -> T + Send> Body for OneOff<F> {
+    type Output = T;
+    type Shared = Timer;
+
+    fn step(mut self: Pin<&mut Self>, _: &Link<Timer>) -> Option<T> {
+        self.0.take().map(|f| f())
+    }
+
+    fn cancelled(link: &Link<Timer>) {
+        link.tell_scheduler_of_cancel();
+    }
+}
+
+/// A closure that is called until it breaks.
+pub(super) struct Repeated<F> {
+    pub(super) run: F,
+    pub(super) survives_panics: bool,
+}
+
+impl<F> Unpin for Repeated<F> {}
+
+impl<T: Send, F: FnMut() -> ControlFlow<T> + Send> Body for Repeated<F> {
+    type Output = T;
+    type Shared = Timer;
+
+    fn step(mut self: Pin<&mut Self>, _: &Link<Timer>) -> Option<T> {
+        (self.run)().break_value()
+    }
+
+    /// Such a task's handle is usually kept only to cancel it, so nobody would find a panic there.
+    fn panicked(&self, panic: Panic) -> Option<Panic> {
+        Some(panic.report_now()).filter(|_| !self.survives_panics)
+    }
+
+    fn cancelled(link: &Link<Timer>) {
+        link.tell_scheduler_of_cancel();
+    }
+}
