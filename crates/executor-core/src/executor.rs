@@ -137,6 +137,38 @@ macro_rules! forward_service {
     )*};
 }
 
+/// Implements `Display` and `Debug` for an [`ExecutorService`] that has a `name` method.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! describe_service {
+    ($type:ident) => {
+        /// The name, the state and the counts, on one line.
+        impl ::std::fmt::Display for $type {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                use $crate::ExecutorService;
+                write!(
+                    f,
+                    "{} [{}, {}]",
+                    self.name(),
+                    self.run_state(),
+                    self.stats()
+                )
+            }
+        }
+
+        impl ::std::fmt::Debug for $type {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                use $crate::ExecutorService;
+                f.debug_struct(stringify!($type))
+                    .field("name", &self.name())
+                    .field("state", &self.run_state())
+                    .field("stats", &self.stats())
+                    .finish_non_exhaustive()
+            }
+        }
+    };
+}
+
 macro_rules! forward_through {
     ($($pointer:ty),*) => {$(
         forward_service!(@executor [E: Executor + ?Sized] $pointer, |this| **this);

@@ -166,6 +166,12 @@ impl Builder {
 
     /// Makes the pool, or says which values cannot work. No thread starts until it is needed.
     pub fn build(self) -> Result<ThreadPoolExecutor, ConfigError> {
+        self.build_as("pool")
+    }
+
+    /// `kind` begins the default name.
+    #[doc(hidden)]
+    pub fn build_as(self, kind: &str) -> Result<ThreadPoolExecutor, ConfigError> {
         let (core, max) = self.sizes();
         let settings = Settings {
             core,
@@ -187,7 +193,7 @@ impl Builder {
             return Err(ConfigError::new("the queue is closed already"));
         }
 
-        let supervisor = Supervisor::new("pool", self.name, self.hooks);
+        let supervisor = Supervisor::new(kind, self.name, self.hooks);
         self.threads.validate(supervisor.name())?;
         let parts = Parts {
             queue,

@@ -31,6 +31,8 @@ pub mod queue;
 pub use builder::Builder;
 pub use executor::{PoolHandle, ThreadPoolExecutor};
 pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
+#[doc(hidden)]
+pub use pool::Foundation;
 pub use pool::SubmitAsync;
 
 pub use executor_core::{

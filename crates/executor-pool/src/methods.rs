@@ -6,7 +6,6 @@ use crate::{Growth, PoolHandle, RejectionPolicy, SubmitAsync, ThreadPoolExecutor
 use executor_core::{
     ConfigError, ExecutorService, FutureTask, RunState, Task, TaskInfo, WaitError,
 };
-use std::fmt;
 use std::time::Duration;
 
 macro_rules! pool_methods {
@@ -207,28 +206,7 @@ macro_rules! pool_methods {
             }
         }
 
-        /// The name, the state and the counts, on one line.
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(
-                    f,
-                    "{} [{}, {}]",
-                    self.name(),
-                    self.run_state(),
-                    self.stats()
-                )
-            }
-        }
-
-        impl fmt::Debug for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($type))
-                    .field("name", &self.name())
-                    .field("state", &self.run_state())
-                    .field("stats", &self.stats())
-                    .finish_non_exhaustive()
-            }
-        }
+        executor_core::describe_service!($type);
     };
 }
 

@@ -99,11 +99,8 @@ impl Periodic {
     }
 
     #[doc(hidden)]
-    pub fn label(&self, task: crate::Task) -> crate::Task {
-        match &self.name {
-            Some(name) => task.with_name(name.clone()),
-            None => task,
-        }
+    pub fn task_name(&self) -> Option<Cow<'static, str>> {
+        self.name.clone()
     }
 
     /// For your own scheduler: when the next run is due, given when the last was `due` and when it

@@ -1,7 +1,7 @@
 //! What a scheduler is given.
 
 use super::{Periodic, Timer};
-use crate::future::{Step, Ticket};
+use crate::future::{Link, Step, Ticket};
 use crate::runtime::Moment;
 use crate::{Clock, Task};
 use std::time::{Duration, Instant};
@@ -82,8 +82,8 @@ impl ScheduledTask {
     /// periodic one is cancelled after that run.
     pub fn into_task(self) -> Task {
         let task = Task::from_runnable(self.ticket);
-        match self.periodic {
-            Some(periodic) => periodic.label(task),
+        match self.periodic.and_then(|periodic| periodic.task_name()) {
+            Some(name) => task.with_name(name),
             None => task,
         }
     }
@@ -92,6 +92,12 @@ impl ScheduledTask {
     #[inline]
     pub fn start(&self) -> Start {
         self.start
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn link(&self) -> &Link<Timer> {
+        self.ticket.link()
     }
 
     #[doc(hidden)]

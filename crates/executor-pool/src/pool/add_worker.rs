@@ -4,7 +4,7 @@ use super::Pool;
 use super::run_worker::Worker;
 use executor_core::runtime::{ControlWord, Job, Moment};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::sync::{Arc, fence};
+use executor_core::sync::{Arc, Backoff, fence};
 use executor_core::{RunState, Task};
 use std::io;
 
@@ -96,6 +96,37 @@ impl Pool {
 
     pub(crate) fn prestart_core_thread(self: &Arc<Self>) -> bool {
         self.add_idle_worker(|now| now.workers() < self.limits.load().core)
+    }
+
+    /// Step 1 of `execute`, for a task that must go through the queue. As there, it fails only if
+    /// no worker is left to run the task.
+    #[inline]
+    pub(super) fn ensure_prestart(self: &Arc<Self>) -> io::Result<()> {
+        if self.control.load().live_workers() >= self.limits.load().core {
+            return Ok(());
+        }
+        let is_missing = |now: ControlWord| {
+            now.state() == RunState::Running && now.workers() < self.limits.load().core
+        };
+        let mut backoff = Backoff::new();
+        loop {
+            let failure = self.control.begin_start(is_missing).and_then(|seat| {
+                let (_, cause) = self.start_thread(seat, None).err()?;
+                self.give_up_seat();
+                Some(cause)
+            });
+            let now = self.control.load();
+            match failure {
+                _ if now.live_workers() > 0 || now.state() != RunState::Running => return Ok(()),
+                Some(cause) => return Err(cause),
+                None if backoff.linger() => {}
+                None => {
+                    return Err(io::Error::other(
+                        "the first thread is taking too long to start",
+                    ));
+                }
+            }
+        }
     }
 
     /// Makes sure that queued tasks have a worker.

@@ -49,7 +49,7 @@ impl Pool {
     /// two are equal, there was a moment between the readings when no task was inside.
     fn is_quiescent(&self) -> bool {
         let out = self.ledger.finished() + self.counts.withdrawn.load(SeqCst);
-        out == self.submitted()
+        out == self.counts.handed.load(SeqCst) + self.queue().owed()
     }
 
     pub(crate) fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {

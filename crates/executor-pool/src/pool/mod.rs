@@ -17,6 +17,7 @@
 mod add_worker;
 mod backlog;
 mod execute;
+mod foundation;
 mod get_task;
 mod reject;
 mod run_worker;
@@ -25,6 +26,7 @@ mod submit_async;
 mod terminate;
 mod tune;
 
+pub use foundation::Foundation;
 pub(crate) use settings::Settings;
 pub use submit_async::SubmitAsync;
 

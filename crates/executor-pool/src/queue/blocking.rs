@@ -149,6 +149,12 @@ pub trait BlockingQueue<T>: Send + Sync {
         await_item(self, wait, || self.poll())
     }
 
+    /// How many items a pool must be through with to be quiescent.
+    #[doc(hidden)]
+    fn owed(&self) -> u64 {
+        self.accepted()
+    }
+
     /// Removes an item that is due and that `matches`, which picks at most one, for a joiner.
     #[doc(hidden)]
     fn take_out_of_turn(&self, matches: &dyn Fn(&T) -> bool) -> Option<T> {

@@ -65,9 +65,15 @@ impl<S: Store> State<S> {
         if self.store.count() >= self.capacity {
             return Err(OfferError::Full(item));
         }
-        push(&mut self.store, item);
-        self.accepted += 1;
+        self.readmit(|store| push(store, item));
         Ok(())
+    }
+
+    /// Adds an item by means of `push`, even if the queue is closed or full.
+    #[inline]
+    pub fn readmit(&mut self, push: impl FnOnce(&mut S)) {
+        push(&mut self.store);
+        self.accepted += 1;
     }
 }
 

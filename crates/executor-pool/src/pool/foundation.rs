@@ -1,0 +1,47 @@
+//! What a scheduler needs of the pool that it is built on.
+
+use super::execute::Refusal;
+use crate::PoolHandle;
+use executor_core::runtime::Supervisor;
+use executor_core::sync::Arc;
+use executor_core::{RejectReason, Rejected, Task};
+use std::io;
+
+/// For an executor that adds to and removes from a pool's queue itself. Not a stable interface.
+#[derive(Debug)]
+pub struct Foundation(pub PoolHandle);
+
+impl Foundation {
+    /// The pool's id, name and hooks.
+    #[inline]
+    pub fn supervisor(&self) -> &Arc<Supervisor> {
+        &self.0.pool().parts.supervisor
+    }
+
+    /// Whether tasks run in their submitter's span.
+    #[inline]
+    pub fn propagates_span(&self) -> bool {
+        self.0.pool().parts.propagate_span
+    }
+
+    /// Call before adding a task. It fails if there is no worker, and none can be started.
+    #[inline]
+    pub fn before_adding(&self) -> io::Result<()> {
+        self.0.pool().ensure_prestart()
+    }
+
+    /// Call after removing tasks, which may be what the pool or its watchers were waiting for.
+    pub fn after_removing(&self) {
+        self.0.pool().withdraw(Vec::new());
+    }
+
+    /// Counts a refusal, and describes the pool in it.
+    pub fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
+        self.0.pool().reject(task, reason)
+    }
+
+    /// The same for the error of [`Self::before_adding`].
+    pub fn reject_for(&self, task: Task, cause: io::Error) -> Rejected {
+        self.0.pool().refuse(task, Refusal::SpawnFailed(cause))
+    }
+}

@@ -1,0 +1,165 @@
+//! The scheduler's owner, and its handles.
+
+use crate::Builder;
+use crate::scheduler::Scheduler;
+use executor_core::runtime::Posting;
+use executor_core::sync::Arc;
+use executor_core::{
+    ExecutorService, Rejected, RunState, ScheduledExecutorService, ScheduledTask, Stats, Task,
+    Terminated, WaitError,
+};
+use executor_pool::ThreadPoolExecutor;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::time::Duration;
+
+/// Runs tasks after a delay, or periodically: Java's `ScheduledThreadPoolExecutor`.
+///
+/// It is a fixed-size thread pool whose queue gives each task out when it is due: the earliest
+/// first, and in order of submission among equals. `execute` and `submit` mean a delay of zero.
+///
+/// ```
+/// use executor_scheduled::{ScheduledThreadPoolExecutor, prelude::*};
+/// use std::time::Duration;
+///
+/// let scheduler = ScheduledThreadPoolExecutor::builder().threads(1).build()?;
+/// let later = scheduler.schedule(Duration::from_millis(5), || "done")?;
+/// assert_eq!(later.join()?, "done");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Ending it
+///
+/// | | One-off tasks that are not yet due | Periodic tasks | Waits |
+/// |---|---|---|---|
+/// | `shutdown` | still run, by default | are cancelled, by default | no |
+/// | `close` | the same | the same | yes |
+/// | `shutdown_now` | are handed back | are handed back | no |
+/// | dropping this value | are cancelled | are cancelled | for what is due or running |
+///
+/// As with a pool, a drop does not wait on one of its own workers, nor during a panic.
+pub struct ScheduledThreadPoolExecutor {
+    handle: SchedulerHandle,
+    /// Its destructor does the waiting. `shutdown_background` takes it.
+    pool: Option<ThreadPoolExecutor>,
+}
+
+/// Schedules on, observes and tunes a [`ScheduledThreadPoolExecutor`] from anywhere.
+///
+/// It has the owner's methods, clones freely, and does not keep the scheduler open.
+///
+/// ```
+/// use executor_scheduled::{ScheduledThreadPoolExecutor, prelude::*};
+/// use std::time::Duration;
+///
+/// let scheduler = ScheduledThreadPoolExecutor::builder().build()?;
+/// let (handle, soon) = (scheduler.handle(), Duration::from_millis(1));
+/// let first = scheduler.schedule(soon, move || handle.schedule(soon, || "second"))?;
+/// assert_eq!(first.join()??.join()?, "second");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct SchedulerHandle {
+    scheduler: Arc<Scheduler>,
+    /// It is here because it points to the scheduler, which would otherwise own itself.
+    plain_posting: Arc<Posting>,
+}
+
+// No panic leaves a scheduler half changed.
+impl UnwindSafe for SchedulerHandle {}
+impl RefUnwindSafe for SchedulerHandle {}
+
+impl ScheduledThreadPoolExecutor {
+    /// Starts from the defaults.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    pub(crate) fn new(pool: ThreadPoolExecutor, handle: SchedulerHandle) -> Self {
+        Self {
+            handle,
+            pool: Some(pool),
+        }
+    }
+
+    /// Shuts down without waiting. The options say which timers still run, as for `shutdown`.
+    pub fn shutdown_background(mut self) {
+        self.shutdown();
+        if let Some(pool) = self.pool.take() {
+            pool.shutdown_background();
+        }
+    }
+
+    pub(crate) fn as_handle(&self) -> &SchedulerHandle {
+        &self.handle
+    }
+
+    pub(crate) fn scheduler(&self) -> &Scheduler {
+        self.handle.scheduler()
+    }
+}
+
+impl Drop for ScheduledThreadPoolExecutor {
+    fn drop(&mut self) {
+        if self.pool.is_some() {
+            self.scheduler().change_options(|options| {
+                options.delayed_after_shutdown = false;
+                options.periodic_after_shutdown = false;
+            });
+            self.shutdown();
+        }
+    }
+}
+
+executor_core::forward_service!(impl[] for ScheduledThreadPoolExecutor, |this| this.handle);
+
+impl ScheduledExecutorService for ScheduledThreadPoolExecutor {
+    #[inline]
+    fn schedule_task(&self, task: ScheduledTask) -> Result<(), Rejected> {
+        self.handle.schedule_task(task)
+    }
+}
+
+impl SchedulerHandle {
+    pub(crate) fn new(scheduler: Scheduler) -> Self {
+        let scheduler = Arc::new(scheduler);
+        Self {
+            plain_posting: Arc::new(Posting {
+                queue: Arc::<Scheduler>::clone(&scheduler),
+                periodic: None,
+                span: None,
+            }),
+            scheduler,
+        }
+    }
+
+    pub(crate) fn as_handle(&self) -> &Self {
+        self
+    }
+
+    pub(crate) fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
+    }
+}
+
+executor_core::forward_service!(@executor [] SchedulerHandle, |this| this.scheduler.pool());
+
+impl ExecutorService for SchedulerHandle {
+    fn shutdown(&self) {
+        self.scheduler.shutdown();
+    }
+
+    executor_core::forward_service! { @methods |this| this.scheduler.pool();
+        shutdown_now() -> Vec<Task>;
+        run_state() -> RunState;
+        await_termination(timeout: Duration) -> Result<(), WaitError>;
+        terminated() -> Terminated;
+        stats() -> Stats;
+    }
+}
+
+impl ScheduledExecutorService for SchedulerHandle {
+    #[inline]
+    fn schedule_task(&self, task: ScheduledTask) -> Result<(), Rejected> {
+        self.scheduler.schedule(task, &self.plain_posting)
+    }
+}

@@ -1,0 +1,61 @@
+//! Java's `ScheduledThreadPoolExecutor`, for Rust: delayed and periodic tasks on a pool of threads.
+//!
+//! ```
+//! use executor_scheduled::{ScheduledThreadPoolExecutor, prelude::*};
+//! use std::time::Duration;
+//!
+//! let scheduler = ScheduledThreadPoolExecutor::builder().threads(2).build()?;
+//! let period = Duration::from_millis(10);
+//! let heartbeat = scheduler.schedule_at_fixed_rate(period, period, || println!("alive"))?;
+//! let job = scheduler.schedule(Duration::from_millis(25), || 6 * 7)?;
+//! assert_eq!(job.join()?, 42);
+//! heartbeat.cancel();
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The calls that schedule are on [`ScheduledExecutorExt`]. [`Periodic`] has the choices for a
+//! repeating task, and [`ScheduledHandle`] can put a timer off.
+//!
+//! # Testing a schedule
+//!
+//! Give the scheduler a [`ManualClock`], move it, and call
+//! [`await_quiescence`](ScheduledThreadPoolExecutor::await_quiescence), which returns when all that
+//! became due has run. A day takes milliseconds:
+//!
+//! ```
+//! use executor_scheduled::{ManualClock, ScheduledThreadPoolExecutor, prelude::*};
+//! use std::{sync::mpsc, time::Duration};
+//!
+//! const HOUR: Duration = Duration::from_secs(3600);
+//!
+//! let clock = ManualClock::new();
+//! let scheduler = ScheduledThreadPoolExecutor::builder().clock(clock.clone()).build()?;
+//! let (report, reports) = mpsc::channel();
+//! scheduler.schedule_with_fixed_delay(HOUR, 2 * HOUR, move || report.send(()).unwrap())?;
+//!
+//! for _ in 0..24 {
+//!     clock.advance(HOUR);
+//!     scheduler.await_quiescence(Duration::from_secs(60))?;
+//! }
+//! assert_eq!(reports.try_iter().count(), 12);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Move the clock in steps no longer than the shortest period. One long step is what a suspended
+//! machine sees: a fixed delay runs once, and a fixed rate has [missed ticks](MissedTicks).
+
+mod agenda;
+mod builder;
+mod executor;
+mod firing;
+mod heap;
+mod methods;
+mod options;
+mod queue;
+mod scheduler;
+mod slack;
+
+pub use builder::Builder;
+pub use executor::{ScheduledThreadPoolExecutor, SchedulerHandle};
+
+pub use executor_core::*;

@@ -1,0 +1,145 @@
+//! What a scheduler does beyond its pool: timers come in, are moved, repeat and are dropped.
+
+use crate::agenda::Agenda;
+use crate::options::Options;
+use executor_core::runtime::{Link, Moment, Posting, Ticket, Timer, TimerQueue};
+use executor_core::sync::Arc;
+use executor_core::{Clock, ExecutorService, RejectReason, Rejected, RunState, ScheduledTask};
+use executor_pool::queue::OfferError;
+use executor_pool::queue::locked::Locked;
+use executor_pool::{Foundation, PoolHandle};
+use std::time::Duration;
+use tracing::Span;
+
+pub(crate) struct Scheduler {
+    pub(crate) foundation: Foundation,
+    pub(crate) agenda: Arc<Locked<Agenda>>,
+    pub(crate) clock: Clock,
+}
+
+impl Scheduler {
+    #[inline]
+    pub(crate) fn pool(&self) -> &PoolHandle {
+        &self.foundation.0
+    }
+
+    /// The JDK's `delayedExecute`. `plain` is the posting that ordinary one-off timers share.
+    #[inline]
+    pub(crate) fn schedule(
+        &self,
+        task: ScheduledTask,
+        plain: &Arc<Posting>,
+    ) -> Result<(), Rejected> {
+        let due = task.start().moment(&self.clock);
+        if let Err(cause) = self.foundation.before_adding() {
+            return Err(self.foundation.reject_for(task.into_task(), cause));
+        }
+        let span = self.foundation.propagates_span().then(Span::current);
+        let posting = match (task.periodic(), span) {
+            (None, None) => Arc::clone(plain),
+            (periodic, span) => Arc::new(Posting {
+                queue: Arc::clone(&plain.queue),
+                periodic: periodic.cloned(),
+                span,
+            }),
+        };
+        task.link().shared().post(posting);
+        task.link().set_home(self.foundation.supervisor().id());
+
+        let offered = self.agenda.edit(|state| {
+            state.offer(task, |agenda, task| {
+                agenda.add_timer(due, task.into_ticket())
+            })
+        });
+        offered.map_err(|refused| {
+            let reason = match refused {
+                OfferError::Closed(_) => RejectReason::Shutdown,
+                _ => RejectReason::Saturated,
+            };
+            (self.foundation).reject(refused.into_item().into_task(), reason)
+        })
+    }
+
+    pub(crate) fn shutdown(&self) {
+        self.pool().shutdown();
+        self.change_options(|_| ());
+    }
+
+    /// After a shutdown, also drops the timers that the options no longer allow.
+    pub(crate) fn change_options(&self, change: impl FnOnce(&mut Options)) {
+        let dropped = self.agenda.edit(|state| {
+            change(&mut state.store.options);
+            // After `shutdown_now` the timers are not ours to drop: they are being handed back.
+            match state.is_closed() && self.pool().run_state() == RunState::Shutdown {
+                true => state.store.sweep(),
+                false => Vec::new(),
+            }
+        });
+        self.foundation.supervisor().oversee(|| drop(dropped));
+        self.foundation.after_removing();
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        self.agenda.edit(|state| state.store.options)
+    }
+}
+
+impl TimerQueue for Scheduler {
+    fn cancelled(&self, timer: &Link<Timer>) {
+        let removed = self.agenda.edit(|state| {
+            // After a shutdown a dead timer would hold up termination until it was due.
+            let removes = state.store.options.remove_on_cancel || state.is_closed();
+            let place = state.store.place_of(timer).filter(|_| removes)?;
+            Some((place, state.store.timers.remove(place)))
+        });
+        // If it was not the first, then the first is still there to be waited for.
+        if let Some((0, _)) = removed {
+            self.foundation.after_removing();
+        }
+    }
+
+    fn time_left(&self, timer: &Link<Timer>) -> Duration {
+        let due = self
+            .agenda
+            .edit(|state| Some(state.store.timers.entries()[state.store.place_of(timer)?].due));
+        due.map_or(Duration::ZERO, |due| due.since(self.clock.moment()))
+    }
+
+    fn reschedule(&self, timer: &Link<Timer>, delay: Duration) -> bool {
+        let due = self.clock.moment().after(delay);
+        let old_place = self.agenda.edit(|state| {
+            let may_move = !state.is_closed() && !timer.is_cancelled();
+            let place = state.store.place_of(timer).filter(|_| may_move)?;
+            state.store.move_timer(place, due);
+            Some(place)
+        });
+        if old_place == Some(0) {
+            self.foundation.after_removing();
+        }
+        old_place.is_some()
+    }
+
+    /// The JDK's `reExecutePeriodic`. The bound does not apply: the task was accepted already.
+    ///
+    /// A cancel or a shutdown changes its state and then takes the lock to look for the timer; this
+    /// looks at both states under the lock. So either they find it, or it is not put back.
+    fn repeat(&self, ticket: Ticket<Timer>, due: Moment) {
+        let posting = ticket.link().shared().posting();
+        let Some(periodic) = posting.and_then(|posting| posting.periodic.as_ref()) else {
+            return;
+        };
+        let next = periodic.next_moment(due, self.clock.moment());
+        let _cancelled_outside_the_lock = self.agenda.edit(|state| {
+            let may_repeat = match self.pool().run_state() {
+                RunState::Running => true,
+                RunState::Shutdown => state.store.options.periodic_after_shutdown,
+                _ => false,
+            };
+            if !may_repeat || ticket.link().is_cancelled() {
+                return Some(ticket);
+            }
+            state.readmit(|agenda| agenda.timers.push(next, ticket));
+            None
+        });
+    }
+}
