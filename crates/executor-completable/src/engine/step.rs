@@ -1,0 +1,151 @@
+//! Calling a stage's closure: on the thread that feeds it, or on an executor.
+
+use super::agenda::{Agenda, settle};
+use super::handle::Handle;
+use super::inlet::Inlet;
+use super::outcome::{Outcome, catch};
+use super::source::Source;
+use crate::StageError;
+use executor_core::runtime::{Body, Link, allocate, contain};
+use executor_core::{Executor, RejectReason, Rejected, Task};
+use std::cell::Cell;
+use std::pin::Pin;
+
+/// A stage that has not begun. It takes its input, and sees to it that the inlet is fed.
+pub(crate) type Step = Box<dyn FnOnce(Inlet, Outcome, &mut Agenda) + Send>;
+
+/// A user's closure, adapted to take any outcome. It may panic.
+pub(crate) trait Action: FnOnce(Outcome) -> Flow + Send + 'static {}
+
+impl<F: FnOnce(Outcome) -> Flow + Send + 'static> Action for F {}
+
+/// What a closure made.
+pub(crate) enum Flow {
+    Next(Outcome),
+    /// Another future, whose outcome is to be the stage's.
+    Follow(Handle),
+}
+
+/// The inputs for which a closure is called. Others pass by without a visit to the executor.
+#[derive(Clone, Copy)]
+pub(crate) enum Wants {
+    Value,
+    Failure,
+    Both,
+}
+
+impl Wants {
+    #[inline]
+    fn includes(self, input: &Outcome) -> bool {
+        match self {
+            Self::Value => !input.is_failure(),
+            Self::Failure => input.is_failure(),
+            Self::Both => true,
+        }
+    }
+}
+
+#[inline]
+fn call(closure: impl FnOnce() -> Flow) -> Flow {
+    catch(closure).unwrap_or_else(|panic| Flow::Next(Outcome::Failed(panic)))
+}
+
+/// A step that runs on the thread that feeds it.
+#[inline]
+pub(crate) fn here(action: impl Action) -> Step {
+    Box::new(|inlet: Inlet, input, agenda| inlet.resume(call(|| action(input)), agenda))
+}
+
+/// A step that runs on `executor`.
+#[inline]
+pub(crate) fn on_executor(
+    executor: impl Executor + 'static,
+    wants: Wants,
+    action: impl Action,
+) -> Step {
+    Box::new(move |inlet, input, agenda| {
+        if wants.includes(&input) {
+            dispatch(&executor, inlet, || action(input), agenda);
+        } else {
+            contain(|| drop(action));
+            inlet.feed(input, agenda);
+        }
+        contain(|| drop(executor));
+    })
+}
+
+/// A chain that begins with a task on `executor`.
+#[inline]
+pub(crate) fn supply(
+    executor: &(impl Executor + ?Sized),
+    closure: impl FnOnce() -> Flow + Send + 'static,
+) -> Handle {
+    let (inlet, handle) = Inlet::open();
+    settle(|agenda| dispatch(executor, inlet, closure, agenda));
+    handle
+}
+
+#[inline]
+fn dispatch(
+    executor: &(impl Executor + ?Sized),
+    inlet: Inlet,
+    closure: impl FnOnce() -> Flow + Send + 'static,
+    agenda: &mut Agenda,
+) {
+    let (ticket, receipt) = allocate(AsyncStage(Some((inlet.clone(), closure))), ());
+    if inlet.wait_for(Source::Task(receipt), agenda) {
+        drop(inlet);
+        contain(|| {
+            (executor.execute_task(Task::from_runnable(ticket))).unwrap_or_else(drop_refused);
+        });
+    }
+}
+
+/// The body of a task that calls a closure and feeds its chain. Dropped unrun, it feeds a failure.
+struct AsyncStage<F>(Option<(Inlet, F)>);
+
+// The closure is moved out to be called, and never pinned.
+impl<F> Unpin for AsyncStage<F> {}
+
+impl<F: FnOnce() -> Flow + Send> Body for AsyncStage<F> {
+    type Output = ();
+    type Shared = ();
+
+    #[inline]
+    fn step(mut self: Pin<&mut Self>, _: &Link) -> Option<()> {
+        let (inlet, closure) = self.0.take()?;
+        let flow = call(closure);
+        settle(|agenda| inlet.resume(flow, agenda));
+        Some(())
+    }
+}
+
+impl<F> Drop for AsyncStage<F> {
+    fn drop(&mut self) {
+        if let Some((inlet, closure)) = self.0.take() {
+            let cause = unrun_cause();
+            contain(|| drop(closure));
+            settle(|agenda| inlet.feed(Outcome::error(cause), agenda));
+        }
+    }
+}
+
+executor_core::per_thread! {
+    /// Why the task that this thread is dropping was refused. A task cannot be opened, and may
+    /// have been wrapped or passed on, so this is how the reason reaches the stage inside.
+    static REFUSAL: Cell<Option<RejectReason>> = Cell::new(None);
+}
+
+/// Drops a refused task. If it is a stage's, the stage fails with the reason.
+#[cold]
+pub(crate) fn drop_refused(refused: Rejected) {
+    _ = REFUSAL.try_with(|refusal| refusal.set(Some(refused.reason())));
+    drop(refused);
+    _ = REFUSAL.try_with(Cell::take);
+}
+
+/// Why the task that this thread is dropping will never run.
+pub(crate) fn unrun_cause() -> StageError {
+    let refusal = REFUSAL.try_with(Cell::take).ok().flatten();
+    refusal.map_or(StageError::Cancelled, StageError::Rejected)
+}

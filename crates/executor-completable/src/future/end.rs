@@ -1,0 +1,51 @@
+//! Ending a stage by hand.
+
+use crate::engine::{Fault, Outcome, Reach, settle};
+use crate::{CompletableFuture, StageError};
+use std::error::Error;
+
+/// # Ending a stage by hand
+///
+/// Each of these returns `false`, and changes nothing, if the stage has already ended. Otherwise
+/// the stages that depend on it run on this thread. Its own closure is dropped if it has not begun;
+/// if it has, it runs on and its result is dropped.
+impl<T: Send + 'static> CompletableFuture<T> {
+    /// Gives the stage this value. Its inputs are not affected.
+    pub fn complete(&self, value: T) -> bool {
+        self.end(Outcome::of(value), Reach::LastStage)
+    }
+
+    /// Fails the stage. Its inputs are not affected.
+    #[doc(alias = "completeExceptionally")]
+    pub fn complete_exceptionally(&self, error: impl Into<Box<dyn Error + Send + Sync>>) -> bool {
+        self.end(Outcome::Failed(Fault::thrown(error)), Reach::LastStage)
+    }
+
+    /// Fails the stage with [`StageError::Cancelled`]. Its inputs are not affected.
+    pub fn cancel(&self) -> bool {
+        self.end(Outcome::error(StageError::Cancelled), Reach::LastStage)
+    }
+
+    /// Cancels the stage and the work that only it was waiting for.
+    ///
+    /// That is each input, and each input of those, for which no other future or dependent stage
+    /// exists. Closures that have not begun are dropped, and those that are running on an executor
+    /// are [interrupted](crate::interrupt).
+    ///
+    /// ```
+    /// use executor_completable::CompletableFuture;
+    ///
+    /// let (shared_source, shared) = CompletableFuture::<u32>::pending();
+    /// let (own_source, own) = CompletableFuture::<u32>::pending();
+    /// shared.clone().both(own).cancel_and_interrupt();
+    /// assert!(own_source.is_done());
+    /// assert!(!shared_source.is_done());
+    /// ```
+    pub fn cancel_and_interrupt(&self) -> bool {
+        self.end(Outcome::error(StageError::Cancelled), Reach::Upstream)
+    }
+
+    fn end(&self, outcome: Outcome, reach: Reach) -> bool {
+        !self.handle.is_spent() && settle(|agenda| self.handle.chain().end(outcome, reach, agenda))
+    }
+}

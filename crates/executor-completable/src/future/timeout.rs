@@ -1,0 +1,88 @@
+//! Stages that end when their time is up.
+
+use crate::engine::{Chain, Outcome, Reach, drop_refused, settle, unrun_cause};
+use crate::{CompletableFuture, StageError};
+use executor_core::runtime::waker_calling;
+use executor_core::sync::Arc;
+use executor_core::{ScheduledExecutorExt, ScheduledExecutorService};
+use std::time::Duration;
+
+/// # Timeouts
+///
+/// The timer is cancelled as soon as the stage ends. If it fires, the stages that follow run on
+/// the scheduler's thread. If the scheduler refuses or drops it, the limit cannot be kept, so the
+/// stage fails then with [`StageError::Rejected`] or [`StageError::Cancelled`].
+///
+/// Unlike on the JDK, the limit holds for the future that is returned and not for earlier clones.
+impl<T: Send + 'static> CompletableFuture<T> {
+    /// Fails with [`StageError::TimedOut`] unless this stage ends in time. Running work runs on.
+    #[doc(alias = "orTimeout")]
+    pub fn or_timeout(
+        self,
+        timer: &(impl ScheduledExecutorService + ?Sized),
+        after: Duration,
+    ) -> Self {
+        self.limit(timer, after, timed_out, Reach::LastStage)
+    }
+
+    /// Like [`or_timeout`](Self::or_timeout), but also stops the work that nobody else is waiting
+    /// for, as [`cancel_and_interrupt`](Self::cancel_and_interrupt) does.
+    pub fn or_timeout_and_interrupt(
+        self,
+        timer: &(impl ScheduledExecutorService + ?Sized),
+        after: Duration,
+    ) -> Self {
+        self.limit(timer, after, timed_out, Reach::Upstream)
+    }
+
+    /// Takes `value` unless this stage ends in time. Running work runs on.
+    #[doc(alias = "completeOnTimeout")]
+    pub fn complete_on_timeout(
+        self,
+        value: T,
+        timer: &(impl ScheduledExecutorService + ?Sized),
+        after: Duration,
+    ) -> Self {
+        self.limit(timer, after, || Outcome::of(value), Reach::LastStage)
+    }
+
+    fn limit(
+        self,
+        timer: &(impl ScheduledExecutorService + ?Sized),
+        after: Duration,
+        outcome: impl FnOnce() -> Outcome + Send + 'static,
+        reach: Reach,
+    ) -> Self {
+        if self.is_done() || after == Duration::MAX {
+            return self;
+        }
+        let handle = self.handle.into_private();
+        let mut alarm = Alarm(Some(Arc::clone(handle.chain())), reach);
+        match timer.schedule(after, move || alarm.ring(outcome)) {
+            Ok(scheduled) => handle.set_timer(waker_calling(move || _ = scheduled.cancel())),
+            Err(refused) => drop_refused(refused),
+        }
+        Self::new(handle)
+    }
+}
+
+fn timed_out() -> Outcome {
+    Outcome::error(StageError::TimedOut)
+}
+
+/// Ends a chain when it rings, or else when it is dropped.
+struct Alarm(Option<Arc<Chain>>, Reach);
+
+impl Alarm {
+    fn ring(&mut self, outcome: impl FnOnce() -> Outcome) {
+        if let Some(chain) = self.0.take().filter(|chain| !chain.is_done()) {
+            settle(|agenda| chain.end(outcome(), self.1, agenda));
+        }
+    }
+}
+
+impl Drop for Alarm {
+    fn drop(&mut self) {
+        self.ring(|| Outcome::error(unrun_cause()));
+    }
+}

@@ -1,0 +1,49 @@
+//! Java's `CompletableFuture`, for Rust: stages that run when their inputs are ready, on any
+//! [`Executor`].
+//!
+//! ```
+//! use executor_completable::CompletableFuture;
+//!
+//! let (completer, reply) = CompletableFuture::<String>::pending();
+//! let price = reply
+//!     .then_try_apply(|text| text.parse::<u32>())
+//!     .then_apply(|cents| cents + cents / 5)
+//!     .exceptionally(|_| 999);
+//!
+//! std::thread::spawn(|| completer.complete("250".into()));
+//! assert_eq!(price.join()?, 300); // or `price.await?`
+//! # Ok::<(), executor_completable::StageError>(())
+//! ```
+//!
+//! Start at [`CompletableFuture`]. This crate starts no thread and has no default executor.
+//!
+//! # Which thread runs a stage
+//!
+//! | The stage | Its closure runs on |
+//! |---|---|
+//! | `supply_async`, `then_apply_async`, or any stage after [`on`](CompletableFuture::on) | The executor that you name |
+//! | Any other, added while its input is pending | The thread that ends the input: a worker, the caller of `complete` or `cancel`, or a scheduler's thread |
+//! | Any other, added after its input has ended | The thread that adds it, before the call returns |
+//!
+//! So keep plain stages short, and name an executor for whatever blocks.
+//!
+//! A closure may itself complete futures and add stages, which then run inside it. Past sixteen
+//! such levels they wait until that closure returns or waits for a future, so the stack stays small.
+
+mod action;
+mod completer;
+mod delayed;
+mod engine;
+mod error;
+mod future;
+
+pub use completer::Completer;
+pub use delayed::DelayedExecutor;
+pub use error::StageError;
+pub use future::{CompletableFuture, OnExecutor};
+
+pub use executor_core::{
+    Executor, ExecutorExt, ExecutorService, FutureTask, Interrupted, Panic, RejectReason, Rejected,
+    ScheduledExecutorExt, ScheduledExecutorService, Task, TaskError, TaskHandle, WaitError,
+    interrupt, prelude,
+};
