@@ -1,23 +1,39 @@
-//! Loom's atomics, with two repairs.
+//! Loom's atomics, with three repairs and one more bound.
 //!
-//! Loom skips some interleavings in which one thread loads while another loads and then swaps.
-//! So each operation first writes to a twin atomic, which makes all of them conflict.
-//!
-//! Two threads that spin on one word would yield to each other for ever. So they sleep until the
-//! word is written: see [`await_change`].
+//! - Loom skips some interleavings in which one thread loads while another loads and then swaps.
+//!   So each load first writes to a twin atomic, which makes loads conflict as writes do.
+//! - Loom does not order a store after another thread's update that came first, so the store can
+//!   be lost. So a store is a swap.
+//! - Two threads that spin on one word would yield to each other for ever. So they sleep until the
+//!   word is written: see [`await_change`].
+//! - Loom tries every stale value at every load, which multiplies the executions by far more than
+//!   preemptions do. So an execution gets a few stale loads, and after those it sees the latest.
 
 use super::Bell;
 use crate::sync::{Backoff, Ordering};
 use loom::sync::atomic as modelled;
+use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 
+// All threads of a model run on one real thread, so this belongs to the whole execution.
+thread_local! {
+    static STALE_LOADS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
+}
+
+/// Starts an execution in which `stale_loads` loads may return a value that has been overwritten.
+pub(super) fn restart(stale_loads: usize) {
+    STALE_LOADS_LEFT.set(stale_loads);
+}
+
 macro_rules! atomic {
-    ($name:ident, $value:ty, $($update:ident),*) => {
+    ($name:ident, $value:ty, $($update:ident => $result:expr),*) => {
         /// The standard atomic of the same name.
         #[derive(Debug, Default)]
         pub struct $name {
             value: modelled::$name,
             twin: modelled::AtomicUsize,
+            // Loom switches threads only before an operation, so these two change along with it.
+            latest: Mutex<$value>,
             spinners: Mutex<Vec<Arc<Bell>>>,
         }
 
@@ -27,28 +43,43 @@ macro_rules! atomic {
                 Self {
                     value: modelled::$name::new(value),
                     twin: Default::default(),
+                    latest: Mutex::new(value),
                     spinners: Default::default(),
                 }
             }
 
-            fn read(&self) -> &modelled::$name {
-                self.twin.fetch_add(0, Ordering::Relaxed);
-                &self.value
+            /// A swap that changes nothing, since a swap is never stale.
+            fn load_latest(&self, order: Ordering) -> $value {
+                let any = <$value>::default();
+                let (Ok(value) | Err(value)) = self.value.compare_exchange(any, any, order, order);
+                value
             }
 
-            fn write<R>(&self, write: impl FnOnce(&modelled::$name) -> R) -> R {
-                let result = write(self.read());
+            fn wrote(&self, value: $value) {
+                *self.latest.lock().unwrap() = value;
                 let spinners = std::mem::take(&mut *self.spinners.lock().unwrap());
                 spinners.iter().for_each(|spinner| spinner.ring());
-                result
             }
 
             pub fn load(&self, order: Ordering) -> $value {
-                self.read().load(order)
+                if STALE_LOADS_LEFT.get() == 0 {
+                    return self.load_latest(order);
+                }
+                self.twin.fetch_add(0, Ordering::Relaxed);
+                let value = self.value.load(order);
+                let is_stale = value != *self.latest.lock().unwrap();
+                STALE_LOADS_LEFT.set(STALE_LOADS_LEFT.get().saturating_sub(is_stale.into()));
+                value
             }
 
             pub fn store(&self, value: $value, order: Ordering) {
-                self.write(|atomic| atomic.store(value, order));
+                self.swap(value, order);
+            }
+
+            pub fn swap(&self, value: $value, order: Ordering) -> $value {
+                let before = self.value.swap(value, order);
+                self.wrote(value);
+                before
             }
 
             pub fn compare_exchange(
@@ -58,29 +89,40 @@ macro_rules! atomic {
                 success: Ordering,
                 failure: Ordering,
             ) -> Result<$value, $value> {
-                self.write(|atomic| atomic.compare_exchange(current, new, success, failure))
+                (self.value.compare_exchange(current, new, success, failure))
+                    .inspect(|_| self.wrote(new))
             }
 
             $(pub fn $update(&self, value: $value, order: Ordering) -> $value {
-                self.write(|atomic| atomic.$update(value, order))
+                let before = self.value.$update(value, order);
+                self.wrote($result(before, value));
+                before
             })*
         }
     };
 }
 
-atomic!(AtomicBool, bool, swap);
-atomic!(
-    AtomicU32, u32, swap, fetch_add, fetch_sub, fetch_or, fetch_and
-);
-atomic!(
-    AtomicU64, u64, swap, fetch_add, fetch_sub, fetch_or, fetch_and
-);
-atomic!(AtomicUsize, usize, swap, fetch_add, fetch_sub, fetch_max);
+macro_rules! atomic_integers {
+    ($($name:ident: $value:ty),*) => {$(
+        atomic!(
+            $name,
+            $value,
+            fetch_add => <$value>::wrapping_add,
+            fetch_sub => <$value>::wrapping_sub,
+            fetch_or => std::ops::BitOr::bitor,
+            fetch_and => std::ops::BitAnd::bitand,
+            fetch_max => Ord::max
+        );
+    )*};
+}
+
+atomic!(AtomicBool, bool,);
+atomic_integers!(AtomicU32: u32, AtomicU64: u64, AtomicUsize: usize);
 
 /// Sleeps until `word` is written, if it is busy.
 pub fn await_change(word: &AtomicU64, is_busy: fn(u64) -> bool, _: &mut Backoff) {
     // Loom switches threads only before an operation, so no write falls between these two steps.
-    if is_busy(word.read().fetch_add(0, Ordering::Relaxed)) {
+    if is_busy(word.load_latest(Ordering::Relaxed)) {
         let bell = Arc::new(Bell::for_this_thread());
         word.spinners.lock().unwrap().push(Arc::clone(&bell));
         bell.wait(None);

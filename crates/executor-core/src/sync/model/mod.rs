@@ -8,7 +8,7 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 pub use atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, await_change};
-pub use explore::Model;
+pub use explore::{Model, block_on};
 pub use loom;
 pub use loom::cell::UnsafeCell;
 pub use loom::sync::MutexGuard;
@@ -72,7 +72,9 @@ impl Bell {
         *rung = false;
     }
 
-    pub(super) fn nap(&self, _length: Duration) {}
+    pub(super) fn nap(&self, length: Duration) {
+        time::pass(length);
+    }
 
     pub(super) fn ring(&self) {
         *self.rung.lock() = true;
