@@ -1,0 +1,51 @@
+//! An interrupt against the task that it is meant for.
+
+use crate::pass;
+use executor_core::runtime::Latch;
+use executor_core::sync::Ordering::Relaxed;
+use executor_core::sync::loom::thread::spawn;
+use executor_core::sync::{Arc, AtomicBool, Model};
+use executor_core::{FutureTask, Interrupted, Task, interrupt};
+use std::time::Duration;
+
+/// Runs `body` as a task and interrupts it at any moment. The thread's next task must not notice.
+fn interrupt_during(body: impl FnOnce() + Send + 'static) {
+    let (task, handle) = FutureTask::new(body).split();
+    let interrupter = spawn(move || handle.cancel_and_interrupt());
+    task.run();
+    Task::new(|| assert!(!interrupt::is_requested())).run();
+    interrupter.join().unwrap();
+}
+
+/// Catches: `Wait::prepare_to_sleep` checking before it starts the watch.
+#[test]
+fn interrupt_against_a_wait() {
+    Model::preemptions(2, 3).check(|| {
+        interrupt_during(|| assert_eq!(interrupt::sleep(Duration::MAX), Err(Interrupted)));
+    });
+}
+
+/// Catches: `with_unblocker` not looking for an interrupt that came before its watch.
+#[test]
+fn an_unblocker_is_called_whenever_the_interrupt_comes() {
+    Model::preemptions(2, 3).check(|| {
+        interrupt_during(|| {
+            let socket = Arc::new(Latch::new());
+            let twin = Arc::clone(&socket);
+            interrupt::with_unblocker(move || twin.set(), || pass(&socket));
+        });
+    });
+}
+
+/// Catches: `Retire::drop` not waiting for an unblocker that is running.
+#[test]
+fn interrupt_against_an_unblockers_exit() {
+    Model::preemptions(2, 3).check(|| {
+        interrupt_during(|| {
+            let is_reused = Arc::new(AtomicBool::new(false));
+            let twin = Arc::clone(&is_reused);
+            interrupt::with_unblocker(move || assert!(!twin.swap(false, Relaxed)), || ());
+            is_reused.swap(true, Relaxed);
+        });
+    });
+}

@@ -1,0 +1,15 @@
+//! Loom models of the core's protocols. Run them with `cargo xtask loom`.
+//!
+//! Each model's comment names a fault that was seeded in the source, and that the model caught.
+#![cfg(executor_loom)]
+
+mod future;
+mod interrupt;
+mod waiting;
+
+use executor_core::runtime::{Latch, Wait};
+
+/// Blocks until `latch` is set, whatever else happens.
+fn pass(latch: &Latch) {
+    latch.wait(&mut Wait::uninterruptible()).unwrap();
+}

@@ -1,0 +1,70 @@
+//! The ring's memory. Under loom it starts with one slot, and shrinks whenever it is empty.
+
+use crate::spawn_with;
+use executor_core::sync::Model;
+use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue};
+use std::sync::Arc;
+
+fn holding(capacity: usize, items: &[u8]) -> Arc<ArrayBlockingQueue<u8>> {
+    let queue = ArrayBlockingQueue::new(capacity);
+    items.iter().for_each(|&item| queue.offer(item).unwrap());
+    Arc::new(queue)
+}
+
+/// Catches: a relaxed store of a slot's stamp; a relaxed load in `End::position`.
+#[test]
+fn growth_and_reuse_of_slots_against_poll() {
+    Model::preemptions(2, 3).check(|| {
+        let queue = holding(4, &[]);
+        let producer = spawn_with(&queue, |queue| {
+            (1..=3).for_each(|item| queue.offer(item).unwrap());
+        });
+        let mut taken = Vec::from_iter((0..2).filter_map(|_| queue.poll()));
+        producer.join().unwrap();
+        taken.extend(queue.drain());
+        assert_eq!(taken, [1, 2, 3]);
+    });
+}
+
+/// Catches: a relaxed store in `Held::drop`.
+#[test]
+fn remove_if_against_offer_and_poll() {
+    Model::preemptions(2, 3).check(|| {
+        let queue = holding(4, &[1, 2]);
+        let producer = spawn_with(&queue, |queue| queue.offer(3).unwrap());
+        let consumer = spawn_with(&queue, |queue| queue.poll());
+        assert_eq!(queue.remove_if(&mut |&item| item == 2), [2]);
+        producer.join().unwrap();
+        assert_eq!(consumer.join().unwrap(), Some(1));
+        assert_eq!(queue.drain(), [3]);
+    });
+}
+
+/// Catches: `Whole::remove_one` leaving the stamp of the slot that the tail steps back over.
+#[test]
+fn a_step_back_of_the_tail_against_offer_and_poll() {
+    Model::preemptions(2, 3).check(|| {
+        let queue = holding(4, &[1, 2]);
+        let producer = spawn_with(&queue, |queue| queue.offer(3).unwrap());
+        let consumer = spawn_with(&queue, |queue| [queue.poll(), queue.poll()]);
+        let mut all = Vec::from_iter(queue.take_out_of_turn(&|&item| item == 2));
+        producer.join().unwrap();
+        all.extend(consumer.join().unwrap().into_iter().flatten());
+        all.extend(queue.drain());
+        all.sort_unstable();
+        assert_eq!((all, queue.accepted()), (vec![1, 2, 3], 3));
+    });
+}
+
+/// Catches: `Whole::new` keeping the producers' note of their room.
+#[test]
+fn nothing_comes_in_after_a_close() {
+    Model::preemptions(2, 3).check(|| {
+        // The third item grows the ring to four slots, so the producers know of one more.
+        let queue = holding(4, &[1, 2, 3]);
+        let producer = spawn_with(&queue, |queue| queue.offer(4).is_ok());
+        queue.close();
+        let len = queue.len();
+        assert_eq!(len, 3 + usize::from(producer.join().unwrap()));
+    });
+}
