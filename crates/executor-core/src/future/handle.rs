@@ -2,7 +2,7 @@
 
 use super::{Link, Receipt, TaskState};
 use crate::runtime::{Wait, waker_calling};
-use crate::{Interrupted, TaskError, WaitError};
+use crate::{Interrupted, Task, TaskError, WaitError};
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -91,6 +91,20 @@ impl<T> TaskHandle<T> {
     #[doc(alias = "isCancelled")]
     pub fn is_cancelled(&self) -> bool {
         self.0.link().is_cancelled()
+    }
+
+    /// Whether this is the handle of `task`. It tells apart the tasks that `shutdown_now` returns
+    /// or that `remove_if` shows, even if they have no names.
+    ///
+    /// ```
+    /// use executor_core::FutureTask;
+    ///
+    /// let (task, handle) = FutureTask::new(|| 1).split();
+    /// let (other, _) = FutureTask::new(|| 2).split();
+    /// assert!(handle.belongs_to(&task) && !handle.belongs_to(&other));
+    /// ```
+    pub fn belongs_to(&self, task: &Task) -> bool {
+        task.link().is_some_and(|link| link.is(self.0.link()))
     }
 
     /// Passes the result to `callback` once there is one.

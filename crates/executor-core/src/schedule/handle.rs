@@ -3,7 +3,7 @@
 use super::Timer;
 use crate::future::Receipt;
 use crate::runtime::Wait;
-use crate::{Canceller, Interrupted, TaskError, TaskHandle, TaskState, WaitError};
+use crate::{Canceller, Interrupted, Task, TaskError, TaskHandle, TaskState, WaitError};
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -97,6 +97,11 @@ impl<T> ScheduledHandle<T> {
     /// As [`TaskHandle::is_cancelled`].
     pub fn is_cancelled(&self) -> bool {
         self.0.link().is_cancelled()
+    }
+
+    /// As [`TaskHandle::belongs_to`].
+    pub fn belongs_to(&self, task: &Task) -> bool {
+        task.link().is_some_and(|link| link.is(self.0.link()))
     }
 
     /// As [`TaskHandle::on_complete`].
