@@ -1,6 +1,7 @@
 //! The kinds of scenario. To add one, write a module and name it in [`start`].
 
 mod pool;
+mod scheduled;
 
 use crate::observation::Observation;
 use crate::words::Words;
@@ -16,6 +17,7 @@ pub(crate) trait Family {
 pub(crate) fn start(family: &str, settings: &mut Words<'_>) -> Result<Box<dyn Family>> {
     Ok(match family {
         "pool" => Box::new(pool::Pool::start(settings)?),
-        _ => bail!("expected a configuration line that starts with pool, found {family:?}"),
+        "scheduled" => Box::new(scheduled::Scheduled::start(settings)?),
+        _ => bail!("expected a configuration line for pool or scheduled, found {family:?}"),
     })
 }

@@ -4,7 +4,7 @@ mod tasks;
 mod workers;
 
 pub(crate) use tasks::{Fate, Id, Tasks, id_of};
-pub(crate) use workers::{Gate, Workers};
+pub(crate) use workers::{Gate, Workers, fail};
 
 use crate::words::Words;
 use anyhow::{Result, bail};
@@ -67,7 +67,10 @@ impl<E: ExecutorService> Rig<E> {
     /// Returns the tasks that were handed back, in the executor's order.
     pub(crate) fn shutdown_now(&mut self) -> Result<Vec<Id>> {
         let returned = self.executor().shutdown_now();
-        let ids = returned.iter().map(|task| id_of(task.name())).collect();
+        let ids = returned
+            .iter()
+            .map(|task| self.tasks.identify(task))
+            .collect();
         self.returned.extend(returned);
         ids
     }

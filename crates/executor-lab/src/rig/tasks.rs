@@ -3,10 +3,10 @@
 use crate::observation::list;
 use crate::words::Words;
 use anyhow::{Context, Result, bail, ensure};
-use executor_pool::{RejectReason, Rejected, TaskHandle, TaskState};
+use executor_pool::{RejectReason, Rejected, Task, TaskHandle, TaskState};
 use std::collections::BTreeMap;
 
-/// A task's number. It is also the task's name, by which the executor's answers refer to it.
+/// A task's number. In a pool it is also the task's name.
 pub(crate) type Id = u32;
 
 pub(crate) fn id_of(name: Option<&str>) -> Result<Id> {
@@ -79,6 +79,15 @@ impl Tasks {
             None => bail!("there is no task {id} in this scenario so far"),
             Some(Some(fate)) => bail!("task {id} was {}, so no step may name it", fate.name()),
             Some(None) => Ok(id),
+        }
+    }
+
+    /// Finds a task that came back from the executor: by its future, or else by its name.
+    pub(crate) fn identify(&self, task: &Task) -> Result<Id> {
+        let mut futures = (self.0.iter()).filter_map(|(&id, it)| Some((id, it.future.as_ref()?)));
+        match futures.find(|(_, future)| future.belongs_to(task)) {
+            Some((id, _)) => Ok(id),
+            None => id_of(task.name()),
         }
     }
 

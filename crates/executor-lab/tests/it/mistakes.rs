@@ -67,3 +67,20 @@ fn a_priority_queue_needs_priorities_that_a_task_can_have() {
     assert_refused(&format!("{start}\nsubmit 1"), "`priority=` is missing");
     assert_refused(&format!("{start}\nsubmit 1 priority=32768"), "0 to 32767");
 }
+
+#[test]
+fn an_impossible_scheduler_step_is_refused_while_a_periodic_task_outlives_shutdown() {
+    let start = "scenario a\nscheduled core=1 remove-on-cancel=no delayed-after-shutdown=yes \
+                 periodic-after-shutdown=yes\nfixed-rate 1 after=0 every=1 gated\nshutdown";
+    for (step, cause) in [
+        ("submit 2", "unknown step \"submit\""),
+        ("schedule 2", "`after=` is missing"),
+        ("schedule 2 after=1 every=1", "unexpected word \"every=1\""),
+        ("schedule 2 after=1 gated fail-on=1", "not both"),
+        ("schedule 2 after=1 fail-on=0", "runs count from 1"),
+        ("fixed-delay 2 after=1", "`every=` is missing"),
+        ("advance 100001", "0 to 100000"),
+    ] {
+        assert_refused(&format!("{start}\n{step}"), cause);
+    }
+}

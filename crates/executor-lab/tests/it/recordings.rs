@@ -16,3 +16,8 @@ fn assert_replays(recording: &str) {
 fn the_pool_does_what_the_jdk_did() {
     assert_replays(include_str!("../../scenarios/pool.txt"));
 }
+
+#[test]
+fn the_scheduler_does_what_the_jdk_did() {
+    assert_replays(include_str!("../../scenarios/scheduled.txt"));
+}
