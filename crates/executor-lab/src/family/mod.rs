@@ -2,6 +2,7 @@
 
 mod pool;
 mod scheduled;
+mod stages;
 
 use crate::observation::Observation;
 use crate::words::Words;
@@ -18,6 +19,7 @@ pub(crate) fn start(family: &str, settings: &mut Words<'_>) -> Result<Box<dyn Fa
     Ok(match family {
         "pool" => Box::new(pool::Pool::start(settings)?),
         "scheduled" => Box::new(scheduled::Scheduled::start(settings)?),
-        _ => bail!("expected a configuration line for pool or scheduled, found {family:?}"),
+        "stages" => Box::new(stages::Stages::default()),
+        _ => bail!("expected a configuration line for pool, scheduled or stages, found {family:?}"),
     })
 }

@@ -84,3 +84,21 @@ fn an_impossible_scheduler_step_is_refused_while_a_periodic_task_outlives_shutdo
         assert_refused(&format!("{start}\n{step}"), cause);
     }
 }
+
+#[test]
+fn an_impossible_stage_is_refused() {
+    for (step, cause) in [
+        ("shutdown", "unknown step \"shutdown\""),
+        ("new", "name is missing"),
+        ("new a", "stage \"a\" exists already"),
+        ("copy b b", "no stage \"b\""),
+        ("all-of b a c", "no stage \"c\""),
+        ("apply b a", "function is missing"),
+        ("apply b a *2", "must be +K or !E"),
+        ("apply b a !0", "must be at least 1"),
+        ("copy b a async", "unexpected word \"async\""),
+        ("complete a -1", "must be a whole number"),
+    ] {
+        assert_refused(&format!("scenario a\nstages\nnew a\n{step}"), cause);
+    }
+}

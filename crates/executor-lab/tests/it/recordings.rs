@@ -21,3 +21,13 @@ fn the_pool_does_what_the_jdk_did() {
 fn the_scheduler_does_what_the_jdk_did() {
     assert_replays(include_str!("../../scenarios/scheduled.txt"));
 }
+
+#[test]
+fn stages_do_what_the_jdk_did() {
+    assert_replays(include_str!("../../scenarios/stages.txt"));
+}
+
+#[test]
+fn the_classic_behaviours_are_the_jdks() {
+    assert_replays(include_str!("../../scenarios/named.txt"));
+}
