@@ -96,6 +96,19 @@ fn assert_no_panic() {
     assert!(!HAS_PANICKED.get(), "the panic above was contained");
 }
 
+/// Runs `setup` in one interleaving only.
+pub fn unexplored<R>(setup: impl FnOnce() -> R) -> R {
+    loom::stop_exploring();
+    let result = setup();
+    loom::explore();
+    result
+}
+
+/// Runs the rest of this execution, such as the drop of a pool, in one interleaving only.
+pub fn stop_exploring() {
+    loom::skip_branch();
+}
+
 /// Runs `future` on this model thread. It is polled only when woken, so a lost wake-up deadlocks.
 pub fn block_on<F: Future>(future: F) -> F::Output {
     let (mut future, parker) = (pin!(future), Parker::current());

@@ -8,7 +8,7 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 pub use atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, await_change};
-pub use explore::{Model, block_on};
+pub use explore::{Model, block_on, stop_exploring, unexplored};
 pub use loom;
 pub use loom::cell::UnsafeCell;
 pub use loom::sync::MutexGuard;
