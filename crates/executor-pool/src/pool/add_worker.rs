@@ -142,11 +142,13 @@ impl Pool {
             if self.start_thread(seat, None).is_ok() {
                 return;
             }
+            let accepted = self.queue().accepted();
             let task = self.queue().poll();
             let served = task.map(|task| Worker::serve(self, |worker| worker.run_task(task)));
             self.control.cancel_start();
             self.after_seat_freed();
-            if served.is_none() {
+            // Whoever queued a task since the poll saw our seat, and counts on us.
+            if served.is_none() && self.queue().accepted() == accepted {
                 return;
             }
         }
