@@ -112,6 +112,8 @@ impl Pool {
                 (back, _)
                     if !has_worker && now.state() == RunState::Running && backoff.linger() =>
                 {
+                    // Under `strict_order`, older tasks that have no worker must get one first.
+                    self.ensure_backlog_is_served();
                     task = back;
                 }
                 (task, _) => return Ok(Some(task)),
