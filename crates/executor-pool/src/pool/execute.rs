@@ -147,8 +147,20 @@ impl Pool {
             fence(SeqCst);
             self.add_idle_worker(|now| now.workers() < self.workers_needed());
         }
-        if self.control.load().workers() == 0 {
+        let workers = self.control.load().workers();
+        if workers < self.limits.load().core.max(1) {
+            self.replace_expired_worker(workers);
+        }
+    }
+
+    /// The workers that are left may all be blocked, and waiting for this very task.
+    #[cold]
+    fn replace_expired_worker(self: &Arc<Self>, workers: usize) {
+        let limits = self.limits.load();
+        if workers == 0 {
             self.ensure_backlog_is_served();
+        } else if limits.core_timeout {
+            self.add_idle_worker(|now| now.workers() < limits.core && !self.queue().is_empty());
         }
     }
 

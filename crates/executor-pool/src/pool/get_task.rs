@@ -33,17 +33,21 @@ impl Worker {
             // Read before the settings, so that a change to them after that ends the wait.
             let tunings = pool.tunings.load(SeqCst);
             let is_retuned = || pool.tunings.load(SeqCst) != tunings;
-            if self.retire_if(|now| self.is_unwanted(now)) {
+            if self.retire_if(|now| self.is_unwanted(now), |_| false) {
                 return None;
             }
             let mut wait = Wait::idle(&pool.parts.clock, self.expiry(), &is_retuned);
             let has_retired = match pool.queue().take_within(&mut wait) {
                 Ok(task) => return Some(task),
                 Err(TakeError::Interrupted) => false,
-                Err(TakeError::Closed) => self.retire_if(|_| true),
+                Err(TakeError::Closed) => self.retire_if(|_| true, |_| false),
                 Err(TakeError::TimedOut) => {
                     self.idle_since.set(None);
-                    self.retire_if(|now| pool.limits.load().lets_expire(now.workers()))
+                    let accepted = pool.queue().accepted();
+                    match pool.queue().poll() {
+                        Some(task) => return Some(task),
+                        None => self.expire(accepted),
+                    }
                 }
             };
             if has_retired {
@@ -68,11 +72,28 @@ impl Worker {
         (idle_since.max(settings.expirable_since)).after(settings.keep_alive)
     }
 
-    /// Leaves the seat if `may_leave` agrees, unless that turns out to strand a task.
+    /// Retires a worker whose last poll failed when the queue had `accepted` that many tasks.
+    ///
+    /// A later task may have been queued because this worker made up the core size. Earlier ones
+    /// that are still there are not due, and must not keep it.
+    fn expire(&self, accepted: u64) -> bool {
+        let (limits, queue) = (&self.pool.limits, self.pool.queue());
+        self.retire_if(
+            |now| limits.load().lets_expire(now.workers()),
+            |now| now.workers() < limits.load().core && queue.accepted() != accepted,
+        )
+    }
+
+    /// Leaves the seat if `may_leave` agrees, unless that turns out to strand a task: one that has
+    /// too few workers, or one whose submitter `counted_on` this worker.
     ///
     /// This is the other half of [`Pool::recheck_after_queueing`](super::Pool). The JDK starts a
     /// replacement here, which can fail. This thread is still alive, so it sits down again.
-    fn retire_if(&self, may_leave: impl Fn(ControlWord) -> bool) -> bool {
+    fn retire_if(
+        &self,
+        may_leave: impl Fn(ControlWord) -> bool,
+        counted_on: impl Fn(ControlWord) -> bool,
+    ) -> bool {
         let pool = &self.pool;
         if !pool.control.begin_leaving(may_leave) {
             return false;
@@ -80,7 +101,7 @@ impl Worker {
         fence(SeqCst);
         !pool.control.return_to_seat(|now| {
             now.state() < RunState::Stop
-                && now.workers() < pool.workers_needed()
+                && (now.workers() < pool.workers_needed() || counted_on(now))
                 && !pool.queue().is_empty()
         })
     }

@@ -45,7 +45,7 @@ impl Settings {
 pub(super) struct Limits {
     pub(super) core: usize,
     pub(super) max: usize,
-    core_timeout: bool,
+    pub(super) core_timeout: bool,
 }
 
 impl Limits {
