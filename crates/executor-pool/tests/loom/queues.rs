@@ -1,6 +1,6 @@
 //! Waiting on the queues. A lost wake-up shows as a deadlock.
 
-use crate::spawn_with;
+use crate::{SECOND, spawn_with};
 use executor_core::ManualClock;
 use executor_core::sync::Model;
 use executor_pool::queue::{
@@ -9,8 +9,6 @@ use executor_pool::queue::{
 };
 use std::sync::Arc;
 use std::time::Duration;
-
-const SECOND: Duration = Duration::from_secs(1);
 
 /// Catches: `Ring::is_empty` not passing through the tail; `Waiters::rest` without its last look.
 #[test]

@@ -42,17 +42,15 @@ fn remove_if_against_offer_and_poll() {
 
 /// Catches: `Whole::remove_one` leaving the stamp of the slot that the tail steps back over.
 #[test]
-fn a_step_back_of_the_tail_against_offer_and_poll() {
+fn a_step_back_of_the_tail_against_two_polls() {
     Model::preemptions(2, 3).check(|| {
         let queue = holding(4, &[1, 2]);
-        let producer = spawn_with(&queue, |queue| queue.offer(3).unwrap());
-        let consumer = spawn_with(&queue, |queue| [queue.poll(), queue.poll()]);
+        let consumer = spawn_with(&queue, |queue| queue.poll());
         let mut all = Vec::from_iter(queue.take_out_of_turn(&|&item| item == 2));
-        producer.join().unwrap();
-        all.extend(consumer.join().unwrap().into_iter().flatten());
-        all.extend(queue.drain());
+        all.extend(queue.poll());
+        all.extend(consumer.join().unwrap());
         all.sort_unstable();
-        assert_eq!((all, queue.accepted()), (vec![1, 2, 3], 3));
+        assert_eq!((all, queue.accepted()), (vec![1, 2], 2));
     });
 }
 
