@@ -22,8 +22,10 @@ impl Latch {
 
     /// Sets it for good, and wakes all who wait.
     pub fn set(&self) {
-        self.is_set.store(true, Release);
-        self.subscribers.wake_all();
+        // Only the first call wakes, or a waker that leads back here would never return.
+        if !self.is_set.swap(true, Release) {
+            self.subscribers.wake_all();
+        }
     }
 
     /// Whether it has been set.
