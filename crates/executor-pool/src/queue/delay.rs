@@ -138,6 +138,12 @@ impl<T: Send> Store for Agenda<T> {
         removed.into_iter().map(|(_, item)| item).collect()
     }
 
+    fn take_out_of_turn(&mut self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
+        let mut due = self.items.range(..=(self.clock.moment(), u64::MAX));
+        let (&key, _) = due.find(|(_, item)| matches(item))?;
+        self.items.remove(&key)
+    }
+
     fn after_change(&mut self, is_closed: bool) -> impl FnOnce() + use<T> {
         self.takers.summon(self.next_due(), is_closed)
     }
