@@ -32,6 +32,8 @@ mod ext;
 mod future;
 mod hooks;
 pub mod interrupt;
+#[cfg(doctest)]
+mod misuse;
 mod run_state;
 #[doc(hidden)]
 pub mod runtime;

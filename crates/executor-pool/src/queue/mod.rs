@@ -38,6 +38,8 @@ mod forward;
 pub mod leader;
 #[doc(hidden)]
 pub mod locked;
+#[cfg(doctest)]
+mod misuse;
 mod priority;
 mod ring;
 mod signals;

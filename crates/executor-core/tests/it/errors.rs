@@ -1,0 +1,104 @@
+//! What the errors say, and what they hold.
+
+use executor_core::{
+    ConfigError, Failure, FutureTask, Interrupted, InvokeError, RejectReason, Rejected, RunState,
+    Stats, Task, TaskError, WaitError,
+};
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::io;
+
+#[track_caller]
+fn assert_mentions(error: impl Error, parts: &[&str]) {
+    let text = error.to_string();
+    assert!(
+        parts.iter().all(|part| text.contains(part)),
+        "{parts:?} in {text:?}"
+    );
+}
+
+fn failure_of(body: fn()) -> TaskError {
+    let (task, handle) = FutureTask::new(body).split();
+    task.with_name("backup").run();
+    handle.join().unwrap_err()
+}
+
+fn refusal(reason: RejectReason) -> Rejected {
+    Rejected::new(Task::new(|| ()), reason)
+}
+
+#[test]
+fn each_error_says_what_happened() {
+    assert_mentions(TaskError::Cancelled, &["cancelled"]);
+    assert_mentions(
+        TaskError::WouldDeadlock,
+        &["strict order", "another thread"],
+    );
+    assert_mentions(failure_of(|| panic!("disk full")), &["backup", "disk full"]);
+    assert_mentions(
+        failure_of(|| std::panic::panic_any(7)),
+        &["backup", "not text"],
+    );
+    assert_mentions(WaitError::TimedOut, &["timed out"]);
+    assert_mentions(WaitError::from(Interrupted), &["interrupted"]);
+    assert_mentions(ConfigError::new("the size is 0"), &["the size is 0"]);
+}
+
+#[test]
+fn an_invoke_error_passes_on_what_it_holds() {
+    let failures = vec![
+        Failure::Returned("no route"),
+        Failure::Task(TaskError::Cancelled),
+    ];
+    assert_mentions(InvokeError::AllFailed(failures), &["2", "no route"]);
+    assert_mentions(InvokeError::<u8>::Empty, &["no tasks"]);
+    assert_mentions(InvokeError::<u8>::Wait(WaitError::TimedOut), &["timed out"]);
+    assert_mentions(
+        InvokeError::<u8>::Rejected(refusal(RejectReason::Shutdown)),
+        &["shut down"],
+    );
+}
+
+#[test]
+fn each_reason_for_a_refusal_reads_differently() {
+    use RejectReason::{Interrupted, Saturated, Shutdown, SpawnFailed, WouldDeadlock, ZeroPeriod};
+    let reasons = [
+        Saturated,
+        Shutdown,
+        SpawnFailed,
+        Interrupted,
+        WouldDeadlock,
+        ZeroPeriod,
+    ];
+    assert_eq!(
+        BTreeSet::from(reasons.map(|it| refusal(it).to_string())).len(),
+        reasons.len()
+    );
+}
+
+#[test]
+fn a_refusal_names_the_executor_and_chains_to_the_cause() {
+    let mut stats = Stats::default();
+    stats.queued = 9;
+    let rejected = refusal(RejectReason::SpawnFailed)
+        .with_executor("io", RunState::Running, stats)
+        .with_cause(io::Error::other("EAGAIN"));
+    assert_eq!(rejected.source().unwrap().to_string(), "EAGAIN");
+    assert_mentions(rejected, &["io", "running", "queued = 9"]);
+}
+
+#[test]
+fn a_refusal_keeps_its_task_pending_until_it_is_dropped() {
+    let (task, handle) = FutureTask::new(|| ()).split();
+    let boxed: Box<dyn Error + Send + Sync> = Rejected::new(task, RejectReason::Saturated).into();
+    assert!(!handle.is_done());
+    drop(boxed);
+    assert!(handle.is_cancelled());
+}
+
+#[test]
+fn an_interrupt_is_an_io_error_that_the_standard_library_does_not_retry() {
+    let error = io::Error::from(Interrupted);
+    assert_ne!(error.kind(), io::ErrorKind::Interrupted);
+    assert_eq!(error.downcast::<Interrupted>().unwrap(), Interrupted);
+}
