@@ -256,6 +256,25 @@ impl<S> Link<S> {
         self.0 == other.0
     }
 
+    /// The cell's address, which tells the task from all others while this link lives.
+    #[inline]
+    pub fn as_ptr(&self) -> *const () {
+        self.0.as_ptr().cast_const().cast()
+    }
+
+    /// The link that [`Self::as_ptr`] was called on.
+    ///
+    /// # Safety
+    ///
+    /// That was a `Link<S>`. The result stands in for its reference: only one of the two may be
+    /// dropped, and neither is used after that.
+    #[inline]
+    pub unsafe fn from_ptr(cell: *const ()) -> Self {
+        // SAFETY: `as_ptr` never returns null.
+        let cell = unsafe { NonNull::new_unchecked(cell.cast_mut()) };
+        Self(cell.cast(), PhantomData)
+    }
+
     pub(super) fn cancel_with(&self, if_running: IfRunning) -> bool {
         let header = self.header();
         match header.state.cancel(if_running) {

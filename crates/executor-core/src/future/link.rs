@@ -67,7 +67,7 @@ impl<S> Link<S> {
     }
 
     /// Has `waker` woken when the task is done, which may be now.
-    pub(crate) fn wake_when_done(&self, waker: Waker) {
+    pub fn wake_when_done(&self, waker: Waker) {
         if !self.listen(Event::Done, waker.clone()) {
             waker.wake();
         }
@@ -105,9 +105,12 @@ impl<T, S> Receipt<T, S> {
         self.take_result()
     }
 
-    fn help_or_wait(&self) -> Result<(), TaskError> {
+    pub(crate) fn help_or_wait(&self) -> Result<(), TaskError> {
         if worker::help(self.link().erased()) == Help::WouldDeadlock {
             return Err(TaskError::WouldDeadlock);
+        }
+        if !self.link().is_done() {
+            worker::with_host(|host| host.wait_for(self.link().erased()));
         }
         // This wait cannot fail.
         _ = self.link().wait(&mut Wait::uninterruptible());

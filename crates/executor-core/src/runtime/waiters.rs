@@ -111,6 +111,12 @@ impl Waiters {
         }
     }
 
+    /// Whether nobody is searching or asleep.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.state.load(Relaxed) == 0
+    }
+
     /// Wakes everybody, after a change that concerns them all. It needs no fence.
     pub fn notify_all(&self) {
         let woken = self.edit(|lists| {

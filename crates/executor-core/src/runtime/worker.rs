@@ -20,6 +20,9 @@ pub trait Host {
     /// Called before this worker blocks on `task`. Runs it, if it is waiting in this executor.
     fn help(&self, task: &Link) -> Help;
 
+    /// Called when a join has not been helped to its end. It may sleep until `task` is done.
+    fn wait_for(&self, _task: &Link) {}
+
     /// Runs a task now, inside the current one, with hooks and counts.
     fn run_nested(&self, task: Task);
 }

@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 type Frame = Option<Option<*const Link>>;
 
 crate::per_thread! {
-    /// Invariant: a pointer in here is borrowed by a call of [`run`] that is still on the stack.
+    /// Invariant: a pointer in here is borrowed by a call, still on the stack, that put it there.
     static CURRENT: Cell<Frame> = Cell::new(None);
 }
 
@@ -58,4 +58,28 @@ pub(crate) fn inspect<R>(look: impl FnOnce(Option<&Link>) -> R) -> Option<R> {
     let link = CURRENT.try_with(Cell::get).ok()??;
     // SAFETY: by the invariant the link outlives this call, and `look` cannot keep the borrow.
     Some(look(link.map(|link| unsafe { &*link })))
+}
+
+/// The task that a thread is running, so that another thread can do a part of it.
+#[derive(Debug, Clone, Copy)]
+pub struct TaskFrame<'task>(Option<Option<&'task Link>>);
+
+impl TaskFrame<'_> {
+    /// Lends `borrower` this thread's frame.
+    #[inline]
+    pub fn with_current<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
+        let frame = CURRENT.try_with(Cell::get).unwrap_or(None);
+        // SAFETY: by the invariant the link outlives this call, and `borrower` cannot keep it.
+        borrower(TaskFrame(
+            frame.map(|link| link.map(|link| unsafe { &*link })),
+        ))
+    }
+
+    /// Runs `part` with that task's interrupt flag. If there was no task, nothing changes.
+    #[inline]
+    pub fn enter<R>(self, part: impl FnOnce() -> R) -> R {
+        let entering = |link: Option<&Link>| Some(link.map(std::ptr::from_ref));
+        let _outer = self.0.map(entering).map(Restore::after_entering);
+        part()
+    }
 }
