@@ -1,0 +1,75 @@
+//! The pool that is used when no other is named.
+
+use crate::pool::{MAX_THREADS, check_parallelism};
+use crate::worker::{Worker, current};
+use crate::{ForkJoinHandle, ForkJoinPool};
+use executor_core::runtime::available_cpus;
+use std::env;
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+const PARALLELISM_VARIABLE: &str = "EXECUTOR_COMMON_PARALLELISM";
+
+/// The pool of the whole process, which [`join`](crate::join()) and [`fork`](crate::fork()) use
+/// outside any other.
+///
+/// It is made on first use. Its parallelism is the number of available CPUs, or the value of the
+/// environment variable `EXECUTOR_COMMON_PARALLELISM`. A bad value is ignored with a warning: to
+/// `tracing`, or to standard error if nothing listens there.
+///
+/// It cannot be shut down. `shutdown`, `shutdown_now` and `close` do nothing, `await_termination`
+/// times out at once, and `terminated` is ready at once. The process does not wait for its tasks
+/// before it exits; [`await_quiescence`](ForkJoinHandle::await_quiescence) does.
+///
+/// ```
+/// use executor_forkjoin::{common_pool, prelude::*};
+///
+/// common_pool().close();
+/// assert_eq!(common_pool().submit(|| 6 * 7)?.join()?, 42);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(alias = "commonPool")]
+pub fn common_pool() -> &'static ForkJoinHandle {
+    static COMMON: LazyLock<ForkJoinHandle> = LazyLock::new(|| {
+        let builder = ForkJoinPool::builder().name("common");
+        builder.parallelism(parallelism()).build_common()
+    });
+    &COMMON
+}
+
+fn parallelism() -> usize {
+    let default = available_cpus().min(MAX_THREADS);
+    let Some(value) = env::var_os(PARALLELISM_VARIABLE) else {
+        return default;
+    };
+    let number = value.to_str().and_then(|text| text.trim().parse().ok());
+    let valid = number.filter(|&number| check_parallelism(number).is_ok());
+    valid.unwrap_or_else(|| {
+        let complaint = format!(
+            "{PARALLELISM_VARIABLE} is {value:?}; it must be a number from 1 to {MAX_THREADS}, \
+             so the common pool uses {default}"
+        );
+        if tracing::enabled!(tracing::Level::WARN) {
+            tracing::warn!(pool = "common", "{complaint}");
+        } else {
+            _ = writeln!(io::stderr(), "warning: {complaint}");
+        }
+        default
+    })
+}
+
+/// Runs `f` on a worker: this thread if it is one, and otherwise in the common pool.
+#[inline]
+pub(crate) fn on_current_pool<R: Send>(f: impl FnOnce(&Worker) -> R + Send) -> R {
+    current::with_worker(|worker| match worker {
+        Some(worker) => f(worker),
+        None => on_common_pool(f),
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn on_common_pool<R: Send>(f: impl FnOnce(&Worker) -> R + Send) -> R {
+    let on_worker = || current::with_worker(|worker| f(worker.expect("tasks run on workers")));
+    (common_pool().invoke(on_worker)).expect("the common pool is never shut down")
+}

@@ -1,0 +1,142 @@
+//! The methods that the owner and its handles both have.
+//!
+//! A macro writes them twice. With `Deref` instead, `pool.clone()` would quietly give a handle.
+
+use crate::{ForkJoinHandle, ForkJoinPool};
+use executor_core::{ConfigError, Rejected, TaskHandle, WaitError};
+use std::time::Duration;
+
+macro_rules! pool_methods {
+    ($type:ident) => {
+        impl $type {
+            /// A handle to this pool.
+            pub fn handle(&self) -> ForkJoinHandle {
+                ForkJoinHandle::new(self.pool().clone())
+            }
+
+            /// Runs `f`, which may borrow, with this pool as the current one, and returns its result.
+            ///
+            /// If a worker is idle, the calling thread computes in its place. Otherwise `f` is
+            /// queued, whatever the bound, and the caller waits. `f` sees the calling task's
+            /// [interrupt](crate::interrupt), which does not end the wait.
+            ///
+            /// It fails only if the pool is shut down before `f` starts. The task in the error is
+            /// then cancelled and empty. Within this pool's own tasks it just calls `f`.
+            ///
+            /// # Panics
+            ///
+            /// A panic in `f` resumes here.
+            #[doc(alias = "install")]
+            pub fn invoke<R: Send>(&self, f: impl FnOnce() -> R + Send) -> Result<R, Rejected> {
+                self.pool().invoke(f)
+            }
+
+            /// Starts a virtual thread: a future that holds a worker only while it is polled.
+            ///
+            /// Cancelling the handle drops the future: at once if it is suspended, and otherwise
+            /// when its poll returns. A shutdown waits for it, and `shutdown_now` cancels it. When
+            /// it is woken it goes to the back of the pool's queue, so it cannot starve others.
+            ///
+            /// There is no reactor here, so it can await whatever needs no particular runtime.
+            /// Wrap a blocking call in [`managed_block`](crate::managed_block).
+            #[doc(alias("startVirtualThread", "newVirtualThreadPerTaskExecutor"))]
+            pub fn spawn<F>(&self, future: F) -> Result<TaskHandle<F::Output>, Rejected>
+            where
+                F: Future + Send + 'static,
+                F::Output: Send,
+            {
+                self.pool().spawn(future)
+            }
+
+            /// Waits until nothing is queued or running. The pool stays open, and suspended
+            /// virtual threads are not waited for.
+            ///
+            /// In one of the pool's own tasks that cannot happen, so it times out at once.
+            #[doc(alias = "awaitQuiescence")]
+            pub fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
+                self.pool().await_quiescence(timeout)
+            }
+
+            /// Whether nothing is queued or running.
+            #[doc(alias = "isQuiescent")]
+            pub fn is_quiescent(&self) -> bool {
+                self.pool().is_quiescent()
+            }
+
+            /// Changes how many threads compute at once. Those above a lowered limit stop after
+            /// their current task, and retire after the keep-alive.
+            #[doc(alias = "setParallelism")]
+            pub fn set_parallelism(&self, workers: usize) -> Result<(), ConfigError> {
+                self.pool().set_parallelism(workers)
+            }
+
+            /// The pool's name.
+            pub fn name(&self) -> &str {
+                self.pool().name()
+            }
+
+            /// How many threads compute at once.
+            #[doc(alias = "getParallelism")]
+            pub fn parallelism(&self) -> usize {
+                self.pool().seats.parallelism()
+            }
+
+            /// Whether workers run their own tasks oldest first.
+            #[doc(alias = "getAsyncMode")]
+            pub fn async_mode(&self) -> bool {
+                self.pool().parts.async_mode
+            }
+
+            /// The bound on submissions from outside; `usize::MAX` if there is none.
+            pub fn queue_capacity(&self) -> usize {
+                self.pool().inbox.capacity
+            }
+
+            /// How many threads the pool has, spares included.
+            #[doc(alias = "getPoolSize")]
+            pub fn pool_size(&self) -> usize {
+                self.pool().control.load().workers()
+            }
+
+            /// How many threads are in the middle of some work, callers of `invoke` included.
+            #[doc(alias = "getActiveThreadCount")]
+            pub fn active_count(&self) -> usize {
+                self.pool().seats.active()
+            }
+
+            /// How many of the active threads are neither waiting in a join nor in `managed_block`.
+            #[doc(alias = "getRunningThreadCount")]
+            pub fn running_count(&self) -> usize {
+                self.pool().seats.running()
+            }
+
+            /// How many tasks and closures of a `join` idle threads have taken from others.
+            #[doc(alias = "getStealCount")]
+            pub fn steal_count(&self) -> u64 {
+                self.pool().steals()
+            }
+
+            /// How many tasks are in the workers' own deques.
+            #[doc(alias = "getQueuedTaskCount")]
+            pub fn queued_task_count(&self) -> usize {
+                self.pool().queued_on_desks()
+            }
+
+            /// How many tasks are in the shared queue: submissions, and woken virtual threads.
+            #[doc(alias = "getQueuedSubmissionCount")]
+            pub fn queued_submission_count(&self) -> usize {
+                self.pool().inbox.line.len()
+            }
+
+            /// How many virtual threads have been suspended at least once, and have not ended.
+            pub fn virtual_thread_count(&self) -> usize {
+                self.pool().virtual_threads.len()
+            }
+        }
+
+        executor_core::describe_service!($type);
+    };
+}
+
+pool_methods!(ForkJoinPool);
+pool_methods!(ForkJoinHandle);

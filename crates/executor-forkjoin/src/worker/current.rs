@@ -1,0 +1,61 @@
+//! Which worker this thread is.
+#![allow(unsafe_code)]
+
+use super::Worker;
+use crate::pool::Pool;
+use executor_core::sync::AtomicBool;
+use executor_core::sync::Ordering::Relaxed;
+use std::cell::Cell;
+use std::ptr;
+
+// Invariant: each is null, or points into the worker that a call of `enter` on this thread's stack
+// has borrowed. Neither has a destructor, so reading one is a plain load, and never fails.
+executor_core::per_thread! {
+    static WORKER: Cell<*const Worker> = Cell::new(ptr::null());
+}
+executor_core::per_thread! {
+    /// A short cut to the flag on the worker's board.
+    static IS_FULL: Cell<*const AtomicBool> = Cell::new(ptr::null());
+}
+
+/// Runs `body` with this thread as `worker`.
+pub(super) fn enter<R>(worker: &Worker, body: impl FnOnce() -> R) -> R {
+    struct Restore(*const Worker, *const AtomicBool);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            WORKER.with(|current| current.set(self.0));
+            IS_FULL.with(|current| current.set(self.1));
+        }
+    }
+
+    let _outer = Restore(
+        WORKER.with(|current| current.replace(worker)),
+        IS_FULL.with(|current| current.replace(worker.desk().board.is_full())),
+    );
+    body()
+}
+
+/// Lends `borrower` the worker that this thread is, if any.
+#[inline]
+pub(crate) fn with_worker<R>(borrower: impl FnOnce(Option<&Worker>) -> R) -> R {
+    // SAFETY: by the invariant the worker outlives this call, and `borrower` cannot keep it.
+    borrower(unsafe { WORKER.with(Cell::get).as_ref() })
+}
+
+/// Like [`with_worker`], but a worker of another pool is an outsider.
+#[inline]
+pub(crate) fn with_worker_of<R>(pool: &Pool, borrower: impl FnOnce(Option<&Worker>) -> R) -> R {
+    with_worker(|worker| borrower(worker.filter(|worker| ptr::eq(&*worker.pool, pool))))
+}
+
+pub(crate) fn is_in(pool: &Pool) -> bool {
+    with_worker_of(pool, |worker| worker.is_some())
+}
+
+/// Whether a `join` should just call its closures. This is all that most joins cost.
+#[inline]
+pub(crate) fn has_enough_on_offer() -> bool {
+    // SAFETY: by the invariant the worker is alive, and it keeps its board alive.
+    unsafe { IS_FULL.with(Cell::get).as_ref() }.is_some_and(|is_full| is_full.load(Relaxed))
+}

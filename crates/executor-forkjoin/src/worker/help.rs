@@ -1,0 +1,120 @@
+//! What a worker does when its task waits.
+//!
+//! A worker that joins a handle runs that very task if it is still queued. It runs no other: a
+//! stranger, even a fork of the awaited task, might want a lock that the joiner holds, or block
+//! until the joiner has gone on. If the task is running elsewhere, the worker lends its seat to a
+//! spare thread, which can run strangers safely on a stack of its own.
+
+use super::Worker;
+use crate::pool::{Mode, Pool};
+use crate::queue::{Entry, Kind};
+use executor_core::runtime::{Help, Host, Latch, Link, Wait, waker_calling};
+use executor_core::sync::{Arc, Backoff};
+use executor_core::{Task, TaskState};
+
+impl Host for Worker {
+    fn executor(&self) -> u32 {
+        self.pool.id()
+    }
+
+    fn stop(&self) -> &Latch {
+        &self.pool.stop
+    }
+
+    fn help(&self, wanted: &Link) -> Help {
+        let found = (self.drawers.tasks.take_if_newest(wanted)).or_else(|| self.dig_for(wanted));
+        found.map_or(Help::Unable, |entry| {
+            self.run_inside_task(entry);
+            Help::Ran
+        })
+    }
+
+    /// The thread that ends the task reclaims the seat for us. If it is a worker, it then finds the
+    /// pool overfull and stands up, so no more than `parallelism` threads compute.
+    fn wait_for(&self, task: &Link) {
+        let mut backoff = Backoff::new();
+        while backoff.snooze() {
+            if task.is_done() {
+                return;
+            }
+        }
+        let Some(_away) = self.lend_seat(None) else {
+            return;
+        };
+        let (pool, reclaimed) = (Arc::clone(&self.pool), Arc::new(Latch::new()));
+        let latch = Arc::clone(&reclaimed);
+        task.wake_when_done(waker_calling(move || {
+            pool.seats.reclaim();
+            latch.set();
+        }));
+        // This wait cannot fail.
+        _ = reclaimed.wait(&mut Wait::uninterruptible());
+    }
+
+    fn run_nested(&self, task: Task) {
+        self.desk().pushes.increment();
+        let kind = Kind::Inside;
+        self.run_inside_task(Entry { task, kind });
+    }
+}
+
+impl Worker {
+    #[inline]
+    fn run_inside_task(&self, entry: Entry) {
+        let mode = self.mode();
+        self.run_task(entry);
+        self.set_mode(mode);
+    }
+
+    #[cold]
+    fn dig_for(&self, wanted: &Link) -> Option<Entry> {
+        if wanted.home() != self.pool.id() || wanted.state() != TaskState::Pending {
+            return None;
+        }
+        let found = (self.desk().tasks.dig_for(wanted))
+            .or_else(|| self.pool.inbox.line.dig_for(wanted))
+            .or_else(|| self.search_desks(|desk| desk.tasks.dig_for(wanted)));
+        self.pool.signal_if_work(|| self.sees_work());
+        found
+    }
+
+    /// Runs `blocking` with this thread's seat free for another.
+    pub(crate) fn without_seat<R>(&self, blocking: impl FnOnce() -> R) -> R {
+        let _away = self.lend_seat(Some(&self.pool));
+        blocking()
+    }
+
+    /// Returns `None` if the seat is lent already.
+    fn lend_seat<'a>(&'a self, reclaim_from: Option<&'a Pool>) -> Option<Away<'a>> {
+        if self.has_lent_seat.replace(true) {
+            return None;
+        }
+        let away = Away {
+            worker: self,
+            mode: self.mode(),
+            reclaim_from,
+        };
+        self.set_mode(Mode::Waiting);
+        self.pool.seats.lend();
+        self.pool.signal_if_work(|| self.sees_work());
+        Some(away)
+    }
+}
+
+/// The time for which a worker's seat is lent.
+struct Away<'a> {
+    worker: &'a Worker,
+    mode: Mode,
+    /// `None` if another thread reclaims the seat.
+    reclaim_from: Option<&'a Pool>,
+}
+
+impl Drop for Away<'_> {
+    fn drop(&mut self) {
+        if let Some(pool) = self.reclaim_from {
+            pool.seats.reclaim();
+        }
+        self.worker.set_mode(self.mode);
+        self.worker.has_lent_seat.set(false);
+    }
+}
