@@ -4,6 +4,7 @@ pub mod baseline;
 mod fork_join;
 mod handmade;
 mod inline_task;
+mod our_fork_join;
 mod ours;
 mod pools;
 mod runtimes;
@@ -44,6 +45,9 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-pool", w::execute::bounded::<ours::DefaultPool>()),
         (Ours, "executor-pool", w::submit::suite::<ours::DefaultPool>()),
         (Ours, "executor-pool-unbounded", unbounded_pool::<ours::UnboundedPool>()),
+        (Ours, "executor-forkjoin", w::fork_join::suite::<executor_forkjoin::ForkJoinPool>()),
+        (Ours, "executor-forkjoin", w::fork_join::forks::<executor_forkjoin::ForkJoinPool>()),
+        (Ours, "executor-forkjoin", w::light::suite::<our_fork_join::VirtualThreads>()),
     ]
 }
 
