@@ -12,15 +12,12 @@ impl Worker {
     /// more than its maximum, or is shut down and drained; and when it has been idle for too long.
     #[inline]
     pub(super) fn get_task(&self) -> Option<Task> {
-        self.poll_if_wanted().or_else(|| self.await_task())
-    }
-
-    #[inline]
-    fn poll_if_wanted(&self) -> Option<Task> {
-        match self.is_unwanted(self.pool.control.load()) {
-            true => None,
-            false => self.pool.queue().poll(),
+        if !self.is_unwanted(self.pool.control.load())
+            && let Some(task) = self.pool.queue().poll()
+        {
+            return Some(task);
         }
+        self.await_task()
     }
 
     #[inline]
@@ -55,10 +52,6 @@ impl Worker {
             };
             if has_retired {
                 return None;
-            }
-            // It may have stayed for a task, and a wait with no time left would not look for it.
-            if let Some(task) = self.poll_if_wanted() {
-                return Some(task);
             }
         }
     }
