@@ -1,6 +1,7 @@
 //! The Rust contenders. To add one, implement a trait of [`traits`] and add a line to a list here.
 
 pub mod baseline;
+mod completable;
 mod fork_join;
 mod handmade;
 mod inline_task;
@@ -48,6 +49,7 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-forkjoin", w::fork_join::suite::<executor_forkjoin::ForkJoinPool>()),
         (Ours, "executor-forkjoin", w::fork_join::forks::<executor_forkjoin::ForkJoinPool>()),
         (Ours, "executor-forkjoin", w::light::suite::<our_fork_join::VirtualThreads>()),
+        (Ours, "executor-completable", completable::suite()),
     ]
 }
 

@@ -2,9 +2,10 @@
 
 use super::agenda::{Agenda, settle};
 use super::dependents::Dependent;
+use super::fault::{Fault, catch};
 use super::handle::{Attached, Handle};
 use super::inlet::Inlet;
-use super::outcome::{Fault, Outcome, catch};
+use super::outcome::Outcome;
 use super::source::{Inputs, Source};
 use executor_core::sync::{Arc, Mutex};
 use std::mem;

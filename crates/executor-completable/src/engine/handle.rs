@@ -3,13 +3,14 @@
 use super::agenda::{catch_up, settle};
 use super::chain::{Chain, State};
 use super::dependents::{Dependent, Key};
-use super::help::help;
+use super::fault::Fault;
+use super::help::{WouldDeadlock, help_until_done};
 use super::inlet::Inlet;
-use super::outcome::{Cloner, Fault, Outcome};
+use super::outcome::{Cloner, Outcome};
 use super::source::Subscription;
 use super::step::Step;
 use crate::StageError;
-use executor_core::runtime::{Help, Wait, contain};
+use executor_core::runtime::{Wait, contain, worker};
 use executor_core::sync::{Arc, Backoff};
 use executor_core::{RejectReason, WaitError};
 use std::task::{Poll, Waker};
@@ -134,7 +135,8 @@ impl Handle {
     pub(crate) fn join(mut self) -> Outcome {
         if !self.chain().is_done() {
             catch_up();
-            if help(self.chain()) == Help::WouldDeadlock {
+            let helped = worker::with_host(|host| help_until_done(host, &self));
+            if let Some(Err(WouldDeadlock)) = helped {
                 return Outcome::error(StageError::Rejected(RejectReason::WouldDeadlock));
             }
             // This wait cannot fail.

@@ -1,47 +1,117 @@
-//! A worker that joins a future first runs the tasks in its own pool on which that future depends.
+//! A worker that joins a future runs the tasks in its own pool on which that future depends.
 //! Otherwise a pool whose workers all join would starve.
 
+use super::agenda::catch_up;
 use super::chain::Chain;
+use super::handle::Handle;
 use super::source::Source;
-use executor_core::runtime::{Help, Host, Link, worker};
+use executor_core::Clock;
+use executor_core::runtime::{Help, Host, Link, Wait};
 use executor_core::sync::Arc;
 use std::collections::HashSet;
+use std::time::Duration;
 
-pub(super) fn help(awaited: &Arc<Chain>) -> Help {
-    worker::with_host(|host| help_as(host, awaited)).unwrap_or(Help::Unable)
+/// A stage's task may reach the pool after the joiner has gone to sleep, and nobody tells it. So
+/// it looks again after this long, and then less and less often.
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(320);
+
+/// The pool's order is strict, and the future cannot end without a task that is queued there.
+pub(super) struct WouldDeadlock;
+
+pub(super) fn help_until_done(host: &dyn Host, awaited: &Handle) -> Result<(), WouldDeadlock> {
+    let (clock, mut pause) = (Clock::system(), FIRST_PAUSE);
+    loop {
+        help_with_needed_tasks(host, awaited.chain())?;
+        let mut wait = Wait::idle(&clock, clock.moment().after(pause), &|| false);
+        if awaited.wait(&mut wait).is_ok() {
+            return Ok(());
+        }
+        // Only now, because the race may be won elsewhere while this thread is busy with a loser.
+        if !help_with_one_racer(host, awaited.chain())? {
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+    }
 }
 
-/// A search towards the sources. It comes back to each chain, which may by then have moved on.
-fn help_as(host: &dyn Host, awaited: &Arc<Chain>) -> Help {
-    let (mut to_visit, mut visited) = (vec![Arc::clone(awaited)], HashSet::new());
-    while let Some(chain) = to_visit.pop().filter(|_| !awaited.is_done()) {
-        if chain.is_done() || !visited.insert(Arc::as_ptr(&chain)) {
-            continue;
-        }
-        to_visit.push(Arc::clone(&chain));
-        match look_upstream(&chain, &mut to_visit).map(|task| host.help(&task)) {
-            Some(Help::Ran) => visited = HashSet::new(),
-            Some(Help::WouldDeadlock) => return Help::WouldDeadlock,
+fn help_with_needed_tasks(host: &dyn Host, awaited: &Arc<Chain>) -> Result<(), WouldDeadlock> {
+    let mut search = Search::from(awaited);
+    while !awaited.is_done()
+        && let Some(leaf) = search.next_leaf(Races::Skip)
+    {
+        match leaf.map(|task| host.help(&task)) {
+            Some(Help::Ran) => {
+                catch_up();
+                search.visited = HashSet::new();
+            }
+            Some(Help::WouldDeadlock) => return Err(WouldDeadlock),
             Some(Help::Unable) | None => {}
         }
     }
-    Help::Unable
+    Ok(())
 }
 
-/// The task that `chain` waits for; or else adds the chains that it waits for to `inputs`.
-///
-/// It looks past neither a timer nor a race, because those may end long before the task would.
-fn look_upstream(chain: &Chain, inputs: &mut Vec<Arc<Chain>>) -> Option<Link> {
-    let state = chain.lock();
-    match &state.source {
-        _ if state.is_timed => {}
-        Source::Task(task) => return Some(task.link().clone()),
-        Source::Input(input) => inputs.push(Arc::clone(&input.chain)),
-        Source::Inputs(group) if !group.is_race => {
-            let subscriptions = group.subscriptions.iter().rev();
-            inputs.extend(subscriptions.map(|input| Arc::clone(&input.chain)));
+/// Returns whether it ran a task.
+fn help_with_one_racer(host: &dyn Host, awaited: &Arc<Chain>) -> Result<bool, WouldDeadlock> {
+    let mut search = Search::from(awaited);
+    let (mut is_blocked, mut has_hope) = (false, false);
+    while let Some(leaf) = search.next_leaf(Races::Enter) {
+        match leaf.map(|task| host.help(&task)) {
+            Some(Help::Ran) => return Ok(true),
+            Some(Help::WouldDeadlock) => is_blocked = true,
+            Some(Help::Unable) | None => has_hope = true,
         }
-        Source::Inputs(_) | Source::Adopted(_) | Source::Unknown => {}
     }
-    None
+    match is_blocked && !has_hope {
+        true => Err(WouldDeadlock),
+        false => Ok(false),
+    }
+}
+
+#[derive(PartialEq, Eq)]
+enum Races {
+    Skip,
+    Enter,
+}
+
+/// A walk towards the sources. It comes back to each chain, and if `visited` has been cleared
+/// meanwhile, sees what that chain waits for by then.
+struct Search {
+    to_visit: Vec<Arc<Chain>>,
+    visited: HashSet<*const Chain>,
+}
+
+impl Search {
+    fn from(awaited: &Arc<Chain>) -> Self {
+        Self {
+            to_visit: vec![Arc::clone(awaited)],
+            visited: HashSet::new(),
+        }
+    }
+
+    /// The next source that is not a chain: a task, or `None` if a worker can do nothing for it.
+    fn next_leaf(&mut self, races: Races) -> Option<Option<Link>> {
+        loop {
+            let chain = self.to_visit.pop()?;
+            if !self.visited.insert(Arc::as_ptr(&chain)) {
+                continue;
+            }
+            if chain.is_done() {
+                return Some(None);
+            }
+            self.to_visit.push(Arc::clone(&chain));
+            let state = chain.lock();
+            let inputs = match &state.source {
+                // Running the task here could make the join outlast the timeout.
+                _ if state.is_timed => return Some(None),
+                Source::Task(task) => return Some(Some(task.link().clone())),
+                Source::Input(input) => std::slice::from_ref(input),
+                Source::Inputs(group) if !group.is_race || races == Races::Enter => {
+                    &group.subscriptions
+                }
+                Source::Inputs(_) | Source::Adopted(_) | Source::Unknown => return Some(None),
+            };
+            (self.to_visit).extend(inputs.iter().rev().map(|input| Arc::clone(&input.chain)));
+        }
+    }
 }

@@ -24,11 +24,12 @@
 //! | [`group`] | Many inputs |
 //! | [`source`], [`dependents`] | The links up and down |
 //! | [`help`] | What a worker does before it blocks |
-//! | [`outcome`], [`value`] | What flows |
+//! | [`outcome`], [`value`], [`fault`] | What flows |
 
 mod agenda;
 mod chain;
 mod dependents;
+mod fault;
 mod group;
 mod handle;
 mod help;
@@ -40,9 +41,10 @@ mod value;
 
 pub(crate) use agenda::settle;
 pub(crate) use chain::{Chain, Reach};
+pub(crate) use fault::{Fault, catch};
 pub(crate) use group::{Rule, gather};
 pub(crate) use handle::Handle;
 pub(crate) use inlet::Inlet;
-pub(crate) use outcome::{Fault, Outcome, catch, clone_as};
+pub(crate) use outcome::{Outcome, clone_as};
 pub(crate) use source::Source;
 pub(crate) use step::{Action, Flow, Wants, drop_refused, here, on_executor, supply, unrun_cause};

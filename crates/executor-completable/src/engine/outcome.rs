@@ -1,12 +1,10 @@
 //! What passes from one stage to the next.
 
+use super::fault::{Fault, catch};
 use super::value::Value;
 use crate::StageError;
-use crate::error::AnyError;
-use executor_core::Panic;
-use executor_core::runtime::contain;
 use executor_core::sync::{Arc, Mutex};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::mem;
 
 /// A value or a failure. The value's type is known only to the future and to the closures.
 pub(crate) enum Outcome {
@@ -76,63 +74,8 @@ impl Outcome {
 impl SharedValue {
     fn clone_or_move(self: Arc<Self>) -> Result<Value, Fault> {
         match Arc::try_unwrap(self) {
-            Ok(last) => Ok(std::mem::replace(&mut *last.value.lock(), Value::new(()))),
+            Ok(last) => Ok(mem::replace(&mut *last.value.lock(), Value::new(()))),
             Err(shared) => catch(|| (shared.cloner)(&shared.value.lock())),
         }
     }
-}
-
-/// A failure on its way down a chain.
-///
-/// A panic in it stays unclaimed until user code is shown it. So if it falls off the end of a
-/// chain, it reports itself like the panic of a task whose handle was dropped.
-#[derive(Clone)]
-pub(crate) struct Fault(Arc<Mutex<Cause>>);
-
-struct Cause {
-    /// Exactly one of the two is present.
-    error: Option<StageError>,
-    unclaimed: Option<Panic>,
-}
-
-impl Fault {
-    fn new(error: Option<StageError>, unclaimed: Option<Panic>) -> Self {
-        Self(Arc::new(Mutex::new(Cause { error, unclaimed })))
-    }
-
-    pub(crate) fn thrown(error: impl Into<AnyError>) -> Self {
-        StageError::thrown(error.into()).into()
-    }
-
-    /// The error, for user code to see.
-    pub(crate) fn reveal(&self) -> StageError {
-        let mut cause = self.0.lock();
-        if let Some(panic) = cause.unclaimed.take() {
-            cause.error = Some(StageError::Panicked(panic.claim().into()));
-        }
-        cause.error.clone().expect("a fault has a cause")
-    }
-
-    pub(crate) fn is_cancellation(&self) -> bool {
-        matches!(self.0.lock().error, Some(StageError::Cancelled))
-    }
-}
-
-impl From<StageError> for Fault {
-    fn from(error: StageError) -> Self {
-        Self::new(Some(error), None)
-    }
-}
-
-impl Drop for Cause {
-    fn drop(&mut self) {
-        contain(|| self.error = None);
-    }
-}
-
-/// Runs user code, and makes a failure of its panic.
-#[inline]
-pub(crate) fn catch<R>(user_code: impl FnOnce() -> R) -> Result<R, Fault> {
-    catch_unwind(AssertUnwindSafe(user_code))
-        .map_err(|payload| Fault::new(None, Some(Panic::caught(payload, None))))
 }

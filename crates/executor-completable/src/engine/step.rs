@@ -1,9 +1,10 @@
 //! Calling a stage's closure: on the thread that feeds it, or on an executor.
 
 use super::agenda::{Agenda, settle};
+use super::fault::catch;
 use super::handle::Handle;
 use super::inlet::Inlet;
-use super::outcome::{Outcome, catch};
+use super::outcome::Outcome;
 use super::source::Source;
 use crate::StageError;
 use executor_core::runtime::{Body, Link, allocate, contain};

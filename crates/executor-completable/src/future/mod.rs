@@ -10,7 +10,7 @@ mod wait;
 pub use on::OnExecutor;
 
 use crate::engine::{self, Fault, Handle, Inlet, Outcome, Source, settle};
-use crate::{Completer, StageError, action};
+use crate::{Completer, action};
 use executor_core::{Executor, TaskHandle};
 use std::error::Error;
 use std::fmt;
@@ -118,7 +118,8 @@ impl<T: Send + 'static> CompletableFuture<T> {
         Self::new(Handle::ended(Outcome::Failed(Fault::thrown(error))))
     }
 
-    /// Runs `f` on an executor. If that refuses, the future fails with [`StageError::Rejected`].
+    /// Runs `f` on an executor. If that refuses, the future fails with
+    /// [`StageError::Rejected`](crate::StageError::Rejected).
     #[inline]
     #[doc(alias = "supplyAsync")]
     pub fn supply_async(
@@ -161,8 +162,7 @@ impl<T: Send + 'static> From<TaskHandle<T>> for CompletableFuture<T> {
         let (inlet, handle) = Inlet::open();
         settle(|agenda| inlet.wait_for(Source::Adopted(task.canceller()), agenda));
         task.on_complete(|result| {
-            let outcome = Outcome::from_result(result.map_err(StageError::from));
-            settle(|agenda| inlet.feed(outcome, agenda));
+            settle(|agenda| inlet.feed(Outcome::from_result(result), agenda));
         });
         Self::new(handle)
     }
