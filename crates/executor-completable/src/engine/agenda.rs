@@ -54,11 +54,18 @@ pub(crate) fn settle<R>(change: impl FnOnce(&mut Agenda) -> R) -> R {
 
 /// Does what this thread has deferred, because it is about to wait and may be waiting for that.
 pub(super) fn catch_up() {
-    if depth() >= MAX_DEPTH {
+    if is_too_deep() {
         Agenda::default().run();
     }
 }
 
+/// Whether what a closure sets off on this thread is being deferred.
+#[inline]
+pub(super) fn is_too_deep() -> bool {
+    depth() >= MAX_DEPTH
+}
+
+#[inline]
 fn depth() -> u32 {
     DEPTH.try_with(Cell::get).unwrap_or(0)
 }
@@ -73,7 +80,7 @@ impl Agenda {
 
     fn run_or_defer(&mut self) {
         let defer = |deferred: &RefCell<Vec<_>>| deferred.borrow_mut().push(std::mem::take(self));
-        if depth() < MAX_DEPTH || DEFERRED.try_with(defer).is_err() {
+        if !is_too_deep() || DEFERRED.try_with(defer).is_err() {
             self.run();
         }
     }
@@ -86,7 +93,7 @@ impl Agenda {
                 self.adopt_deferred();
             }
             match self.top.take().or_else(|| self.below.pop()) {
-                Some(Job::Run(step, inlet, outcome)) => step(inlet, outcome, self),
+                Some(Job::Run(step, inlet, outcome)) => inlet.run(step, outcome, self),
                 Some(Job::Deliver(dependent, outcome)) => dependent.deliver(outcome, self),
                 Some(Job::Release(source, reach)) => source.release(reach, self),
                 Some(Job::Discard(steps)) => steps.into_iter().for_each(|it| contain(|| drop(it))),

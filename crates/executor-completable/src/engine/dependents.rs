@@ -7,6 +7,7 @@ use super::outcome::{Cloner, Outcome};
 use executor_core::runtime::contain;
 use executor_core::sync::Arc;
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 use std::task::Waker;
 
 pub(super) enum Dependent {
@@ -33,9 +34,9 @@ impl Dependent {
 
 /// Finds a dependent again. It is good for one removal.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key(u64);
+pub(super) struct Key(NonZeroU64);
 
-const FIRST: Key = Key(0);
+const FIRST: Key = Key(NonZeroU64::MIN);
 
 /// Oldest first. Any can be removed, so those who give up leave nothing in a long-lived chain.
 #[derive(Default)]
@@ -64,8 +65,9 @@ impl Dependents {
         }
         let others = self.others.get_or_insert_default();
         let Key(last) = others.last_key_value().map_or(FIRST, |(&key, _)| key);
-        others.insert(Key(last + 1), dependent);
-        Key(last + 1)
+        let key = Key(last.saturating_add(1));
+        others.insert(key, dependent);
+        key
     }
 
     pub(super) fn remove(&mut self, key: Key) -> Option<Dependent> {

@@ -8,7 +8,11 @@ use super::inlet::Inlet;
 use super::outcome::Outcome;
 use super::source::{Inputs, Source};
 use executor_core::sync::{Arc, Mutex};
+use std::collections::VecDeque;
 use std::mem;
+
+/// How many inputs are taken between looks at the oldest, whose cache line a worker may have.
+const BATCH: usize = 64;
 
 /// Which outcome of one input, if any, decides a group before the others have ended.
 #[derive(Clone, Copy)]
@@ -47,18 +51,52 @@ struct Tally {
     missing: usize,
 }
 
-/// A chain that is fed by `inputs`, of which there is at least one.
-pub(crate) fn gather(inputs: Vec<Handle>, rule: Rule, merge: Merge) -> Handle {
+/// A chain that is fed by `inputs`, or `None` if there are none.
+pub(crate) fn gather(
+    inputs: impl Iterator<Item = Handle>,
+    rule: Rule,
+    merge: Merge,
+) -> Option<Handle> {
+    // The iterator may be starting the work. What ends meanwhile is read at once, while it is in
+    // the cache, and its memory serves the next input.
+    let (mut ended, mut rest) = (Vec::with_capacity(inputs.size_hint().0), VecDeque::new());
+    for input in inputs {
+        rest.push_back(input);
+        if rest.len() % BATCH == 0 {
+            while let Some(mut input) = rest.pop_front_if(|input| input.chain().is_done()) {
+                ended.push(Some(input.take_outcome()));
+            }
+        }
+    }
+    (ended.len() + rest.len() > 0).then(|| subscribe(ended, rest, rule, merge))
+}
+
+/// Makes the group whose first inputs have ended with `outcomes`.
+fn subscribe(
+    mut outcomes: Vec<Option<Outcome>>,
+    rest: VecDeque<Handle>,
+    rule: Rule,
+    merge: Merge,
+) -> Handle {
+    let is_decisive = |outcome: &mut Outcome| rule.is_decided_by(outcome);
+    if let Some(decisive) = outcomes.iter_mut().find_map(|it| it.take_if(is_decisive)) {
+        return Handle::ended(decisive);
+    }
+    if rest.is_empty() {
+        return Handle::ended(merged(merge, outcomes));
+    }
     let (inlet, handle) = Inlet::open();
+    let places = outcomes.len()..outcomes.len() + rest.len();
+    outcomes.resize_with(places.end, || None);
     let tally = Mutex::new(Tally {
         inlet: Some(inlet.clone()),
-        outcomes: inputs.iter().map(|_| None).collect(),
-        missing: inputs.len(),
+        outcomes,
+        missing: rest.len(),
     });
     let group = Arc::new(Group { rule, merge, tally });
     settle(|agenda| {
         let mut subscriptions = Vec::new();
-        for (place, input) in inputs.into_iter().enumerate() {
+        for (place, input) in places.zip(rest) {
             match input.attach(|| Dependent::Member(Arc::clone(&group), place)) {
                 Attached::Late(outcome) => group.arrive(place, outcome, agenda),
                 Attached::Waiting(subscription) => subscriptions.push(subscription),
@@ -92,13 +130,13 @@ impl Group {
         }
         let (inlet, outcomes) = (tally.inlet.take(), mem::take(&mut tally.outcomes));
         drop(tally);
-        let outcome = decisive.unwrap_or_else(|| self.merged(outcomes));
+        let outcome = decisive.unwrap_or_else(|| merged(self.merge, outcomes));
         inlet.expect("checked above").feed(outcome, agenda);
     }
+}
 
-    fn merged(&self, outcomes: Vec<Option<Outcome>>) -> Outcome {
-        let count = outcomes.len();
-        let merged = catch(|| (self.merge)(&mut outcomes.into_iter().flatten(), count));
-        merged.flatten().unwrap_or_else(Outcome::Failed)
-    }
+fn merged(merge: Merge, outcomes: Vec<Option<Outcome>>) -> Outcome {
+    let count = outcomes.len();
+    let merged = catch(|| merge(&mut outcomes.into_iter().flatten(), count));
+    merged.flatten().unwrap_or_else(Outcome::Failed)
 }

@@ -175,7 +175,7 @@ impl Handle {
     }
 
     /// Uses the claim on a chain that has ended.
-    fn take_outcome(&mut self) -> Outcome {
+    pub(super) fn take_outcome(&mut self) -> Outcome {
         let claim = Self::first(self.chain.take().expect(SPENT));
         match claim.attach(|| unreachable!("the chain has ended")) {
             Attached::Late(outcome) => outcome,

@@ -1,12 +1,13 @@
 //! The way into a chain.
 
-use super::agenda::{Agenda, Job};
+use super::agenda::{Agenda, Job, is_too_deep};
 use super::chain::{Chain, Reach};
 use super::dependents::Dependent;
+use super::fault::catch;
 use super::handle::{Attached, Handle};
 use super::outcome::Outcome;
 use super::source::Source;
-use super::step::Flow;
+use super::step::{CARRIED, Flow, Step, Then};
 use executor_core::sync::Arc;
 use std::mem;
 
@@ -15,6 +16,14 @@ use std::mem;
 pub(crate) struct Inlet {
     chain: Arc<Chain>,
     turn: u64,
+}
+
+/// What comes after a turn.
+enum Turn {
+    /// It was already over.
+    Missed,
+    Next(Step),
+    Last,
 }
 
 impl Inlet {
@@ -32,29 +41,57 @@ impl Inlet {
 
     /// Gives `outcome` to the next step, or ends the chain with it. Returns `false` if too late.
     pub(crate) fn feed(mut self, outcome: Outcome, agenda: &mut Agenda) -> bool {
-        let mut state = self.chain.lock();
-        if state.turn != self.turn {
-            drop(state);
-            return false;
-        }
-        state.turn += 1;
-        let step = state.steps.pop_front();
-        // A task is kept while steps follow, since they run in it and can be interrupted.
-        let is_spent = step.is_none() || state.source.is_other_chains();
-        let spent = is_spent.then(|| mem::take(&mut state.source));
-        match step {
-            Some(step) => {
-                self.turn = state.turn;
-                drop(state);
-                agenda.push(Job::Run(step, self, outcome));
-            }
-            None if self.chain.is_done() => drop(state),
-            None => self.chain.publish(state, outcome, agenda),
-        }
-        if let Some(losers @ Source::Inputs(..)) = spent {
-            agenda.push(Job::Release(losers, Reach::LastStage));
+        let mut input = Some(outcome);
+        match self.end_turn(&mut input, agenda) {
+            Turn::Missed => return false,
+            Turn::Last => {}
+            Turn::Next(step) => agenda.push(Job::Run(step, self, input.expect(CARRIED))),
         }
         true
+    }
+
+    /// Runs `step` and those after it, until one must wait.
+    pub(super) fn run(mut self, mut step: Step, input: Outcome, agenda: &mut Agenda) {
+        let mut carried = Some(input);
+        loop {
+            match catch(|| step(&mut carried, &self, agenda)) {
+                Ok(Then::Continue) => {}
+                Ok(Then::Follow(inner)) => return self.resume(Flow::Follow(inner), agenda),
+                Ok(Then::Leave) => return,
+                Err(panic) => carried = Some(Outcome::Failed(panic)),
+            }
+            if is_too_deep() {
+                // What the closure set off has been deferred, and comes before the next step.
+                let outcome = carried.expect(CARRIED);
+                return self.resume(Flow::Next(outcome), agenda);
+            }
+            match self.end_turn(&mut carried, agenda) {
+                Turn::Next(next) => step = next,
+                Turn::Missed | Turn::Last => return,
+            }
+        }
+    }
+
+    /// Moves on to the next step's turn. If there is none, takes `outcome` to end the chain with.
+    #[inline(always)]
+    fn end_turn(&mut self, outcome: &mut Option<Outcome>, agenda: &mut Agenda) -> Turn {
+        let mut state = self.chain.lock();
+        if state.turn != self.turn {
+            return Turn::Missed;
+        }
+        state.turn += 1;
+        self.turn = state.turn;
+        // A group's losers are let go. A task stays, since the next steps run in it.
+        if let Source::Inputs(_) = state.source {
+            agenda.push(Job::Release(mem::take(&mut state.source), Reach::LastStage));
+        }
+        if let Some(step) = state.steps.pop_front() {
+            return Turn::Next(step);
+        }
+        if let Some(outcome) = outcome.take_if(|_| !self.chain.is_done()) {
+            self.chain.publish(state, outcome, agenda);
+        }
+        Turn::Last
     }
 
     /// Carries on after a closure has returned.

@@ -7,13 +7,25 @@ use super::inlet::Inlet;
 use super::outcome::Outcome;
 use super::source::Source;
 use crate::StageError;
-use executor_core::runtime::{Body, Link, allocate, contain};
+use executor_core::runtime::{Body, Link, Receipt, Ticket, allocate, contain};
 use executor_core::{Executor, RejectReason, Rejected, Task};
 use std::cell::Cell;
 use std::pin::Pin;
 
-/// A stage that has not begun. It takes its input, and sees to it that the inlet is fed.
-pub(crate) type Step = Box<dyn FnOnce(Inlet, Outcome, &mut Agenda) + Send>;
+/// A stage that has not begun. It may panic.
+///
+/// It replaces the outcome in place: copying that in and out would cost more than all the rest.
+pub(crate) type Step = Box<dyn FnOnce(&mut Option<Outcome>, &Inlet, &mut Agenda) -> Then + Send>;
+
+pub(super) const CARRIED: &str = "there is an outcome between two steps";
+
+/// What a step leaves its caller to do.
+pub(crate) enum Then {
+    Continue,
+    Follow(Handle),
+    /// A task has a copy of the inlet, and will carry on.
+    Leave,
+}
 
 /// A user's closure, adapted to take any outcome. It may panic.
 pub(crate) trait Action: FnOnce(Outcome) -> Flow + Send + 'static {}
@@ -46,15 +58,18 @@ impl Wants {
     }
 }
 
-#[inline]
-fn call(closure: impl FnOnce() -> Flow) -> Flow {
-    catch(closure).unwrap_or_else(|panic| Flow::Next(Outcome::Failed(panic)))
-}
-
 /// A step that runs on the thread that feeds it.
 #[inline]
 pub(crate) fn here(action: impl Action) -> Step {
-    Box::new(|inlet: Inlet, input, agenda| inlet.resume(call(|| action(input)), agenda))
+    Box::new(
+        |carried, _, _| match action(carried.take().expect(CARRIED)) {
+            Flow::Next(outcome) => {
+                *carried = Some(outcome);
+                Then::Continue
+            }
+            Flow::Follow(inner) => Then::Follow(inner),
+        },
+    )
 }
 
 /// A step that runs on `executor`.
@@ -64,14 +79,19 @@ pub(crate) fn on_executor(
     wants: Wants,
     action: impl Action,
 ) -> Step {
-    Box::new(move |inlet, input, agenda| {
-        if wants.includes(&input) {
-            dispatch(&executor, inlet, || action(input), agenda);
-        } else {
-            contain(|| drop(action));
-            inlet.feed(input, agenda);
-        }
-        contain(|| drop(executor));
+    Box::new(move |carried, inlet, agenda| {
+        let Some(input) = carried.take_if(|input| wants.includes(input)) else {
+            contain(|| drop((executor, action)));
+            return Then::Continue;
+        };
+        let (ticket, receipt) = AsyncStage::allocate(inlet.clone(), || action(input));
+        let is_wanted = inlet.wait_for(Source::Task(receipt), agenda);
+        contain(move || {
+            if is_wanted {
+                submit(&executor, ticket);
+            }
+        });
+        Then::Leave
     })
 }
 
@@ -82,24 +102,15 @@ pub(crate) fn supply(
     closure: impl FnOnce() -> Flow + Send + 'static,
 ) -> Handle {
     let (inlet, handle) = Inlet::open();
-    settle(|agenda| dispatch(executor, inlet, closure, agenda));
+    let (ticket, receipt) = AsyncStage::allocate(inlet, closure);
+    handle.chain().lock().source = Source::Task(receipt);
+    submit(executor, ticket);
     handle
 }
 
 #[inline]
-fn dispatch(
-    executor: &(impl Executor + ?Sized),
-    inlet: Inlet,
-    closure: impl FnOnce() -> Flow + Send + 'static,
-    agenda: &mut Agenda,
-) {
-    let (ticket, receipt) = allocate(AsyncStage(Some((inlet.clone(), closure))), ());
-    if inlet.wait_for(Source::Task(receipt), agenda) {
-        drop(inlet);
-        contain(|| {
-            (executor.execute_task(Task::from_runnable(ticket))).unwrap_or_else(drop_refused);
-        });
-    }
+fn submit(executor: &(impl Executor + ?Sized), ticket: Ticket) {
+    (executor.execute_task(Task::from_runnable(ticket))).unwrap_or_else(drop_refused);
 }
 
 /// The body of a task that calls a closure and feeds its chain. Dropped unrun, it feeds a failure.
@@ -108,6 +119,13 @@ struct AsyncStage<F>(Option<(Inlet, F)>);
 // The closure is moved out to be called, and never pinned.
 impl<F> Unpin for AsyncStage<F> {}
 
+impl<F: FnOnce() -> Flow + Send + 'static> AsyncStage<F> {
+    #[inline]
+    fn allocate(inlet: Inlet, closure: F) -> (Ticket, Receipt<()>) {
+        allocate(Self(Some((inlet, closure))), ())
+    }
+}
+
 impl<F: FnOnce() -> Flow + Send> Body for AsyncStage<F> {
     type Output = ();
     type Shared = ();
@@ -115,7 +133,7 @@ impl<F: FnOnce() -> Flow + Send> Body for AsyncStage<F> {
     #[inline]
     fn step(mut self: Pin<&mut Self>, _: &Link) -> Option<()> {
         let (inlet, closure) = self.0.take()?;
-        let flow = call(closure);
+        let flow = catch(closure).unwrap_or_else(|panic| Flow::Next(Outcome::Failed(panic)));
         settle(|agenda| inlet.resume(flow, agenda));
         Some(())
     }

@@ -12,8 +12,12 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// Both values. It waits for both inputs even if one fails; if both do, this one's error wins.
     #[doc(alias("thenAcceptBoth", "runAfterBoth", "zip"))]
     pub fn both<U: Send + 'static>(self, other: CompletableFuture<U>) -> CompletableFuture<(T, U)> {
-        let inputs = vec![self.handle, other.handle];
-        CompletableFuture::new(gather(inputs, Rule::All, pair::<T, U>))
+        let both = gather(
+            [self.handle, other.handle].into_iter(),
+            Rule::All,
+            pair::<T, U>,
+        );
+        CompletableFuture::new(both.expect("there are two inputs"))
     }
 
     /// Passes [`both`](Self::both) values through `f`.
@@ -60,10 +64,8 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// With no inputs it stays pending, as on the JDK, until it is ended by hand or times out.
     #[doc(alias = "anyOf")]
     pub fn any_of(stages: impl IntoIterator<Item = Self>) -> Self {
-        Self::new(match handles(stages) {
-            none if none.is_empty() => Inlet::open().1,
-            inputs => gather(inputs, Rule::First, first),
-        })
+        let any = gather(handles(stages), Rule::First, first);
+        Self::new(any.unwrap_or_else(|| Inlet::open().1))
     }
 
     /// The value of the first input to succeed.
@@ -80,22 +82,20 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// ```
     #[doc(alias = "select_ok")]
     pub fn first_success_of(stages: impl IntoIterator<Item = Self>) -> Self {
-        Self::new(match handles(stages) {
-            none if none.is_empty() => Handle::ended(Outcome::error(StageError::Abandoned)),
-            inputs => gather(inputs, Rule::FirstSuccess, first),
-        })
+        let success = gather(handles(stages), Rule::FirstSuccess, first);
+        success.map_or_else(|| Self::failed(StageError::Abandoned), Self::new)
     }
 
-    fn all(inputs: Vec<Handle>, rule: Rule) -> CompletableFuture<Vec<T>> {
-        match inputs.is_empty() {
-            true => CompletableFuture::completed(Vec::new()),
-            false => CompletableFuture::new(gather(inputs, rule, list::<T>)),
-        }
+    fn all(inputs: impl Iterator<Item = Handle>, rule: Rule) -> CompletableFuture<Vec<T>> {
+        let none = || CompletableFuture::completed(Vec::new());
+        gather(inputs, rule, list::<T>).map_or_else(none, CompletableFuture::new)
     }
 }
 
-fn handles<T>(stages: impl IntoIterator<Item = CompletableFuture<T>>) -> Vec<Handle> {
-    stages.into_iter().map(|stage| stage.handle).collect()
+fn handles<T>(
+    stages: impl IntoIterator<Item = CompletableFuture<T>>,
+) -> impl Iterator<Item = Handle> {
+    stages.into_iter().map(|stage| stage.handle)
 }
 
 fn first(outcomes: Outcomes<'_>, _count: usize) -> Result<Outcome, Fault> {

@@ -21,6 +21,37 @@ fn all_of_keeps_the_order_of_its_inputs() {
 }
 
 #[test]
+fn long_lists_give_the_same_answers_wherever_the_odd_input_is() {
+    for (length, odd) in [(128, 0), (128, 63), (128, 127), (200, 64), (200, 199)] {
+        let list = |stage: &Stage| {
+            Vec::from_iter((0..length).map(|n| {
+                if n == odd {
+                    stage.clone()
+                } else {
+                    Stage::completed(n)
+                }
+            }))
+        };
+        let (completer, late) = Stage::pending();
+        let all = Stage::all_of(list(&late));
+        assert_eq!(
+            ended(Stage::any_of(list(&late))).unwrap(),
+            u32::from(odd == 0)
+        );
+        completer.complete(odd);
+        assert_eq!(ended(all).unwrap(), Vec::from_iter(0..length));
+        assert_eq!(
+            ended(Stage::all_of(list(&late))).unwrap(),
+            Vec::from_iter(0..length)
+        );
+        assert_eq!(
+            failure(Stage::all_of_fail_fast(list(&Stage::failed("odd")))),
+            "odd"
+        );
+    }
+}
+
+#[test]
 fn all_of_waits_for_every_input_and_has_the_leftmost_error() {
     let ([a, b, c], stages) = three();
     let all = Stage::all_of(stages);

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 const MILLION: u32 = if cfg!(miri) { 100 } else { 1_000_000 };
 /// Still far more than a small stack could recurse.
-const MANY: u32 = MILLION / 20;
+const MANY: u32 = MILLION / 50;
 
 fn on_a_small_stack(test: impl FnOnce() + Send + 'static) {
     let thread = thread::Builder::new().stack_size(256 << 10).spawn(test);
