@@ -7,6 +7,7 @@ mod handmade;
 mod inline_task;
 mod our_fork_join;
 mod ours;
+mod ours_scheduled;
 mod pools;
 mod runtimes;
 mod timers;
@@ -18,6 +19,7 @@ use crate::harness::Suite;
 use crate::workloads as w;
 use crate::workloads::execute::BOUND;
 use baseline::Sequential;
+use executor_scheduled::ScheduledThreadPoolExecutor;
 use handmade::{BoxChannel, InlineArray};
 use runtimes::{Smol, Tasks, Tokio};
 use timers::Scheduled;
@@ -50,6 +52,8 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-forkjoin", w::fork_join::forks::<executor_forkjoin::ForkJoinPool>()),
         (Ours, "executor-forkjoin", w::light::suite::<our_fork_join::VirtualThreads>()),
         (Ours, "executor-completable", completable::suite()),
+        (Ours, "executor-scheduled", w::timers::cancelling::<ScheduledThreadPoolExecutor>()),
+        (Ours, "executor-scheduled", w::timers::waiting::<ScheduledThreadPoolExecutor>()),
     ]
 }
 
