@@ -4,6 +4,7 @@ use crate::heap::{Entry, Placed};
 use executor_core::runtime::{Link, Runnable, Step, Ticket, Timer, contain};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::{RunOutcome, Task};
+use std::borrow::Cow;
 
 pub(crate) type TimerEntry = Entry<Ticket<Timer>>;
 
@@ -22,9 +23,26 @@ impl Placed for Ticket<Timer> {
 
 /// The task that runs a timer once, and queues it again if it is periodic.
 pub(crate) fn firing(timer: TimerEntry) -> Task {
-    let posting = timer.item.link().shared().posting();
-    let name = posting.and_then(|posting| posting.periodic.as_ref()?.task_name());
-    let task = Task::from_runnable(Firing(timer));
+    named(name_of(&timer.item), Firing(timer))
+}
+
+/// The task that runs a refused timer once.
+pub(crate) fn single_run(ticket: Ticket<Timer>) -> Task {
+    named(name_of(&ticket), ticket)
+}
+
+fn name_of(ticket: &Ticket<Timer>) -> Option<Cow<'static, str>> {
+    ticket
+        .link()
+        .shared()
+        .posting()?
+        .periodic
+        .as_ref()?
+        .task_name()
+}
+
+fn named(name: Option<Cow<'static, str>>, work: impl Runnable) -> Task {
+    let task = Task::from_runnable(work);
     match name {
         Some(name) => task.with_name(name),
         None => task,

@@ -48,25 +48,25 @@ impl<T: Placed> Heap<T> {
         if self.entries.len() == self.entries.capacity() {
             self.entries.reserve_exact((self.entries.len() / 2).max(16));
         }
-        self.entries.push(Entry { due, item });
-        self.settle(self.entries.len() - 1);
+        let place = self.entries.len();
+        let entry = self.sift_up(place, Entry { due, item });
+        entry.item.set_place(place);
+        self.entries.push(entry);
     }
 
     #[inline]
     pub(crate) fn remove(&mut self, place: usize) -> Entry<T> {
-        let entry = self.entries.swap_remove(place);
-        if place < self.entries.len() {
-            self.settle(place);
-        }
+        let entry = self.take(place);
         if let Some(capacity) = spare_memory(self.entries.len(), self.entries.capacity()) {
             self.entries.shrink_to(capacity);
         }
         entry
     }
 
+    /// Never allocates.
     pub(crate) fn set_due(&mut self, place: usize, due: Moment) {
-        self.entries[place].due = due;
-        self.settle(place);
+        let entry = self.take(place);
+        self.push(due, entry.item);
     }
 
     /// Removes the entries that `goes` picks, in no particular order.
@@ -95,28 +95,57 @@ impl<T: Placed> Heap<T> {
         None
     }
 
-    /// Moves the one entry that may be out of order up or down to where it belongs.
+    /// Removes an entry, and fills its place with the last one.
     #[inline]
-    fn settle(&mut self, mut place: usize) {
-        let start = place;
-        while place > 0 && self.entries[place].precedes(&self.entries[(place - 1) / 2]) {
-            place = self.trade(place, (place - 1) / 2);
+    fn take(&mut self, place: usize) -> Entry<T> {
+        let last = self.entries.pop().expect("there is an entry at `place`");
+        if place == self.entries.len() {
+            return last;
         }
-        while place >= start
-            && let Some(child) = self.earlier_child(place)
-            && self.entries[child].precedes(&self.entries[place])
-        {
-            place = self.trade(place, child);
-        }
-        self.entries[place].item.set_place(place);
+        let filler = match place > 0 && last.precedes(&self.entries[(place - 1) / 2]) {
+            true => self.sift_up(place, last),
+            false => self.sift_down(place, last),
+        };
+        self.put(place, filler)
     }
 
-    /// Swaps the moving entry with `other`, which is told its new place. Returns the mover's.
+    /// Lets `entry` rise from `place`, and returns the entry that now belongs there.
+    ///
+    /// Both sifts first find where the entry stops, then shift those in between by one step each.
+    /// That is half the writes of swapping.
     #[inline]
-    fn trade(&mut self, moving: usize, other: usize) -> usize {
-        self.entries.swap(moving, other);
-        self.entries[moving].item.set_place(moving);
-        other
+    fn sift_up(&mut self, place: usize, entry: Entry<T>) -> Entry<T> {
+        let ancestor = |generations: u32| ((place + 1) >> generations) - 1;
+        let mut rise = 0;
+        while ancestor(rise) > 0 && entry.precedes(&self.entries[ancestor(rise + 1)]) {
+            rise += 1;
+        }
+        (0..rise).fold(entry, |carried, step| {
+            self.put(ancestor(rise - step), carried)
+        })
+    }
+
+    /// Lets `entry` sink from `place`, and returns the entry that now belongs there.
+    #[inline]
+    fn sift_down(&mut self, place: usize, mut entry: Entry<T>) -> Entry<T> {
+        let mut stop = place;
+        while let Some(child) = self.earlier_child(stop)
+            && self.entries[child].precedes(&entry)
+        {
+            stop = child;
+        }
+        while stop > place {
+            entry = self.put(stop, entry);
+            stop = (stop - 1) / 2;
+        }
+        entry
+    }
+
+    /// Returns the entry that was there.
+    #[inline]
+    fn put(&mut self, place: usize, entry: Entry<T>) -> Entry<T> {
+        entry.item.set_place(place);
+        std::mem::replace(&mut self.entries[place], entry)
     }
 
     #[inline]

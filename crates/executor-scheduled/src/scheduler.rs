@@ -1,10 +1,13 @@
 //! What a scheduler does beyond its pool: timers come in, are moved, repeat and are dropped.
 
 use crate::agenda::Agenda;
+use crate::firing::single_run;
 use crate::options::Options;
 use executor_core::runtime::{Link, Moment, Posting, Ticket, Timer, TimerQueue};
 use executor_core::sync::Arc;
-use executor_core::{Clock, ExecutorService, RejectReason, Rejected, RunState, ScheduledTask};
+use executor_core::{
+    Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState, ScheduledTask,
+};
 use executor_pool::queue::OfferError;
 use executor_pool::queue::locked::Locked;
 use executor_pool::{Foundation, PoolHandle};
@@ -30,34 +33,38 @@ impl Scheduler {
         task: ScheduledTask,
         plain: &Arc<Posting>,
     ) -> Result<(), Rejected> {
-        let due = task.start().moment(&self.clock);
-        if let Err(cause) = self.foundation.before_adding() {
-            return Err(self.foundation.reject_for(task.into_task(), cause));
-        }
-        let span = self.foundation.propagates_span().then(Span::current);
-        let posting = match (task.periodic(), span) {
-            (None, None) => Arc::clone(plain),
-            (periodic, span) => Arc::new(Posting {
-                queue: Arc::clone(&plain.queue),
-                periodic: periodic.cloned(),
-                span,
-            }),
+        let (ticket, start, periodic) = task.into_parts();
+        let due = start.moment(&self.clock);
+        let posting = match periodic.is_some() || self.foundation.propagates_span() {
+            true => self.special_posting(plain, periodic),
+            false => Arc::clone(plain),
         };
-        task.link().shared().post(posting);
-        task.link().set_home(self.foundation.supervisor().id());
+        ticket.link().shared().post(posting);
+        ticket.link().set_home(self.foundation.supervisor().id());
 
-        let offered = self.agenda.edit(|state| {
-            state.offer(task, |agenda, task| {
-                agenda.add_timer(due, task.into_ticket())
-            })
-        });
-        offered.map_err(|refused| {
-            let reason = match refused {
-                OfferError::Closed(_) => RejectReason::Shutdown,
-                _ => RejectReason::Saturated,
-            };
-            (self.foundation).reject(refused.into_item().into_task(), reason)
+        if let Err(cause) = self.foundation.before_adding() {
+            return Err(self.foundation.reject_for(single_run(ticket), cause));
+        }
+        let offered = (self.agenda)
+            .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(due, ticket)));
+        offered.map_err(|refused| self.refuse(refused))
+    }
+
+    fn special_posting(&self, plain: &Posting, periodic: Option<Box<Periodic>>) -> Arc<Posting> {
+        Arc::new(Posting {
+            queue: Arc::clone(&plain.queue),
+            periodic: periodic.map(|periodic| *periodic),
+            span: self.foundation.propagates_span().then(Span::current),
         })
+    }
+
+    #[cold]
+    fn refuse(&self, refused: OfferError<Ticket<Timer>>) -> Rejected {
+        let reason = match refused {
+            OfferError::Closed(_) => RejectReason::Shutdown,
+            _ => RejectReason::Saturated,
+        };
+        (self.foundation).reject(single_run(refused.into_item()), reason)
     }
 
     pub(crate) fn shutdown(&self) {

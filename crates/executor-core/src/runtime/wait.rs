@@ -19,6 +19,7 @@ pub struct Wait<'a> {
     deadline: Moment,
     cut_short: CutShort<'a>,
     parker: Option<Arc<Parker>>,
+    pub(super) is_in_stream: bool,
 }
 
 enum CutShort<'a> {
@@ -36,6 +37,7 @@ impl<'a> Wait<'a> {
             deadline,
             cut_short,
             parker: None,
+            is_in_stream: false,
         }
     }
 
@@ -64,6 +66,13 @@ impl<'a> Wait<'a> {
     #[inline]
     pub fn idle(clock: &'a Clock, deadline: Moment, recalled: &'a dyn Fn() -> bool) -> Self {
         Self::new(clock, deadline, CutShort::When(recalled))
+    }
+
+    /// Says whether the waiter has caught up with a stream of items. If so, a search begins with
+    /// [`Backoff::keep_distance`](crate::sync::Backoff::keep_distance).
+    #[inline]
+    pub fn set_in_stream(&mut self, is_in_stream: bool) {
+        self.is_in_stream = is_in_stream;
     }
 
     fn parker(&mut self) -> &Arc<Parker> {

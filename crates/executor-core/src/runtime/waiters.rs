@@ -142,6 +142,9 @@ impl Waiters {
     ) -> Result<R, WaitError> {
         wait.check()?;
         let _search = Search::begin(self, &is_available);
+        if wait.is_in_stream {
+            Backoff::keep_distance();
+        }
         let mut backoff = Backoff::new();
         let mut rest = match self.order {
             WakeOrder::NewestFirst => Rest::Sleep,

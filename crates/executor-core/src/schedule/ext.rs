@@ -31,7 +31,7 @@ pub trait ScheduledExecutorExt: ScheduledExecutorService {
         delay: Duration,
         f: impl FnOnce() -> T + Send + 'static,
     ) -> Result<ScheduledHandle<T>, Rejected> {
-        post(self, Start::After(delay), None, OneOff(Some(f)))
+        post(self, Start::after(delay), None, OneOff(Some(f)))
     }
 
     /// Runs `f` once the scheduler's clock has reached `deadline`, which may be in the past.
@@ -41,7 +41,7 @@ pub trait ScheduledExecutorExt: ScheduledExecutorService {
         deadline: Instant,
         f: impl FnOnce() -> T + Send + 'static,
     ) -> Result<ScheduledHandle<T>, Rejected> {
-        post(self, Start::At(deadline), None, OneOff(Some(f)))
+        post(self, Start::At(deadline.into()), None, OneOff(Some(f)))
     }
 
     /// Runs `f` after `initial_delay` and then every `period`, until it is cancelled or panics.
@@ -82,7 +82,7 @@ pub trait ScheduledExecutorExt: ScheduledExecutorService {
         };
         post(
             self,
-            Start::After(initial_delay),
+            Start::after(initial_delay),
             Some(periodic.into()),
             body,
         )
@@ -111,11 +111,11 @@ fn post<B: Body<Shared = Timer, Output: 'static> + 'static>(
     periodic: Option<Box<Periodic>>,
     body: B,
 ) -> Result<ScheduledHandle<B::Output>, Rejected> {
-    let delay = match start {
-        Start::After(delay) => delay,
-        Start::At(_) => Duration::ZERO,
+    let delay_nanos = match start {
+        Start::After(nanos) => nanos,
+        Start::At(_) => 0,
     };
-    let (ticket, receipt) = allocate(body, Timer::new(delay));
+    let (ticket, receipt) = allocate(body, Timer::new(delay_nanos));
     let task = ScheduledTask {
         ticket,
         start,

@@ -1,10 +1,10 @@
 //! What a scheduler is given.
 
 use super::{Periodic, Timer};
-use crate::future::{Link, Step, Ticket};
+use crate::future::{Step, Ticket};
 use crate::runtime::Moment;
 use crate::{Clock, Task};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A task with a time to run, as [`schedule_task`](super::ScheduledExecutorService::schedule_task)
 /// receives it. Dropping it cancels its handle.
@@ -33,19 +33,24 @@ pub struct ScheduledTask {
 /// When a task is first due.
 #[derive(Debug, Clone, Copy)]
 pub enum Start {
-    /// This long after it is scheduled.
-    After(Duration),
+    /// This many nanoseconds after it is scheduled; `u64::MAX` is never.
+    After(u64),
     /// At this time on the scheduler's clock.
-    At(Instant),
+    At(Moment),
 }
 
 impl Start {
+    #[inline]
+    pub(super) fn after(delay: Duration) -> Self {
+        Self::After(Moment::ORIGIN.after(delay).to_bits())
+    }
+
     /// The same on `clock`.
     #[inline]
     pub fn moment(self, clock: &Clock) -> Moment {
         match self {
-            Self::After(delay) => clock.moment().after(delay),
-            Self::At(instant) => instant.into(),
+            Self::After(nanos) => Moment::from_bits(clock.moment().to_bits().saturating_add(nanos)),
+            Self::At(moment) => moment,
         }
     }
 }
@@ -55,8 +60,8 @@ impl ScheduledTask {
     /// matters only to a task that was scheduled for an `Instant`.
     pub fn delay(&self, clock: &Clock) -> Duration {
         match self.start {
-            Start::After(delay) => delay,
-            Start::At(instant) => instant.saturating_duration_since(clock.now()),
+            Start::After(nanos) => Moment::from_bits(nanos).since(Moment::ORIGIN),
+            Start::At(moment) => moment.since(clock.moment()),
         }
     }
 
@@ -90,19 +95,7 @@ impl ScheduledTask {
 
     #[doc(hidden)]
     #[inline]
-    pub fn start(&self) -> Start {
-        self.start
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn link(&self) -> &Link<Timer> {
-        self.ticket.link()
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn into_ticket(self) -> Ticket<Timer> {
-        self.ticket
+    pub fn into_parts(self) -> (Ticket<Timer>, Start, Option<Box<Periodic>>) {
+        (self.ticket, self.start, self.periodic)
     }
 }

@@ -5,11 +5,10 @@ use crate::Panic;
 use crate::future::{Body, Link, Ticket};
 use crate::runtime::Moment;
 use crate::sync::Ordering::Relaxed;
-use crate::sync::{Arc, AtomicU64};
+use crate::sync::{Arc, AtomicU64, OnceArc};
 use std::fmt;
 use std::ops::ControlFlow;
 use std::pin::Pin;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 /// The scheduler's side of a timer.
@@ -40,7 +39,7 @@ pub struct Posting {
 /// Lives in a scheduled task's cell. A million of these may be pending, so it is small.
 #[derive(Debug)]
 pub struct Timer {
-    posting: OnceLock<Arc<Posting>>,
+    posting: OnceArc<Posting>,
     /// Where it is in its scheduler's queue. Until it is posted, the delay that was asked for.
     pub place: AtomicU64,
     /// Breaks ties between equal deadlines.
@@ -49,10 +48,10 @@ pub struct Timer {
 
 impl Timer {
     #[inline]
-    pub(super) fn new(delay: Duration) -> Self {
+    pub(super) fn new(delay_nanos: u64) -> Self {
         Self {
-            posting: OnceLock::new(),
-            place: AtomicU64::new(Moment::ORIGIN.after(delay).to_bits()),
+            posting: OnceArc::new(),
+            place: AtomicU64::new(delay_nanos),
             age: AtomicU64::new(0),
         }
     }
@@ -60,13 +59,13 @@ impl Timer {
     /// Ties the timer to its scheduler, for good.
     #[inline]
     pub fn post(&self, posting: Arc<Posting>) {
-        _ = self.posting.set(posting);
+        self.posting.set(posting);
     }
 
     /// Its scheduler, if that is one of ours.
     #[inline]
     pub fn posting(&self) -> Option<&Posting> {
-        self.posting.get().map(|posting| &**posting)
+        self.posting.get()
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 const SPINS: u32 = 6;
 /// Rounds in which the CPU is offered to other threads, which may be the ones we wait for.
 const YIELDS: u32 = 6;
+const DISTANCE_SPINS: u32 = 150;
 const SHORTEST_SLEEP: Duration = Duration::from_micros(20);
 const SLEEP_DOUBLINGS: u32 = 6;
 const LINGERING_ROUNDS: u32 = 90;
@@ -40,6 +41,17 @@ impl Backoff {
         }
         self.round += 1;
         true
+    }
+
+    /// Lets the other end of a busy queue get some hundred items ahead, in about four microseconds.
+    ///
+    /// Two threads that follow each other item by item fight over every cache line, and are five
+    /// times slower than two that keep their distance.
+    pub fn keep_distance() {
+        if !MODELLED {
+            yield_now();
+            (0..DISTANCE_SPINS).for_each(|_| spin_loop());
+        }
     }
 
     /// Like [`stand_aside`](Self::stand_aside), but returns `false` after a tenth of a second.

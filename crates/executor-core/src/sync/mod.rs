@@ -5,6 +5,7 @@
 //! which of the two it got.
 
 mod backoff;
+mod once_arc;
 mod parker;
 
 #[cfg_attr(executor_loom, path = "model/mod.rs")]
@@ -14,6 +15,7 @@ mod backend;
 pub use backend::*;
 pub use backoff::Backoff;
 pub use crossbeam_utils::CachePadded;
+pub(crate) use once_arc::OnceArc;
 pub use parker::Parker;
 pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;

@@ -33,7 +33,8 @@ use tracing::Span;
 pub struct Task {
     work: Inline,
     labels: Option<Box<Labels>>,
-    priority: i16,
+    /// An `i16`, kept as a word: copying a task stalls the CPU on a field that was written narrower.
+    priority: isize,
 }
 
 // With a queue's stamp, a task fills one cache line.
@@ -84,7 +85,7 @@ impl Task {
     /// Higher runs first in a priority queue; equal priorities keep their order. The default is 0.
     #[inline]
     pub fn with_priority(mut self, priority: i16) -> Self {
-        self.priority = priority;
+        self.priority = priority.into();
         self
     }
 
@@ -112,7 +113,7 @@ impl Task {
     /// The priority.
     #[inline]
     pub fn priority(&self) -> i16 {
-        self.priority
+        self.priority as i16
     }
 
     /// Whether its handle has been cancelled. If so, running it does nothing.
@@ -124,7 +125,7 @@ impl Task {
     pub fn info(&self) -> TaskInfo {
         TaskInfo {
             name: self.labels.as_ref().and_then(|labels| labels.name.clone()),
-            priority: self.priority,
+            priority: self.priority(),
             cancelled: self.is_cancelled(),
         }
     }

@@ -29,6 +29,42 @@ pub(super) type Admission = Result<(), (Task, Refusal)>;
 impl Pool {
     #[inline]
     pub(crate) fn execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        self.queue_or_else(task, Self::execute_in_full)
+    }
+
+    #[inline]
+    pub(crate) fn try_execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        self.queue_or_else(task, Self::try_execute_in_full)
+    }
+
+    /// The usual case alone: a running pool that has its workers, and room in the queue.
+    ///
+    /// It is kept apart because each move of a task through a general result type is a copy of 56
+    /// bytes, and those would cost more than all the rest.
+    #[inline(always)]
+    fn queue_or_else(
+        self: &Arc<Self>,
+        task: Task,
+        in_full: impl FnOnce(&Arc<Self>, Task) -> Result<(), Rejected>,
+    ) -> Result<(), Rejected> {
+        let mut unplaced = Some(task);
+        if let Some(link) = unplaced.as_ref().and_then(Task::link) {
+            link.set_home(self.parts.supervisor.id());
+        }
+        let now = self.control.load();
+        if !self.parts.propagate_span && now.state() == RunState::Running && !self.wants_worker(now)
+        {
+            self.queue().offer_from(&mut unplaced);
+        }
+        if let Some(task) = unplaced {
+            return in_full(self, task);
+        }
+        self.recheck_after_queueing();
+        Ok(())
+    }
+
+    #[cold]
+    fn execute_in_full(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
         match self.admit(self.label(task)) {
             Ok(()) => Ok(()),
             Err((task, Refusal::Full(full))) => self.apply_policy(task, full),
@@ -36,8 +72,8 @@ impl Pool {
         }
     }
 
-    #[inline]
-    pub(crate) fn try_execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+    #[cold]
+    fn try_execute_in_full(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
         (self.admit(self.label(task))).map_err(|(task, refusal)| self.refuse(task, refusal))
     }
 
@@ -61,7 +97,7 @@ impl Pool {
             return Err((task, Refusal::Shutdown));
         }
         // 1. A new worker, if the pool is short of them.
-        if self.is_short_of_workers(now) || now.live_workers() == 0 {
+        if self.wants_worker(now) {
             match self.offer_to_new_worker(task)? {
                 Some(unplaced) => task = unplaced,
                 None => return Ok(()),
@@ -77,6 +113,11 @@ impl Pool {
             Err(OfferError::Full(task)) => self.offer_to_extra_worker(task),
             Err(closed) => Err((closed.into_item(), Refusal::Shutdown)),
         }
+    }
+
+    #[inline]
+    fn wants_worker(&self, now: ControlWord) -> bool {
+        self.is_short_of_workers(now) || now.live_workers() == 0
     }
 
     #[inline]
@@ -143,9 +184,7 @@ impl Pool {
     #[inline]
     pub(super) fn recheck_after_queueing(self: &Arc<Self>) {
         if self.parts.growth == Growth::ThreadsFirst {
-            self.count_unfinished(1);
-            fence(SeqCst);
-            self.add_idle_worker(|now| now.workers() < self.workers_needed());
+            self.grow_for_queued_task();
         }
         let workers = self.control.load().workers();
         if workers < self.limits.load().core.max(1) {
@@ -162,6 +201,14 @@ impl Pool {
         } else if limits.core_timeout {
             self.add_idle_worker(|now| now.workers() < limits.core && !self.queue().is_empty());
         }
+    }
+
+    /// Two submitters can count on the same idle worker.
+    #[inline(never)]
+    fn grow_for_queued_task(self: &Arc<Self>) {
+        self.count_unfinished(1);
+        fence(SeqCst);
+        self.add_idle_worker(|now| now.workers() < self.workers_needed());
     }
 
     /// How many workers there must be while tasks are queued.

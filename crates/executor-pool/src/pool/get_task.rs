@@ -7,11 +7,15 @@ use executor_core::sync::Ordering::SeqCst;
 use executor_core::sync::fence;
 use executor_core::{RunState, Task};
 
+/// A streak this long means a producer that does not wait for its results.
+const STREAM: u64 = 3;
+
 impl Worker {
     /// Returns `None` once the worker has left its seat. It does so when the pool has stopped, has
     /// more than its maximum, or is shut down and drained; and when it has been idle for too long.
     #[inline]
     pub(super) fn get_task(&self) -> Option<Task> {
+        self.streak.update(|streak| streak + 1);
         if !self.is_unwanted(self.pool.control.load())
             && let Some(task) = self.pool.queue().poll()
         {
@@ -37,6 +41,7 @@ impl Worker {
                 return None;
             }
             let mut wait = Wait::idle(&pool.parts.clock, self.expiry(), &is_retuned);
+            wait.set_in_stream(self.streak.take() >= STREAM);
             let has_retired = match pool.queue().take_within(&mut wait) {
                 Ok(task) => return Some(task),
                 Err(TakeError::Interrupted) => false,

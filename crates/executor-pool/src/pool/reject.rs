@@ -2,7 +2,7 @@
 
 use super::Pool;
 use super::execute::{Admission, Full, Refusal};
-use crate::queue::OfferError;
+use crate::queue::{OfferError, wait_for_room};
 use crate::{PoolHandle, RejectionPolicy};
 use executor_core::runtime::{Wait, worker};
 use executor_core::sync::Arc;
@@ -66,7 +66,7 @@ impl Pool {
         if worker::works_for(self.parts.supervisor.id()) {
             return self.run_on_own_worker(task);
         }
-        let mut wait = Wait::interruptible(timeout);
+        let mut wait = wait_for_room(self.queue(), timeout);
         loop {
             match self.await_room(task, full, &mut wait)? {
                 Ok(()) => return Ok(()),

@@ -14,6 +14,8 @@ pub(super) struct Worker {
     /// keep-alive starts. A manual clock is read before the task is counted as finished, so that
     /// a test which sees the count and then moves the clock is sure of the effect.
     pub(super) idle_since: Cell<Option<Moment>>,
+    /// How often it has looked for a task since it last waited.
+    pub(super) streak: Cell<u64>,
 }
 
 impl Worker {
@@ -23,6 +25,7 @@ impl Worker {
             pool: Arc::clone(pool),
             tally: pool.ledger.open(),
             idle_since: Cell::new(None),
+            streak: Cell::new(0),
         });
         (pool.parts.supervisor).oversee(|| worker::serve_as(worker.clone(), || body(&worker)));
         pool.ledger.close(&worker.tally);

@@ -143,6 +143,13 @@ pub trait BlockingQueue<T>: Send + Sync {
         take_with(self, timeout, || self.poll())
     }
 
+    /// `offer` for a pool's fast path. It leaves a refused item where it is, which saves copies.
+    #[doc(hidden)]
+    #[inline]
+    fn offer_from(&self, place: &mut Option<T>) {
+        *place = (place.take()).and_then(|item| self.offer(item).err().map(OfferError::into_item));
+    }
+
     /// How a pool's worker waits after a `poll` has failed.
     #[doc(hidden)]
     fn take_within(&self, wait: &mut Wait<'_>) -> Result<T, TakeError> {
@@ -168,6 +175,17 @@ pub(super) fn find_from_both_ends(places: Range<u64>, is_it: impl Fn(u64) -> boo
     (steps.flat_map(|step| [places.end - 1 - step, places.start + step])).find(|&at| is_it(at))
 }
 
+/// The terms on which a producer waits for room.
+pub(crate) fn wait_for_room<T>(
+    queue: &(impl BlockingQueue<T> + ?Sized),
+    timeout: Duration,
+) -> Wait<'static> {
+    let mut wait = Wait::interruptible(timeout);
+    // A short queue would run dry while its producer kept its distance.
+    wait.set_in_stream(queue.capacity() >= 128);
+    wait
+}
+
 /// Makes a waiting call of `offer`.
 pub(super) fn put_with<T>(
     queue: &(impl BlockingQueue<T> + ?Sized),
@@ -191,7 +209,7 @@ pub(super) fn put_with<T>(
     };
     let has_room = || !queue.is_full() || queue.is_closed();
     (queue.signals().room)
-        .wait_for(&mut Wait::interruptible(timeout), attempt, has_room)
+        .wait_for(&mut wait_for_room(queue, timeout), attempt, has_room)
         .unwrap_or_else(|error| {
             let item = in_hand.expect("a failed attempt puts the item back");
             Err(OfferError::after(error, item))

@@ -14,6 +14,7 @@ macro_rules! forward_queue {
             $crate::forward_queue!(@storage T, 0);
             $crate::forward_queue! { @methods 0;
                 offer(item: T) -> Result<(), $crate::queue::OfferError<T>>;
+                offer_from(place: &mut Option<T>) -> ();
             }
         }
 

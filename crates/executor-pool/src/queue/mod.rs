@@ -46,6 +46,7 @@ mod signals;
 mod synchronous;
 
 pub use blocking::BlockingQueue;
+pub(crate) use blocking::wait_for_room;
 pub use delay::{DelayQueue, Delayed};
 pub use deque::LinkedBlockingDeque;
 pub use error::{OfferError, TakeError};

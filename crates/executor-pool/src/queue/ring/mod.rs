@@ -38,6 +38,8 @@ const FIRST_SLOTS: usize = if MODELLED { 1 } else { 16 };
 const KEPT_SLOTS: usize = if MODELLED { 1 } else { 1024 };
 /// A larger one shrinks when no more than one slot in this many is in use.
 const SPARSE: usize = 16;
+/// How many slots a producer makes ready at once.
+const BATCH: u64 = if MODELLED { 2 } else { 32 };
 
 pub(super) struct Ring<T> {
     tail: CachePadded<End<TailNotes>>,
@@ -55,6 +57,8 @@ pub(super) struct Ring<T> {
 struct TailNotes {
     /// Positions below this are known to have a vacant slot and to be within the capacity.
     room_until: u64,
+    /// Those below this, which is no further, also have their slot in the producers' cache.
+    ready_until: u64,
     /// How often the tail has moved back, because an item near it was removed.
     steps_back: u64,
 }
@@ -96,9 +100,28 @@ impl<T> Ring<T> {
         edit(&mut unsafe { Whole::new(self, &mut tail) })
     }
 
+    /// Makes the next few slots ready. Returns whether there is room.
+    ///
+    /// A consumer read these slots last. Writing to them all now lets their cache misses overlap,
+    /// where each would otherwise hold up the next offer's compare-and-swap.
+    #[cold]
+    fn make_ready<'a>(&'a self, tail: &mut Held<'a, TailNotes>) -> bool {
+        let position = tail.position;
+        if position >= tail.notes(|notes| notes.room_until) && !self.find_room(tail) {
+            return false;
+        }
+        let ready_until = tail.notes(|notes| {
+            notes.ready_until = notes.room_until.min(position + BATCH);
+            notes.ready_until
+        });
+        // SAFETY: the one caller passes our tail.
+        let slots = unsafe { self.slots() };
+        (position + 1..ready_until).for_each(|vacant| slots.at(vacant).unstamp());
+        true
+    }
+
     /// Brings the producers' note up to date, growing the ring if only its memory is in the way.
     /// Returns whether there is room.
-    #[cold]
     fn find_room<'a>(&'a self, tail: &mut Held<'a, TailNotes>) -> bool {
         let (head, capacity) = (self.head.position(), self.capacity.load(Relaxed));
         let len = (tail.position - head) as usize;
@@ -136,21 +159,29 @@ impl<T> Ring<T> {
 impl<T: Send> BlockingQueue<T> for Ring<T> {
     #[inline]
     fn offer(&self, item: T) -> Result<(), OfferError<T>> {
+        let mut place = Some(item);
+        self.offer_from(&mut place);
+        match place {
+            None => Ok(()),
+            Some(item) if self.is_closed() => Err(OfferError::Closed(item)),
+            Some(item) => Err(OfferError::Full(item)),
+        }
+    }
+
+    #[inline]
+    fn offer_from(&self, place: &mut Option<T>) {
         let mut tail = self.tail.lock();
         let position = tail.position;
-        if position >= tail.notes(|notes| notes.room_until) && !self.find_room(&mut tail) {
-            return Err(match self.closed.load(Relaxed) {
-                true => OfferError::Closed(item),
-                false => OfferError::Full(item),
-            });
+        if position >= tail.notes(|notes| notes.ready_until) && !self.make_ready(&mut tail) {
+            return;
         }
+        let Some(item) = place.take() else { return };
         // SAFETY: rule 1. The position is below `room_until`, which came from the head.
         unsafe { self.slots().at(position).write(position, item) };
         tail.position += 1;
         drop(tail);
         // No fence: `is_empty`, a consumer's last look before it sleeps, takes the tail.
         self.signals.items.notify(|| true);
-        Ok(())
     }
 
     #[inline]

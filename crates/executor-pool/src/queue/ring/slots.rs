@@ -79,7 +79,7 @@ impl<T> Slot<T> {
         self.stamp.load(Acquire) == position + 1
     }
 
-    /// Makes [`Self::holds`] false, for a position that will be written again.
+    /// Makes [`Self::holds`] false, for a slot that is vacant.
     pub(super) fn unstamp(&self) {
         self.stamp.store(0, Relaxed);
     }

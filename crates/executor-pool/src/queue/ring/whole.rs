@@ -21,7 +21,7 @@ impl<'a, 'tail, T> Whole<'a, 'tail, T> {
     /// `tail` is the tail of `ring`, and the caller holds no borrow of the slots.
     pub(super) unsafe fn new(ring: &'a Ring<T>, tail: &'tail mut Held<'a, TailNotes>) -> Self {
         // Whatever is done here may leave less room, so the next producer must look afresh.
-        tail.notes(|notes| notes.room_until = 0);
+        tail.notes(|notes| (notes.room_until, notes.ready_until) = (0, 0));
         let head = ring.head.lock();
         Self { ring, head, tail }
     }
