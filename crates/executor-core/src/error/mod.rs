@@ -5,6 +5,7 @@ mod panic;
 mod rejected;
 
 pub use invoke::{Failure, InvokeError};
+pub(crate) use panic::contain_for;
 pub use panic::{Panic, contain};
 pub use rejected::{RejectReason, Rejected};
 

@@ -138,8 +138,15 @@ fn defuse(payload: Payload) -> Payload {
 /// Runs user code that has no handle, such as a hook, a waker or a destructor. Never unwinds.
 #[inline]
 pub fn contain(user_code: impl FnOnce()) {
+    contain_for(|| 0, user_code);
+}
+
+/// Like [`contain`], but a panic goes to the executor with that id, if there is one.
+#[inline]
+pub(crate) fn contain_for(executor: impl FnOnce() -> u32, user_code: impl FnOnce()) {
     if let Err(payload) = catch_unwind(AssertUnwindSafe(user_code)) {
-        drop(Panic::caught(payload, None));
+        let supervisor = Supervisor::with_id(executor()).or_else(Supervisor::current);
+        drop(Panic::under(supervisor, payload, None));
     }
 }
 

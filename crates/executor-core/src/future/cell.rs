@@ -7,7 +7,8 @@
 use super::body::Body;
 use super::listeners::Listeners;
 use super::state::{Cancel, Finish, IfRunning, State};
-use crate::error::contain;
+use crate::error::{contain, contain_for};
+use crate::sync::Ordering::Relaxed;
 use crate::sync::{AtomicU32, UnsafeCell};
 use crate::task::frame;
 use crate::{Panic, RunOutcome, TaskError};
@@ -154,7 +155,7 @@ impl<B: Body> Cell<B> {
                     body.panicked(panic).map(Err)
                 }
             };
-            output.map(|output| Self::refill(stage, Stage::Output(output)))
+            output.map(|output| Self::refill(link.header(), stage, Stage::Output(output)))
         };
         // SAFETY: the claim gave us the stage (rule 1).
         if unsafe { Self::with_stage(cell, step) }.is_none() {
@@ -175,13 +176,13 @@ impl<B: Body> Cell<B> {
         Step::Last(outcome)
     }
 
-    /// Like `*stage = next`, but a panic in the old contents' destructor is contained.
+    /// Like `*stage = next`, but a panic in the old contents' destructor goes to the task's executor.
     #[inline]
-    fn refill(stage: &mut Stage<B>, next: Stage<B>) {
+    fn refill(header: &Header, stage: &mut Stage<B>, next: Stage<B>) {
         let stage = ptr::from_mut(stage);
-        // SAFETY: `contain` does not unwind, so what is dropped is always overwritten.
+        // SAFETY: `contain_for` does not unwind, so what is dropped is always overwritten.
         unsafe {
-            contain(|| stage.drop_in_place());
+            contain_for(|| header.home.load(Relaxed), || stage.drop_in_place());
             stage.write(next);
         }
     }
@@ -204,7 +205,11 @@ impl<B: Body> Cell<B> {
     /// The caller owns the stage.
     unsafe fn empty_stage(cell: NonNull<Header>) {
         // SAFETY: as required.
-        unsafe { Self::with_stage(cell, |stage| Self::refill(stage, Stage::Empty)) }
+        unsafe {
+            Self::with_stage(cell, |stage| {
+                Self::refill(cell.as_ref(), stage, Stage::Empty)
+            })
+        }
     }
 
     /// # Safety

@@ -2,7 +2,7 @@
 
 use crate::error::contain;
 use crate::sync::Ordering::Relaxed;
-use crate::sync::{Arc, AtomicU64, unique_id};
+use crate::sync::{Arc, AtomicU64, Registry, unique_id};
 use crate::{Hooks, RunOutcome, Task};
 use std::cell::RefCell;
 use std::fmt;
@@ -10,6 +10,9 @@ use std::fmt;
 crate::per_thread! {
     static CURRENT: RefCell<Option<Arc<Supervisor>>> = RefCell::new(None);
 }
+
+/// Every live supervisor, for a panic on a thread that is not the executor's.
+static BY_ID: Registry<Supervisor> = Registry::new();
 
 /// The part of an executor that its panics report to. It outlives the executor if they do.
 pub struct Supervisor {
@@ -23,12 +26,14 @@ impl Supervisor {
     /// Without a `name` the executor is called `kind` and a number.
     pub fn new(kind: &str, name: Option<String>, hooks: Vec<Box<dyn Hooks>>) -> Arc<Self> {
         let id = unique_id();
-        Arc::new(Self {
+        let supervisor = Arc::new(Self {
             id,
             name: name.unwrap_or_else(|| format!("{kind}-{id}")),
             hooks,
             panicked: AtomicU64::new(0),
-        })
+        });
+        BY_ID.insert(id, &supervisor);
+        supervisor
     }
 
     /// Tells this executor from all others. It is never 0.
@@ -97,8 +102,18 @@ impl Supervisor {
         CURRENT.try_with(|current| current.borrow().clone()).ok()?
     }
 
+    pub(crate) fn with_id(id: u32) -> Option<Arc<Self>> {
+        BY_ID.get(id)
+    }
+
     pub(crate) fn count_panic(&self) {
         self.panicked.fetch_add(1, Relaxed);
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        BY_ID.remove(self.id);
     }
 }
 

@@ -7,6 +7,7 @@
 mod backoff;
 mod once_arc;
 mod parker;
+mod registry;
 
 #[cfg_attr(executor_loom, path = "model/mod.rs")]
 #[cfg_attr(not(executor_loom), path = "real.rs")]
@@ -17,6 +18,7 @@ pub use backoff::Backoff;
 pub use crossbeam_utils::CachePadded;
 pub(crate) use once_arc::OnceArc;
 pub use parker::Parker;
+pub(crate) use registry::Registry;
 pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;
 

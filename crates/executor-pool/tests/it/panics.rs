@@ -127,9 +127,12 @@ fn a_panic_in_the_destructor_of_a_task_that_a_policy_drops_is_contained() {
 }
 
 #[test]
-fn a_panic_in_the_destructor_of_a_cancelled_task_does_not_reach_the_canceller() {
-    let (pool, gate) = busy(builder());
+fn a_panic_in_the_destructor_of_a_cancelled_task_goes_to_its_pool_and_not_the_canceller() {
+    let recorder = Recorder::new();
+    let (pool, gate) = busy(builder().hooks(recorder.clone()));
     assert!(pool.submit(bomb("capture").captured()).unwrap().cancel());
+    assert_eq!(recorder.panics(), ["capture"]);
+    assert_eq!(pool.stats().panicked, 1);
     gate.open();
     finish(&pool);
 }
