@@ -47,7 +47,9 @@ impl Scheduler {
         }
         let offered = (self.agenda)
             .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(due, ticket)));
-        offered.map_err(|refused| self.refuse(refused))
+        offered.map_err(|refused| self.refuse(refused))?;
+        self.foundation.after_adding();
+        Ok(())
     }
 
     fn special_posting(&self, plain: &Posting, periodic: Option<Box<Periodic>>) -> Arc<Posting> {

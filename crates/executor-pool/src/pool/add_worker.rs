@@ -120,11 +120,8 @@ impl Pool {
                 _ if now.live_workers() > 0 || now.state() != RunState::Running => return Ok(()),
                 Some(cause) => return Err(cause),
                 None if backoff.linger() => {}
-                None => {
-                    return Err(io::Error::other(
-                        "the first thread is taking too long to start",
-                    ));
-                }
+                // Its starter sees to the queue if it fails.
+                None => return Ok(()),
             }
         }
     }
@@ -132,7 +129,8 @@ impl Pool {
     /// Makes sure that queued tasks have a worker.
     ///
     /// They were accepted because there seemed to be one. If there is none and no thread can be
-    /// had, it is too late to refuse them, so the calling thread stands in.
+    /// had, it is too late to refuse them, so the calling thread stands in. It cannot wait for
+    /// those that are not due, and cancels them.
     #[cold]
     pub(super) fn ensure_backlog_is_served(self: &Arc<Self>) {
         let is_stranded = |now: ControlWord| {
@@ -143,14 +141,17 @@ impl Pool {
                 return;
             }
             let accepted = self.queue().accepted();
-            let task = self.queue().poll();
-            let served = task.map(|task| Worker::serve(self, |worker| worker.run_task(task)));
+            // Whoever queues a task after the poll sees our seat, and counts on the next round.
+            let none_is_due = || !self.queue().is_empty() && self.queue().accepted() == accepted;
+            match self.queue().poll() {
+                Some(task) => Worker::serve(self, |worker| worker.run_task(task)),
+                None if none_is_due() && self.control.load().workers() == 1 => {
+                    self.discard(self.remove_if(&mut |_| true));
+                }
+                None => {}
+            }
             self.control.cancel_start();
             self.after_seat_freed();
-            // Whoever queued a task since the poll saw our seat, and counts on us.
-            if served.is_none() && self.queue().accepted() == accepted {
-                return;
-            }
         }
     }
 

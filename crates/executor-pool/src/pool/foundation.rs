@@ -30,6 +30,12 @@ impl Foundation {
         self.0.pool().ensure_prestart()
     }
 
+    /// Call after adding a task, since the worker that was counted on may never have come.
+    #[inline]
+    pub fn after_adding(&self) {
+        self.0.pool().recheck_after_queueing();
+    }
+
     /// Call after removing tasks, which may be what the pool or its watchers were waiting for.
     pub fn after_removing(&self) {
         self.0.pool().withdraw(Vec::new());

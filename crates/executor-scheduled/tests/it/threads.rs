@@ -111,3 +111,35 @@ fn without_a_second_thread_the_first_does_the_work() {
     rig.jump(HOUR);
     assert_eq!((runs.get(), rig.stats().pool_size), (3, 1));
 }
+
+/// Schedules a timer while another thread is held in the factory, which then does `verdict`.
+fn schedule_during_slow_start(verdict: fn() -> io::Result<()>) -> (Rig, ScheduledHandle<()>) {
+    let factory = Gate::new();
+    let held = factory.clone();
+    let rig = Rig::new(with_factory(move |_| {
+        held.pass();
+        verdict()
+    }));
+    let scheduler = rig.handle();
+    let starter = Background::start(move || scheduler.schedule(HOUR, || ()).is_ok());
+    factory.await_arrivals(1);
+    let timer = rig.schedule(HOUR, || ());
+    factory.open();
+    assert_eq!(starter.join(), verdict().is_ok());
+    (rig, timer.unwrap())
+}
+
+#[test]
+fn a_first_thread_that_is_slow_to_start_costs_no_timer() {
+    let (rig, timer) = schedule_during_slow_start(|| Ok(()));
+    rig.jump(HOUR);
+    assert_eq!(timer.state(), TaskState::Succeeded);
+}
+
+#[test]
+fn a_timer_that_counted_on_a_thread_that_never_came_is_cancelled() {
+    let (rig, timer) = schedule_during_slow_start(no_threads);
+    assert!(timer.is_cancelled());
+    rig.shutdown();
+    rig.assert_terminates();
+}
