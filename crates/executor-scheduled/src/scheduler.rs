@@ -3,7 +3,9 @@
 use crate::agenda::Agenda;
 use crate::firing::single_run;
 use crate::options::Options;
-use executor_core::runtime::{Link, Moment, Posting, Ticket, Timer, TimerQueue};
+use executor_core::runtime::{
+    Help, Link, Moment, Posting, Ticket, Timer, TimerQueue, Wait, worker,
+};
 use executor_core::sync::Arc;
 use executor_core::{
     Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState, ScheduledTask,
@@ -91,6 +93,12 @@ impl Scheduler {
     pub(crate) fn options(&self) -> Options {
         self.agenda.edit(|state| state.store.options)
     }
+
+    /// When the timer is due, if it is waiting.
+    fn deadline(&self, timer: &Link<Timer>) -> Option<Moment> {
+        (self.agenda)
+            .edit(|state| Some(state.store.timers.entries()[state.store.place_of(timer)?].due))
+    }
 }
 
 impl TimerQueue for Scheduler {
@@ -108,10 +116,21 @@ impl TimerQueue for Scheduler {
     }
 
     fn time_left(&self, timer: &Link<Timer>) -> Duration {
-        let due = self
-            .agenda
-            .edit(|state| Some(state.store.timers.entries()[state.store.place_of(timer)?].due));
-        due.map_or(Duration::ZERO, |due| due.since(self.clock.moment()))
+        (self.deadline(timer)).map_or(Duration::ZERO, |due| due.since(self.clock.moment()))
+    }
+
+    /// The deadline cannot move during the wait, because the joiner has the only handle.
+    fn before_join(&self, timer: &Link<Timer>) {
+        if !worker::works_for(self.foundation.supervisor().id()) {
+            return;
+        }
+        while let Some(due) = self.deadline(timer).filter(|_| !timer.is_done()) {
+            match worker::with_host(|host| host.help(timer.erased())) {
+                Some(Help::Ran) => {}
+                Some(Help::Unable) => _ = timer.wait(&mut Wait::idle(&self.clock, due, &|| false)),
+                Some(Help::WouldDeadlock) | None => return,
+            }
+        }
     }
 
     fn reschedule(&self, timer: &Link<Timer>, delay: Duration) -> bool {

@@ -53,8 +53,13 @@ impl<T> ScheduledHandle<T> {
         (link.shared().posting()).is_some_and(|posting| posting.queue.reschedule(link, delay))
     }
 
-    /// As [`TaskHandle::join`]. One of the scheduler's own workers runs the task only if it is due.
+    /// As [`TaskHandle::join`]. One of the scheduler's own workers waits until the task is due,
+    /// and then runs it, unless another worker does.
     pub fn join(mut self) -> Result<T, TaskError> {
+        let link = self.0.link();
+        if let Some(posting) = link.shared().posting() {
+            posting.queue.before_join(link);
+        }
         self.0.join()
     }
 

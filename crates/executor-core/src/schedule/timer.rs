@@ -22,6 +22,9 @@ pub trait TimerQueue: Send + Sync {
     /// Moves it, if it is waiting.
     fn reschedule(&self, timer: &Link<Timer>, delay: Duration) -> bool;
 
+    /// The caller is about to join it, and may be the only worker that could run it.
+    fn before_join(&self, timer: &Link<Timer>);
+
     /// The run that was `due` is over, and the task wants another.
     fn repeat(&self, ticket: Ticket<Timer>, due: Moment);
 }

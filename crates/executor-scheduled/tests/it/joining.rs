@@ -54,3 +54,39 @@ fn with_strict_order_the_join_fails_and_the_timer_keeps_its_turn() {
     rig.jump(HOUR);
     assert_eq!(runs.get(), 2);
 }
+
+#[test]
+fn the_only_worker_runs_the_timer_that_it_joins_when_that_is_due() {
+    let rig = Rig::new(single());
+    let (starts, body) = rig.timed(|_| 0);
+    let child = rig.schedule(ms(5), body).unwrap();
+    let joining = Counter::new();
+    let announce = joining.task();
+    let parent = rig.submit(move || {
+        announce();
+        child.join()
+    });
+    joining.await_at_least(1);
+    eventually("the joiner sleeps", || rig.clock.sleepers() == 1);
+    rig.clock.advance(ms(5));
+    outcome(parent.unwrap()).unwrap().unwrap();
+    assert_eq!(starts.all(), [5]);
+}
+
+#[test]
+fn the_only_worker_can_join_a_task_that_needs_several_runs() {
+    let scheduler = single().build().unwrap();
+    let (own, mut attempts) = (scheduler.handle(), 0);
+    let attempt = move || {
+        attempts += 1;
+        if attempts == 3 {
+            Break(attempts)
+        } else {
+            Continue(())
+        }
+    };
+    let retry = Periodic::fixed_delay(ms(1));
+    let parent =
+        scheduler.submit(move || own.schedule_periodic(NOW, retry, attempt).unwrap().join());
+    assert_eq!(outcome(parent.unwrap()).unwrap().unwrap(), 3);
+}
