@@ -62,16 +62,15 @@ impl Runnable for Firing {
     fn run(self, name: Option<&str>) -> RunOutcome {
         let Entry { due, item: ticket } = self.0;
         let mut entered = None;
-        if let Some(span) = ticket
-            .link()
-            .shared()
-            .posting()
-            .and_then(|posting| posting.span.as_ref())
-        {
-            contain(|| entered = Some(span.clone().entered()));
+        if let Some(span) = ticket.link().shared().take_span() {
+            contain(|| entered = Some(span.entered()));
         }
         let step = ticket.run(name);
-        contain(|| drop(entered));
+        contain(|| {
+            if let (Some(entered), Step::Again(ticket, _)) = (entered, &step) {
+                ticket.link().shared().restore_span(entered.exit());
+            }
+        });
         match step {
             Step::Last(outcome) => outcome,
             Step::Again(ticket, outcome) => {

@@ -4,9 +4,9 @@ use crate::agenda::Agenda;
 use crate::firing::single_run;
 use crate::options::Options;
 use executor_core::runtime::{
-    Help, Link, Moment, Posting, Ticket, Timer, TimerQueue, Wait, worker,
+    Help, Link, Moment, Posting, Ticket, Timer, TimerQueue, Wait, contain, worker,
 };
-use executor_core::sync::Arc;
+use executor_core::sync::{Arc, Mutex};
 use executor_core::{
     Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState, ScheduledTask,
 };
@@ -58,7 +58,7 @@ impl Scheduler {
         Arc::new(Posting {
             queue: Arc::clone(&plain.queue),
             periodic: periodic.map(|periodic| *periodic),
-            span: self.foundation.propagates_span().then(Span::current),
+            span: (self.foundation.propagates_span()).then(|| Mutex::new(Some(Span::current()))),
         })
     }
 
@@ -86,7 +86,11 @@ impl Scheduler {
                 false => Vec::new(),
             }
         });
-        self.foundation.supervisor().oversee(|| drop(dropped));
+        self.foundation.supervisor().oversee(|| {
+            for timer in dropped {
+                contain(|| drop(timer.item.link().shared().take_span()));
+            }
+        });
         self.foundation.after_removing();
     }
 

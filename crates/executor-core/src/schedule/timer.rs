@@ -5,11 +5,12 @@ use crate::Panic;
 use crate::future::{Body, Link, Ticket};
 use crate::runtime::Moment;
 use crate::sync::Ordering::Relaxed;
-use crate::sync::{Arc, AtomicU64, OnceArc};
+use crate::sync::{Arc, AtomicU64, Mutex, OnceArc};
 use std::fmt;
 use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::time::Duration;
+use tracing::Span;
 
 /// The scheduler's side of a timer.
 pub trait TimerQueue: Send + Sync {
@@ -35,8 +36,8 @@ pub struct Posting {
     pub queue: Arc<dyn TimerQueue>,
     /// How the task repeats, if it does.
     pub periodic: Option<Periodic>,
-    /// The span in which it runs.
-    pub span: Option<tracing::Span>,
+    /// The span in which it runs. It is taken out at the end, which a handle may long outlive.
+    pub span: Option<Mutex<Option<Span>>>,
 }
 
 /// Lives in a scheduled task's cell. A million of these may be pending, so it is small.
@@ -70,6 +71,19 @@ impl Timer {
     pub fn posting(&self) -> Option<&Posting> {
         self.posting.get()
     }
+
+    /// Removes its span. Dropping that is user code.
+    #[inline]
+    pub fn take_span(&self) -> Option<Span> {
+        self.posting()?.span.as_ref()?.lock().take()
+    }
+
+    /// Undoes [`take_span`](Self::take_span), for the next run.
+    pub fn restore_span(&self, span: Span) {
+        if let Some(slot) = self.posting().and_then(|posting| posting.span.as_ref()) {
+            *slot.lock() = Some(span);
+        }
+    }
 }
 
 impl Link<Timer> {
@@ -84,6 +98,7 @@ impl Link<Timer> {
     fn tell_scheduler_of_cancel(&self) {
         if let Some(posting) = self.shared().posting() {
             posting.queue.cancelled(self);
+            drop(self.shared().take_span());
         }
     }
 }

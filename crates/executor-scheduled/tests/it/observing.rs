@@ -76,3 +76,32 @@ fn tasks_run_in_the_span_that_scheduled_them_only_if_asked() {
         assert_eq!(seen.all(), expected);
     }
 }
+
+#[test]
+fn a_handle_does_not_keep_the_span_of_a_finished_timer_open() {
+    use tracing_subscriber::{Registry, registry::LookupSpan};
+
+    let _subscriber = Events::of_pool("spans");
+    let is_open = |id| {
+        tracing::dispatcher::get_default(|dispatch| {
+            dispatch
+                .downcast_ref::<Registry>()
+                .unwrap()
+                .span(id)
+                .is_some()
+        })
+    };
+    let rig = Rig::new(single().propagate_span(true));
+    let spans = [(); 3].map(|()| info_span!("request"));
+    let [of_run, of_cancelled, of_periodic] = spans.each_ref().map(|span| span.id().unwrap());
+    let _run = spans[0].in_scope(|| rig.schedule(ms(1), || ()).unwrap());
+    let cancelled = spans[1].in_scope(|| rig.schedule(HOUR, || ()).unwrap());
+    let _periodic = spans[2].in_scope(|| rig.schedule_at_fixed_rate(NOW, HOUR, || ()).unwrap());
+    drop(spans);
+    rig.jump(ms(1));
+    assert!(!is_open(&of_run) && is_open(&of_cancelled));
+    cancelled.cancel();
+    assert!(!is_open(&of_cancelled) && is_open(&of_periodic));
+    rig.shutdown();
+    assert!(!is_open(&of_periodic));
+}
