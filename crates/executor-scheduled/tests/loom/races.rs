@@ -1,0 +1,68 @@
+//! A timer that fires or repeats while it is cancelled, or its scheduler is shut down.
+
+use crate::{HOUR, TICK, on_clock};
+use executor_core::sync::{Model, stop_exploring};
+use executor_scheduled::{ManualClock, TaskState, prelude::*};
+use std::time::Duration;
+
+/// When the first timer fires, the second moves into its place in the heap.
+///
+/// Catches: `Agenda::place_of` trusting a timer's place without looking at who is there.
+#[test]
+fn a_cancel_that_races_the_firing_spares_the_next_timer() {
+    Model::preemptions(2, 3).check(|| {
+        let clock = ManualClock::new();
+        let scheduler = on_clock(&clock, 1).build().unwrap();
+        let [first, next] = [TICK, HOUR].map(|delay| scheduler.schedule(delay, || ()).unwrap());
+        clock.advance(TICK);
+        let ending = match first.cancel() {
+            true => TaskState::Cancelled,
+            false => TaskState::Succeeded,
+        };
+        scheduler.await_quiescence(Duration::MAX).unwrap();
+        assert_eq!((first.state(), next.state()), (ending, TaskState::Pending));
+        assert_eq!(scheduler.stats().queued, 1);
+        stop_exploring();
+    });
+}
+
+/// Catches: `Scheduler::repeat` not looking whether the task has been cancelled since its run.
+#[test]
+fn a_cancel_that_races_a_repeat_leaves_nothing_queued() {
+    Model::preemptions(2, 3).check(|| {
+        let scheduler = on_clock(&ManualClock::new(), 1).build().unwrap();
+        let task = scheduler.schedule_at_fixed_rate(Duration::ZERO, HOUR, || ());
+        assert!(task.unwrap().cancel());
+        scheduler.await_quiescence(Duration::MAX).unwrap();
+        assert_eq!(scheduler.stats().queued, 0);
+        stop_exploring();
+    });
+}
+
+/// Catches: `Scheduler::repeat` reading the run state before it takes the lock.
+#[test]
+fn a_repeat_that_races_a_shutdown_is_cancelled() {
+    Model::preemptions(2, 3).check(|| {
+        let scheduler = on_clock(&ManualClock::new(), 1).build().unwrap();
+        let task = scheduler.schedule_at_fixed_rate(Duration::ZERO, HOUR, || ());
+        let task = task.unwrap();
+        scheduler.close();
+        assert!(task.is_cancelled());
+        stop_exploring();
+    });
+}
+
+/// Catches: `Scheduler::repeat` treating `Stop` like `Shutdown`.
+#[test]
+fn a_repeat_that_races_shutdown_now_is_handed_back_or_cancelled() {
+    Model::preemptions(2, 3).check(|| {
+        let builder = on_clock(&ManualClock::new(), 1).run_periodic_after_shutdown(true);
+        let scheduler = builder.build().unwrap();
+        let task = scheduler.schedule_at_fixed_rate(Duration::ZERO, HOUR, || ());
+        let (task, returned) = (task.unwrap(), scheduler.shutdown_now());
+        scheduler.await_termination(Duration::MAX).unwrap();
+        assert_eq!(returned.len() + usize::from(task.is_cancelled()), 1);
+        assert_eq!(scheduler.stats().queued, 0);
+        stop_exploring();
+    });
+}
