@@ -47,6 +47,10 @@ impl Scheduler {
         if let Err(cause) = self.foundation.before_adding() {
             return Err(self.foundation.reject_for(single_run(ticket), cause));
         }
+        // The queue decides, but it closes a moment after the state says so.
+        if self.pool().is_shutdown() {
+            return Err(self.refuse(OfferError::Closed(ticket)));
+        }
         let offered = (self.agenda)
             .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(due, ticket)));
         offered.map_err(|refused| self.refuse(refused))?;

@@ -1,6 +1,7 @@
 //! A timer that fires or repeats while it is cancelled, or its scheduler is shut down.
 
 use crate::{HOUR, TICK, on_clock};
+use executor_core::sync::loom::thread::spawn;
 use executor_core::sync::{Model, stop_exploring};
 use executor_scheduled::{ManualClock, TaskState, prelude::*};
 use std::time::Duration;
@@ -64,5 +65,24 @@ fn a_repeat_that_races_shutdown_now_is_handed_back_or_cancelled() {
         assert_eq!(returned.len() + usize::from(task.is_cancelled()), 1);
         assert_eq!(scheduler.stats().queued, 0);
         stop_exploring();
+    });
+}
+
+/// Catches: `Scheduler::schedule` relying on the closing of the queue, which trails the run state.
+#[test]
+fn a_scheduler_that_says_it_is_shut_down_accepts_no_timer() {
+    Model::preemptions(2, 3).check(|| {
+        let scheduler = on_clock(&ManualClock::new(), 1).build().unwrap();
+        let handle = scheduler.handle();
+        let closer = spawn(move || handle.shutdown());
+        let was_shut_down = scheduler.is_shutdown();
+        let timer = scheduler.schedule(Duration::ZERO, || ());
+        closer.join().unwrap();
+        stop_exploring();
+        scheduler.close();
+        if let Ok(timer) = timer {
+            assert!(!was_shut_down);
+            assert_eq!(timer.state(), TaskState::Succeeded);
+        }
     });
 }
