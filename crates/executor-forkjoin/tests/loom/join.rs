@@ -1,0 +1,67 @@
+//! Offers, thieves and joiners.
+
+use crate::{await_set, pool};
+use executor_core::runtime::Latch;
+use executor_core::sync::Ordering::Relaxed;
+use executor_core::sync::{AtomicU32, Model};
+use executor_forkjoin::join;
+
+/// A join that ends only if another thread takes its second closure.
+fn join_that_needs_a_thief() {
+    let stolen = Latch::new();
+    join(|| await_set(&stolen), || stolen.set());
+}
+
+/// The second offer is made just as the first one's thief goes to sleep.
+///
+/// Caught: no fence in `Pool::signal`.
+#[test]
+fn an_offer_against_going_to_sleep() {
+    Model::preemptions(1, 2).check(|| {
+        let twice = || (0..2).for_each(|_| join_that_needs_a_thief());
+        pool(2).invoke(twice).unwrap();
+    });
+}
+
+/// Caught: the owner does not wait when it finds its deque empty.
+#[test]
+fn a_steal_against_taking_back() {
+    Model::preemptions(2, 3).check(|| {
+        let (pool, runs) = (pool(2), AtomicU32::new(0));
+        let results = pool.invoke(|| join(|| 'a', || runs.fetch_add(1, Relaxed)));
+        assert_eq!((results.unwrap(), runs.load(Relaxed)), (('a', 0), 1));
+    });
+}
+
+/// Caught: the thief reads the owner's parker after setting `DONE`; `DONE` is set with `Relaxed`;
+/// the thief does not wake the owner.
+#[test]
+fn a_latch_set_against_its_owner_returning() {
+    Model::preemptions(2, 3).check(|| {
+        let (pool, stolen, written) = (pool(2), Latch::new(), AtomicU32::new(0));
+        let thief = || {
+            stolen.set();
+            written.store(7, Relaxed);
+        };
+        let owner = || {
+            join(|| await_set(&stolen), thief);
+            written.load(Relaxed)
+        };
+        assert_eq!(pool.invoke(owner).unwrap(), 7);
+    });
+}
+
+/// Both seats are taken, so only the waiting joiner can take its thief's offer.
+///
+/// Caught: no fence in `Offer::sleep`; no `wake_a_helper`.
+#[test]
+fn a_thiefs_offer_against_its_joiner_going_to_sleep() {
+    Model::preemptions(2, 3).check(|| {
+        let (pool, stolen) = (pool(2), Latch::new());
+        let thief = || {
+            stolen.set();
+            join_that_needs_a_thief();
+        };
+        pool.invoke(|| join(|| await_set(&stolen), thief)).unwrap();
+    });
+}

@@ -1,0 +1,77 @@
+//! Submissions, seats and shutdown.
+
+use crate::{await_set, builder, pool};
+use executor_core::runtime::Latch;
+use executor_core::sync::Model;
+use executor_core::sync::loom::thread::spawn;
+use executor_forkjoin::prelude::*;
+use executor_forkjoin::{TaskState, managed_block};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Caught: `settle` does not ask whether tasks remain.
+#[test]
+fn a_submit_against_shutdown() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool(1);
+        let handle = pool.handle();
+        let closer = spawn(move || handle.close());
+        let answer = pool.submit(|| ());
+        closer.join().unwrap();
+        if let Ok(accepted) = answer {
+            assert_eq!(accepted.state(), TaskState::Succeeded);
+        }
+    });
+}
+
+/// Caught: `shutdown_now` does not count what it has withdrawn.
+#[test]
+fn a_submit_against_shutdown_now() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool(1);
+        let handle = pool.handle();
+        let submitter = spawn(move || handle.submit(|| ()).ok());
+        let returned = pool.shutdown_now();
+        pool.await_termination(Duration::MAX).unwrap();
+        match submitter.join().unwrap() {
+            Some(accepted) => assert_eq!(returned.len(), usize::from(!accepted.is_done())),
+            None => assert!(returned.is_empty()),
+        }
+    });
+}
+
+/// One caller finds the only seat taken, and relies on the other to find it a worker.
+///
+/// Caught: a guest that leaves does not signal.
+#[test]
+fn an_invoke_against_a_guest_leaving() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool(1);
+        let handle = pool.handle();
+        let rival = pool.invoke(|| spawn(move || handle.invoke(|| ()).unwrap()));
+        rival.unwrap().join().unwrap();
+    });
+}
+
+/// Caught: a worker that lends its seat does not signal.
+#[test]
+fn a_submit_against_a_worker_blocking() {
+    Model::preemptions(1, 2).check(|| {
+        let pool = builder(1).max_spare_threads(1).build().unwrap();
+        let released = Arc::new(Latch::new());
+        let awaited = Arc::clone(&released);
+        let blocker = move || managed_block(|| await_set(&awaited));
+        pool.execute(blocker).unwrap();
+        pool.execute(move || released.set()).unwrap();
+    });
+}
+
+/// Caught: `Inbox::depart` does not notify.
+#[test]
+fn a_blocked_submitter_against_room_being_made() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = builder(1).queue_capacity(1).build().unwrap();
+        pool.execute(|| ()).unwrap();
+        pool.submit(|| ()).unwrap().join().unwrap();
+    });
+}

@@ -1,0 +1,68 @@
+//! Waking and cancelling virtual threads.
+
+use crate::{await_set, pool};
+use executor_core::runtime::Latch;
+use executor_core::sync::Model;
+use executor_core::sync::loom::thread::spawn;
+use executor_forkjoin::FutureTask;
+use executor_forkjoin::prelude::*;
+use std::future::{pending, poll_fn};
+use std::sync::{Arc, mpsc};
+use std::task::Poll;
+use std::time::Duration;
+
+/// Caught: `Strand::suspend` ignores a wake-up that came during the poll.
+#[test]
+fn a_wake_against_suspending() {
+    Model::preemptions(1, 2).check(|| {
+        let (pool, (send, wakers)) = (pool(1), mpsc::channel());
+        let polled = Arc::new(Latch::new());
+        let latch = Arc::clone(&polled);
+        let thread = pool.spawn(poll_fn(move |context| {
+            if latch.is_set() {
+                return Poll::Ready(());
+            }
+            send.send(context.waker().clone()).unwrap();
+            latch.set();
+            Poll::Pending
+        }));
+        await_set(&polled);
+        wakers.try_recv().unwrap().wake();
+        thread.unwrap().join().unwrap();
+    });
+}
+
+/// Whichever wins, the future is dropped and the pool terminates.
+///
+/// Caught: a cancel does not wake a suspended thread.
+#[test]
+fn a_wake_against_a_cancel() {
+    Model::preemptions(1, 2).check(|| {
+        let (pool, (release, released)) = (pool(1), FutureTask::new(|| ()).split());
+        let captured = Arc::new(());
+        let held = Arc::clone(&captured);
+        let thread = pool.spawn(async move {
+            let _held = (held, released.await);
+            pending::<()>().await;
+        });
+        pool.await_quiescence(Duration::MAX).unwrap();
+        let canceller = spawn(|| thread.unwrap().cancel());
+        release.run();
+        pool.close();
+        assert!(canceller.join().unwrap());
+        assert_eq!(Arc::strong_count(&captured), 1);
+        assert_eq!(pool.stats().queued, 0);
+    });
+}
+
+/// Caught: a closed registry lets a thread enter.
+#[test]
+fn suspending_against_shutdown_now() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool(1);
+        let thread = pool.spawn(pending::<()>()).unwrap();
+        drop(pool.shutdown_now());
+        pool.close();
+        assert!(thread.is_cancelled());
+    });
+}
