@@ -111,9 +111,9 @@ impl<T, S> Receipt<T, S> {
         }
         if !self.link().is_done() {
             worker::with_host(|host| host.wait_for(self.link().erased()));
+            // This wait cannot fail.
+            _ = self.link().wait(&mut Wait::uninterruptible());
         }
-        // This wait cannot fail.
-        _ = self.link().wait(&mut Wait::uninterruptible());
         Ok(())
     }
 

@@ -22,11 +22,14 @@ impl Host for Worker {
     }
 
     fn help(&self, wanted: &Link) -> Help {
-        let found = (self.drawers.tasks.take_if_newest(wanted)).or_else(|| self.dig_for(wanted));
-        found.map_or(Help::Unable, |entry| {
+        if let Some(entry) = self.drawers.tasks.take_if_newest(wanted) {
             self.run_inside_task(entry);
-            Help::Ran
-        })
+        } else if let Some(entry) = self.dig_for(wanted) {
+            self.run_inside_task(entry);
+        } else {
+            return Help::Unable;
+        }
+        Help::Ran
     }
 
     /// The thread that ends the task reclaims the seat for us. If it is a worker, it then finds the

@@ -2,6 +2,7 @@
 
 pub(crate) mod current;
 mod help;
+mod restraint;
 mod run;
 
 use crate::join::Offers;
@@ -10,6 +11,7 @@ use crate::queue::{Entry, Kind};
 use executor_core::runtime::worker;
 use executor_core::sync::{Arc, Parker};
 use executor_core::{RunOutcome, Task};
+use restraint::Restraint;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -21,6 +23,7 @@ pub(crate) struct Worker {
     has_lent_seat: Cell<bool>,
     /// Counts searches for work, so that each source is first now and then.
     searches: Cell<usize>,
+    restraint: Restraint,
     /// Set by a virtual thread whose turn is not its last.
     pub(crate) will_resume: Cell<bool>,
 }
@@ -35,6 +38,7 @@ impl Worker {
             mode: Cell::new(Mode::Idle),
             has_lent_seat: Cell::new(false),
             searches: Cell::new(0),
+            restraint: Restraint::default(),
             will_resume: Cell::new(false),
         });
         let as_host = || worker::serve_as(this.clone(), || body(&this));

@@ -31,7 +31,7 @@ impl Worker {
         while let Some(work) = next {
             match work {
                 Work::Task(entry) => self.run_task(entry),
-                Work::Offer(offer) => self.run_stolen(offer, Mode::Idle),
+                Work::Offer(offer) => self.restraint.pace(|| self.run_stolen(offer, Mode::Idle)),
             }
             next = match self.pool.seats.is_overfull() {
                 true => None,
