@@ -86,21 +86,35 @@ impl Agenda {
     }
 
     fn run(&mut self) {
+        self.run_after(|_| ());
+    }
+
+    /// Does `first` as if it were a job, and then all the jobs.
+    #[inline]
+    pub(super) fn run_after(&mut self, first: impl FnOnce(&mut Self)) {
         let depth = depth() + 1;
         _ = DEPTH.try_with(|current| current.set(depth));
+        first(self);
         loop {
             if depth >= MAX_DEPTH {
                 self.adopt_deferred();
             }
-            match self.top.take().or_else(|| self.below.pop()) {
-                Some(Job::Run(step, inlet, outcome)) => inlet.run(step, outcome, self),
-                Some(Job::Deliver(dependent, outcome)) => dependent.deliver(outcome, self),
-                Some(Job::Release(source, reach)) => source.release(reach, self),
-                Some(Job::Discard(steps)) => steps.into_iter().for_each(|it| contain(|| drop(it))),
-                None => break,
+            if self.top.is_none() && self.below.is_empty() {
+                break;
             }
+            self.run_one();
         }
         _ = DEPTH.try_with(|current| current.set(depth - 1));
+    }
+
+    fn run_one(&mut self) {
+        match self.top.take().or_else(|| self.below.pop()) {
+            Some(Job::Run(step, inlet, input)) => inlet.run(step, &mut Some(input), self),
+            Some(Job::Deliver(dependent, outcome)) => dependent.deliver(outcome, self),
+            Some(Job::Release(source, reach)) => source.release(reach, self),
+            Some(Job::Discard(steps)) => steps.into_iter().for_each(|it| contain(|| drop(it))),
+            None => {}
+        }
     }
 
     #[cold]

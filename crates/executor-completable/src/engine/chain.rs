@@ -127,8 +127,7 @@ impl Chain {
                 (Some(kept), Some(passed_on))
             }
         };
-        // Or else a long row of chains would be freed by recursion.
-        let input = (state.source.is_other_chains()).then(|| mem::take(&mut state.source));
+        let input = state.source.unlink();
         self.is_done.store(true, Release);
         drop(state);
         drop(input);

@@ -1,6 +1,6 @@
 //! The way into a chain.
 
-use super::agenda::{Agenda, Job, is_too_deep};
+use super::agenda::{Agenda, Job, is_too_deep, settle};
 use super::chain::{Chain, Reach};
 use super::dependents::Dependent;
 use super::fault::catch;
@@ -50,22 +50,42 @@ impl Inlet {
         true
     }
 
+    /// Settles what a task's closure made. A value skips the agenda, to save copying it.
+    #[inline]
+    pub(super) fn carry_on(mut self, flow: Flow) {
+        match flow {
+            Flow::Next(outcome) if !is_too_deep() => {
+                let carried = &mut Some(outcome);
+                Agenda::default().run_after(|agenda| {
+                    if let Turn::Next(step) = self.end_turn(carried, agenda) {
+                        self.run(step, carried, agenda);
+                    }
+                });
+            }
+            flow => settle(|agenda| self.resume(flow, agenda)),
+        }
+    }
+
     /// Runs `step` and those after it, until one must wait.
-    pub(super) fn run(mut self, mut step: Step, input: Outcome, agenda: &mut Agenda) {
-        let mut carried = Some(input);
+    pub(super) fn run(
+        mut self,
+        mut step: Step,
+        carried: &mut Option<Outcome>,
+        agenda: &mut Agenda,
+    ) {
         loop {
-            match catch(|| step(&mut carried, &self, agenda)) {
+            match catch(|| step(carried, &self, agenda)) {
                 Ok(Then::Continue) => {}
                 Ok(Then::Follow(inner)) => return self.resume(Flow::Follow(inner), agenda),
                 Ok(Then::Leave) => return,
-                Err(panic) => carried = Some(Outcome::Failed(panic)),
+                Err(panic) => *carried = Some(Outcome::Failed(panic)),
             }
             if is_too_deep() {
                 // What the closure set off has been deferred, and comes before the next step.
-                let outcome = carried.expect(CARRIED);
+                let outcome = carried.take().expect(CARRIED);
                 return self.resume(Flow::Next(outcome), agenda);
             }
-            match self.end_turn(&mut carried, agenda) {
+            match self.end_turn(carried, agenda) {
                 Turn::Next(next) => step = next,
                 Turn::Missed | Turn::Last => return,
             }
@@ -96,7 +116,7 @@ impl Inlet {
 
     /// Carries on after a closure has returned.
     #[inline]
-    pub(super) fn resume(self, flow: Flow, agenda: &mut Agenda) {
+    fn resume(self, flow: Flow, agenda: &mut Agenda) {
         match flow {
             Flow::Next(outcome) => _ = self.feed(outcome, agenda),
             Flow::Follow(inner) => self.skip_relays().follow(inner, agenda),
@@ -136,14 +156,18 @@ impl Inlet {
                 return self;
             }
             let is_relay = state.steps.is_empty() && state.handles == 0;
-            let next = is_relay.then(|| state.dependents.take_sole_chain());
+            let next = is_relay
+                .then(|| state.dependents.take_sole_chain())
+                .flatten();
+            let skipped = next.is_some().then(|| state.source.unlink());
             if has_skipped {
                 // Whoever attached this chain may not have noted its source yet, and now must not.
                 state.turn += 1;
                 self.turn = state.turn;
             }
             drop(state);
-            match next.flatten() {
+            drop(skipped);
+            match next {
                 Some(next) => (self, has_skipped) = (next, true),
                 None => return self,
             }

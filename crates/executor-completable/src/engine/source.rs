@@ -41,6 +41,13 @@ impl Source {
         matches!(self, Self::Input(_) | Self::Inputs(_))
     }
 
+    /// Takes the link to other chains once it is of no more use. Left in place, a long row of such
+    /// links would be freed by recursion.
+    #[inline]
+    pub(super) fn unlink(&mut self) -> Option<Self> {
+        self.is_other_chains().then(|| std::mem::take(self))
+    }
+
     /// Says that its outcome is no longer wanted.
     pub(super) fn release(self, reach: Reach, agenda: &mut Agenda) {
         match (self, reach) {

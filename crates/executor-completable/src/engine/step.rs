@@ -134,7 +134,7 @@ impl<F: FnOnce() -> Flow + Send> Body for AsyncStage<F> {
     fn step(mut self: Pin<&mut Self>, _: &Link) -> Option<()> {
         let (inlet, closure) = self.0.take()?;
         let flow = catch(closure).unwrap_or_else(|panic| Flow::Next(Outcome::Failed(panic)));
-        settle(|agenda| inlet.resume(flow, agenda));
+        inlet.carry_on(flow);
         Some(())
     }
 }

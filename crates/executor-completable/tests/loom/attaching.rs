@@ -8,7 +8,7 @@ use executor_core::sync::{Model, block_on};
 /// Catches: `Handle::then` letting go of the lock between its check and adding the step.
 #[test]
 fn a_stage_added_to_a_completing_chain_runs_once() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(4, 5).check(|| {
         let (runs, (completer, source)) = (Count::default(), CompletableFuture::pending());
         let completing = thread::spawn(|| completer.complete(Watched::new(1)));
         let last = source.then_apply(runs.tap()).then_apply(|n| n.get() + 1);
@@ -21,7 +21,7 @@ fn a_stage_added_to_a_completing_chain_runs_once() {
 /// Catches: `Handle::attach` giving up its count before it takes the lock to add the dependent.
 #[test]
 fn stages_attached_to_clones_of_a_completing_stage_all_get_the_value() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(3, 4).check(|| {
         let (completer, source) = CompletableFuture::<Watched>::pending();
         let twin = source.clone();
         let completing = thread::spawn(|| completer.complete(Watched::new(1)));
@@ -37,7 +37,7 @@ fn stages_attached_to_clones_of_a_completing_stage_all_get_the_value() {
 /// Catches: `Handle::watch` not looking for an outcome before it adds the waker.
 #[test]
 fn a_joiner_and_an_awaiter_of_a_completing_stage_both_wake() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(3, 4).check(|| {
         let (completer, stage) = Stage::pending();
         let twin = stage.clone();
         let awaiting = thread::spawn(|| block_on(twin).unwrap());
@@ -50,7 +50,7 @@ fn a_joiner_and_an_awaiter_of_a_completing_stage_both_wake() {
 /// Catches: `Inlet::skip_relays` keeping the turn, so that a stale source hid the real one.
 #[test]
 fn a_cancel_finds_the_source_of_a_stage_whose_relay_was_skipped() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(4, 5).check(|| {
         let ((first, round), (second, last_round)) = (Stage::pending(), Stage::pending());
         let relay = round.then_compose(|_| last_round);
         let completing = thread::spawn(|| first.complete(0));

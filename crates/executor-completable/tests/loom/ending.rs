@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 /// Catches: `Chain::end` not ending the turn, so that the completer also claimed to have won.
 #[test]
 fn a_stage_takes_the_value_of_exactly_one_of_two_completers() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(4, 5).check(|| {
         let (runs, (completer, stage)) = (Count::default(), Stage::pending());
         let dependent = stage.clone().then_apply(runs.tap());
         let rival = thread::spawn(|| completer.complete(1));
@@ -24,7 +24,7 @@ fn a_stage_takes_the_value_of_exactly_one_of_two_completers() {
 /// Catches: `Chain::end` asking whether the chain is done before it takes the lock.
 #[test]
 fn a_stage_is_either_completed_or_cancelled_by_hand() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(4, 5).check(|| {
         let (_completer, stage) = Stage::pending();
         let twin = stage.clone();
         let rival = thread::spawn(move || twin.cancel());
@@ -37,7 +37,7 @@ fn a_stage_is_either_completed_or_cancelled_by_hand() {
 /// Catches: `Inlet::feed` publishing its outcome in a chain that had been ended by hand.
 #[test]
 fn cancelling_the_last_stage_of_a_running_chain_spares_the_one_before() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(4, 5).check(|| {
         let (before, (completer, source)) = (Count::default(), Stage::pending());
         let last = source.then_apply(before.tap()).then_apply(|n| n + 1);
         let completing = thread::spawn(|| completer.complete(1));
@@ -54,7 +54,7 @@ fn cancelling_the_last_stage_of_a_running_chain_spares_the_one_before() {
 /// Catches: `Group::arrive` letting go of the lock between counting an input and storing it.
 #[test]
 fn a_stage_with_two_inputs_that_end_together_gets_both() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(3, 4).check(|| {
         let ((left, first), (right, second)) = (Stage::pending(), Stage::pending());
         let threads = [(left, 1), (right, 2)].map(|(it, n)| thread::spawn(move || it.complete(n)));
         let both = first.both(second);
@@ -82,7 +82,7 @@ impl Executor for Stalled {
 /// Catches: `Inlet::wait_for` not checking the turn.
 #[test]
 fn a_stage_cancelled_on_its_way_to_an_executor_leaves_no_live_task() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(4, 5).check(|| {
         let (executor, (completer, source)) = (Stalled::default(), Stage::pending());
         let stage = source.then_apply_async(&executor, |n| n + 1);
         let completing = thread::spawn(|| completer.complete(1));
