@@ -9,8 +9,9 @@ use super::Worker;
 use crate::pool::{Mode, Pool};
 use crate::queue::{Entry, Kind};
 use executor_core::runtime::{Help, Host, Latch, Link, Wait, waker_calling};
-use executor_core::sync::{Arc, Backoff};
+use executor_core::sync::{Arc, Backoff, Mutex};
 use executor_core::{Task, TaskState};
+use std::mem;
 
 impl Host for Worker {
     fn executor(&self) -> u32 {
@@ -41,17 +42,17 @@ impl Host for Worker {
                 return;
             }
         }
-        let Some(_away) = self.lend_seat(None) else {
+        let Some(_away) = self.step_away(None) else {
             return;
         };
-        let (pool, reclaimed) = (Arc::clone(&self.pool), Arc::new(Latch::new()));
-        let latch = Arc::clone(&reclaimed);
-        task.wake_when_done(waker_calling(move || {
-            pool.seats.reclaim();
-            latch.set();
-        }));
+        let absence = Arc::new(Absence::default());
+        let (pool, ours) = (Arc::clone(&self.pool), Arc::clone(&absence));
+        // Before lending, or the task's thread could miss us and go on to other work.
+        task.wake_when_done(waker_calling(move || ours.end(&pool)));
+        absence.begin(&self.pool);
+        self.pool.signal_if_work(|| self.sees_work());
         // This wait cannot fail.
-        _ = reclaimed.wait(&mut Wait::uninterruptible());
+        _ = absence.over.wait(&mut Wait::uninterruptible());
     }
 
     fn run_nested(&self, task: Task) {
@@ -83,24 +84,51 @@ impl Worker {
 
     /// Runs `blocking` with this thread's seat free for another.
     pub(crate) fn without_seat<R>(&self, blocking: impl FnOnce() -> R) -> R {
-        let _away = self.lend_seat(Some(&self.pool));
+        let away = self.step_away(Some(&self.pool));
+        if away.is_some() {
+            self.pool.seats.lend();
+            self.pool.signal_if_work(|| self.sees_work());
+        }
         blocking()
     }
 
-    /// Returns `None` if the seat is lent already.
-    fn lend_seat<'a>(&'a self, reclaim_from: Option<&'a Pool>) -> Option<Away<'a>> {
+    /// Returns `None` if this thread is away already.
+    fn step_away<'a>(&'a self, reclaim_from: Option<&'a Pool>) -> Option<Away<'a>> {
         if self.has_lent_seat.replace(true) {
             return None;
         }
-        let away = Away {
-            worker: self,
-            mode: self.mode(),
-            reclaim_from,
-        };
+        let mode = self.mode();
         self.set_mode(Mode::Waiting);
-        self.pool.seats.lend();
-        self.pool.signal_if_work(|| self.sees_work());
-        Some(away)
+        Some(Away {
+            worker: self,
+            mode,
+            reclaim_from,
+        })
+    }
+}
+
+/// A joiner's time without its seat, which the end of the awaited task may forestall.
+#[derive(Default)]
+struct Absence {
+    /// Set by the first of `begin` and `end`. The seat moves only if that is `begin`.
+    is_decided: Mutex<bool>,
+    over: Latch,
+}
+
+impl Absence {
+    fn begin(&self, pool: &Pool) {
+        let mut is_decided = self.is_decided.lock();
+        if !mem::replace(&mut *is_decided, true) {
+            pool.seats.lend();
+        }
+    }
+
+    fn end(&self, pool: &Pool) {
+        let has_begun = mem::replace(&mut *self.is_decided.lock(), true);
+        if has_begun {
+            pool.seats.reclaim();
+        }
+        self.over.set();
     }
 }
 

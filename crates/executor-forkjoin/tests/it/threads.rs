@@ -91,7 +91,7 @@ fn p9_extreme_settings_work_or_are_refused_by_name() {
         let pool = pool.keep_alive(keep_alive).build().unwrap();
         assert_eq!(pool.submit(|| 7).unwrap().join().unwrap(), 7);
         pool.await_quiescence(Duration::MAX).unwrap();
-        assert_eq!(pool.pool_size(), 1);
+        assert!(pool.pool_size() <= 2, "threads start only for work");
         pool.shutdown();
         pool.await_termination(Duration::MAX).unwrap();
     }

@@ -5,7 +5,7 @@ use executor_core::runtime::Latch;
 use executor_core::sync::Model;
 use executor_core::sync::loom::thread::spawn;
 use executor_forkjoin::prelude::*;
-use executor_forkjoin::{TaskState, managed_block};
+use executor_forkjoin::{FutureTask, TaskState, managed_block};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -73,5 +73,23 @@ fn a_blocked_submitter_against_room_being_made() {
         let pool = builder(1).queue_capacity(1).build().unwrap();
         pool.execute(|| ()).unwrap();
         pool.submit(|| ()).unwrap().join().unwrap();
+    });
+}
+
+/// The seat is lent and reclaimed once or not at all, so afterwards it serves again.
+///
+/// Caught: `Absence::end` reclaims a seat that was never lent.
+#[test]
+fn a_tasks_end_against_its_joiner_lending_the_seat() {
+    Model::preemptions(2, 3).check(|| {
+        let (pool, (task, handle)) = (pool(1), FutureTask::new(|| ()).split());
+        let runner = pool.invoke(|| {
+            let runner = spawn(|| task.run());
+            handle.join().unwrap();
+            runner
+        });
+        runner.unwrap().join().unwrap();
+        pool.invoke(|| ()).unwrap();
+        assert_eq!(pool.pool_size(), 0);
     });
 }
