@@ -1,13 +1,14 @@
 //! The generic calls, which every executor gets for free.
 
-use crate::batch::{self, Patience};
+use crate::map::Order;
 use crate::{Executor, FutureTask, InvokeError, Rejected, Task, TaskError, TaskHandle};
+use crate::{Map, Scope, ScopeError, TryScope, batch, scope};
 use std::time::Duration;
 
 /// The calls that take closures. Every [`Executor`] has them, `dyn Executor` too.
 ///
-/// The `invoke_` calls fit any bound: when the executor is full they wait for one of their own
-/// tasks to finish, and try again.
+/// The `invoke_` calls, scopes and maps fit any bound: when the executor is full they wait for one
+/// of their own tasks to finish, and try again.
 ///
 /// ```
 /// use executor_core::prelude::*;
@@ -91,7 +92,7 @@ pub trait ExecutorExt: Executor {
         E: Send + 'static,
         F: FnOnce() -> Result<T, E> + Send + 'static,
     {
-        batch::invoke_any(&self, tasks, Patience::Interruptible)
+        batch::invoke_any(&self, tasks, None)
     }
 
     /// Like [`invoke_any`](Self::invoke_any), for at most `timeout`. The policy is not applied: a
@@ -106,7 +107,98 @@ pub trait ExecutorExt: Executor {
         E: Send + 'static,
         F: FnOnce() -> Result<T, E> + Send + 'static,
     {
-        batch::invoke_any(&self, tasks, Patience::Timed(timeout))
+        batch::invoke_any(&self, tasks, Some(timeout))
+    }
+
+    /// Calls `body` with a [`Scope`], whose tasks may borrow, as in [`std::thread::scope`].
+    ///
+    /// It returns only when every task has exited, and its captures and any result that nobody took
+    /// have been dropped. An interrupt does not end that wait, and a worker of this executor runs
+    /// the tasks that are still queued.
+    ///
+    /// A task's panic goes to its handle, or else to the executor's hooks; it does not resume here.
+    /// To stop at the first one, use [`try_scope`](Self::try_scope).
+    ///
+    /// # Panics
+    ///
+    /// If `body` does; the tasks are first cancelled, interrupted and awaited. Also if a task that
+    /// was never joined is queued behind the caller in strict order, and so could never run.
+    fn scope<'env, R>(
+        &'env self,
+        body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> R,
+    ) -> R {
+        scope::scope(&self, Duration::MAX, body)
+    }
+
+    /// Like [`scope`](Self::scope), but the tasks that are unfinished after `timeout` are cancelled
+    /// and interrupted. Since they may borrow, it still waits for them to stop.
+    ///
+    /// There is no timer thread: the deadline takes effect in the calls of the scope and of its
+    /// handles, and at its exit. The caller runs no task itself and the policy is not applied; a
+    /// full executor is tried again until the time is up.
+    fn scope_timeout<'env, R>(
+        &'env self,
+        timeout: Duration,
+        body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> R,
+    ) -> R {
+        scope::scope(&self, timeout, body)
+    }
+
+    /// Like [`scope`](Self::scope), but the first failure of a task or of `body` cancels and
+    /// interrupts the rest, and is returned once they have stopped. See [`TryScope`].
+    #[doc(alias = "StructuredTaskScope")]
+    fn try_scope<'env, R, E>(
+        &'env self,
+        body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,
+    ) -> Result<R, ScopeError<E>> {
+        scope::try_scope(&self, Duration::MAX, body)
+    }
+
+    /// Like [`try_scope`](Self::try_scope), with the deadline of
+    /// [`scope_timeout`](Self::scope_timeout). If that takes effect, the scope fails with
+    /// [`ScopeError::TimedOut`].
+    #[doc(alias("withTimeout", "joinUntil"))]
+    fn try_scope_timeout<'env, R, E>(
+        &'env self,
+        timeout: Duration,
+        body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,
+    ) -> Result<R, ScopeError<E>> {
+        scope::try_scope(&self, timeout, body)
+    }
+
+    /// Applies `f` to each item on this executor, and yields the results in the items' order.
+    ///
+    /// It is lazy: at most `window` items, and at least one, have been taken and not yet yielded,
+    /// so the input may be endless. See [`Map`]; [`Scope::map_ordered`] may borrow.
+    #[doc(alias = "mapConcurrent")]
+    fn map_ordered<I, T, F>(
+        &self,
+        items: I,
+        window: usize,
+        f: F,
+    ) -> Map<'_, Self, I::IntoIter, F, T>
+    where
+        I: IntoIterator<Item: Send + 'static>,
+        T: Send + 'static,
+        F: Fn(I::Item) -> T + Send + Sync + 'static,
+    {
+        Map::new(self, items.into_iter(), window, Order::OfItems, f)
+    }
+
+    /// Like [`map_ordered`](Self::map_ordered), but yields each result as soon as it is ready, so
+    /// a slow item does not hold up the others.
+    fn map_unordered<I, T, F>(
+        &self,
+        items: I,
+        window: usize,
+        f: F,
+    ) -> Map<'_, Self, I::IntoIter, F, T>
+    where
+        I: IntoIterator<Item: Send + 'static>,
+        T: Send + 'static,
+        F: Fn(I::Item) -> T + Send + Sync + 'static,
+    {
+        Map::new(self, items.into_iter(), window, Order::OfCompletion, f)
     }
 }
 

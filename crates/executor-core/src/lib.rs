@@ -10,6 +10,8 @@
 //! | `Runnable` | [`Task`] |
 //! | `Callable`, `FutureTask` | [`FutureTask`] |
 //! | `Future` | [`TaskHandle`] |
+//! | `StructuredTaskScope` | [`Scope`], and the fail-fast [`TryScope`] |
+//! | `ExecutorCompletionService` | [`CompletionService`] |
 //! | `Thread.interrupt` | [`interrupt`] |
 //! | `ThreadFactory` | a closure that is handed a [`WorkerThread`] |
 //! | `beforeExecute`, `afterExecute`, `terminated` | [`Hooks`] |
@@ -26,6 +28,8 @@
 
 mod batch;
 mod clock;
+mod completion_service;
+mod direct;
 mod error;
 mod executor;
 mod ext;
@@ -34,16 +38,22 @@ mod hooks;
 pub mod interrupt;
 #[cfg(doctest)]
 mod misuse;
+mod manual;
+mod map;
 mod run_state;
 #[doc(hidden)]
 pub mod runtime;
 mod schedule;
+mod scope;
+mod serial;
 mod stats;
 #[doc(hidden)]
 pub mod sync;
 mod task;
 
 pub use clock::{Clock, ManualClock};
+pub use completion_service::CompletionService;
+pub use direct::DirectExecutor;
 pub use error::{
     ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
     WaitError,
@@ -52,6 +62,8 @@ pub use executor::{Executor, ExecutorService};
 pub use ext::ExecutorExt;
 pub use future::{Canceller, FutureTask, TaskHandle, TaskState};
 pub use hooks::Hooks;
+pub use manual::ManualExecutor;
+pub use map::{Map, MapError, ScopedMap};
 pub use run_state::{RunState, Terminated};
 #[doc(inline)]
 pub use runtime::WorkerThread;
@@ -59,6 +71,8 @@ pub use schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
     ScheduledTask, Sleep,
 };
+pub use scope::{Scope, ScopeError, ScopedHandle, TryScope};
+pub use serial::{KeyedSerialExecutor, SerialExecutor};
 pub use stats::Stats;
 pub use task::{RunOutcome, Task, TaskInfo};
 

@@ -24,20 +24,24 @@
 mod builder;
 mod executor;
 mod methods;
+mod per_task;
 mod policy;
 mod pool;
 pub mod queue;
 
 pub use builder::Builder;
 pub use executor::{PoolHandle, ThreadPoolExecutor};
+pub use per_task::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle, WhenFull};
 pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
 #[doc(hidden)]
 pub use pool::Foundation;
 pub use pool::SubmitAsync;
 
 pub use executor_core::{
-    Canceller, Clock, ConfigError, Executor, ExecutorExt, ExecutorService, Failure, FutureTask,
-    Hooks, Interrupted, InvokeError, ManualClock, Panic, RejectReason, Rejected, RunOutcome,
-    RunState, Stats, Task, TaskError, TaskHandle, TaskInfo, TaskState, Terminated, WaitError,
-    WorkerThread, interrupt, prelude,
+    Canceller, Clock, CompletionService, ConfigError, DirectExecutor, Executor, ExecutorExt,
+    ExecutorService, Failure, FutureTask, Hooks, Interrupted, InvokeError, KeyedSerialExecutor,
+    ManualClock, ManualExecutor, Map, MapError, Panic, RejectReason, Rejected, RunOutcome,
+    RunState, Scope, ScopeError, ScopedHandle, ScopedMap, SerialExecutor, Stats, Task, TaskError,
+    TaskHandle, TaskInfo, TaskState, Terminated, TryScope, WaitError, WorkerThread, interrupt,
+    prelude,
 };

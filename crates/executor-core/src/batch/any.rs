@@ -1,31 +1,30 @@
 //! `invoke_any`.
 
-use super::{Batch, Patience, Policy, Setback};
+use super::submit::Policy;
+use super::{Batch, Completions, Setback};
 use crate::future::{Link, Once, Receipt, allocate};
-use crate::runtime::{Help, worker};
-use crate::sync::{Arc, Mutex};
-use crate::{Clock, Executor, Failure, InvokeError, Task, TaskError, WaitError};
+use crate::runtime::{Help, Wait, worker};
+use crate::sync::{Arc, Backoff, Mutex};
+use crate::{Executor, Failure, InvokeError, Task, WaitError};
 use std::collections::BTreeMap;
 use std::time::Duration;
-
-/// How long a worker leaves the entrants to its colleagues before it runs them itself. It is
-/// reluctant, because it cannot return a winner's value while it is running a loser.
-const HELP_AFTER: Duration = Duration::from_millis(10);
 
 pub(crate) fn invoke_any<T: Send + 'static, E: Send + 'static>(
     executor: &dyn Executor,
     tasks: impl IntoIterator<Item: FnOnce() -> Result<T, E> + Send + 'static>,
-    patience: Patience,
+    timeout: Option<Duration>,
 ) -> Result<T, InvokeError<E>> {
     let mut race = Race {
-        batch: Batch::new(executor, patience),
-        receipts: Vec::new(),
+        executor,
+        batch: Batch::new(timeout.is_some()),
+        wait: Wait::interruptible(timeout.unwrap_or(Duration::MAX)),
+        entrants: Completions::new(),
         failures: BTreeMap::new(),
         podium: Arc::default(),
     };
     let mut refusal = None;
-    for f in tasks {
-        match race.enter(f) {
+    for (index, f) in tasks.into_iter().enumerate() {
+        match race.enter(index, f) {
             Ok(Some(value)) => return Ok(value),
             Ok(None) => {}
             Err(InvokeError::Rejected(refused)) => {
@@ -35,7 +34,7 @@ pub(crate) fn invoke_any<T: Send + 'static, E: Send + 'static>(
             Err(error) => return Err(error),
         }
     }
-    while race.batch.has_outstanding() {
+    while race.has_outstanding() {
         if let Some(value) = race.await_next().map_err(InvokeError::Wait)? {
             return Ok(value);
         }
@@ -48,8 +47,11 @@ pub(crate) fn invoke_any<T: Send + 'static, E: Send + 'static>(
 }
 
 struct Race<'a, T, E> {
-    batch: Batch<'a>,
-    receipts: Vec<Receipt<Result<T, E>>>,
+    executor: &'a dyn Executor,
+    /// Its drop cancels the losers.
+    batch: Batch,
+    wait: Wait<'static>,
+    entrants: Completions<Receipt<Result<T, E>>>,
     failures: BTreeMap<usize, Failure<E>>,
     podium: Arc<Mutex<Podium>>,
 }
@@ -62,44 +64,55 @@ struct Podium {
 }
 
 impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
+    fn has_outstanding(&self) -> bool {
+        self.entrants.len() > 0
+    }
+
     /// Submits one more entrant, unless there is a winner first.
     fn enter(
         &mut self,
+        index: usize,
         f: impl FnOnce() -> Result<T, E> + Send + 'static,
     ) -> Result<Option<T>, InvokeError<E>> {
-        let mut task = self.entrant(f);
+        let (mut task, receipt) = self.entrant(index, f);
+        let mut grace = Backoff::new();
         loop {
-            while let Some(index) = self.batch.poll_ending() {
-                if let Some(value) = self.judge(index) {
+            while let Some(ended) = self.entrants.poll() {
+                if let Some(value) = self.judge(ended) {
                     return Ok(Some(value));
                 }
             }
             // The policy may block or run the task here, which would hide an earlier one's success.
-            let policy = match self.batch.has_outstanding() {
+            let policy = match self.has_outstanding() {
                 true => Policy::Bypass,
                 false => Policy::Apply,
             };
-            let offered = self.batch.offer(task, policy);
-            let Some(full) = offered.map_err(InvokeError::Rejected)? else {
+            let offered = self.batch.offer(self.executor, task, policy);
+            let Some((full, _)) = offered.map_err(InvokeError::Rejected)? else {
+                self.entrants.add(receipt.link().clone(), receipt);
                 return Ok(None);
             };
-            task = if self.batch.has_outstanding() {
+            task = if self.has_outstanding() {
                 match self.await_next().map_err(InvokeError::Wait)? {
                     Some(value) => return Ok(Some(value)),
                     None => full.into_task(),
                 }
             } else {
-                match self.batch.pause(full) {
-                    Setback::Retry(task) => task,
-                    Setback::Refused(refused) => return Err(InvokeError::Rejected(refused)),
-                    Setback::Wait(error) => return Err(InvokeError::Wait(error)),
+                match self.batch.pause(full, &mut self.wait, &mut grace) {
+                    Ok(task) | Err(Setback::GaveWay(task)) => task,
+                    Err(Setback::Refused(refused)) => return Err(InvokeError::Rejected(refused)),
+                    Err(Setback::Wait(error, _)) => return Err(InvokeError::Wait(error)),
                 }
             };
         }
     }
 
-    fn entrant(&mut self, f: impl FnOnce() -> Result<T, E> + Send + 'static) -> Task {
-        let (index, podium) = (self.receipts.len(), Arc::clone(&self.podium));
+    fn entrant(
+        &self,
+        index: usize,
+        f: impl FnOnce() -> Result<T, E> + Send + 'static,
+    ) -> (Task, Receipt<Result<T, E>>) {
+        let podium = Arc::clone(&self.podium);
         let announce = move |_: &T| {
             let mut podium = podium.lock();
             let is_first = !std::mem::replace(&mut podium.is_taken, true);
@@ -110,56 +123,34 @@ impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
             }
         };
         let (ticket, receipt) = allocate(Once::new(move || f().inspect(announce)), ());
-        self.receipts.push(receipt);
-        Task::from_runnable(ticket)
+        (Task::from_runnable(ticket), receipt)
     }
 
     /// Waits for one more entrant to end, and returns its value if it succeeded.
     fn await_next(&mut self) -> Result<Option<T>, WaitError> {
-        let clock = Clock::system();
-        let may_help = !self.batch.is_timed && worker::with_host(|_| ()).is_some();
-        let help_at = match self.batch.helped {
-            0 => clock.moment().after(HELP_AFTER),
-            _ => clock.moment(),
+        let run_unless_won = |index, entrant: &Link| {
+            let mut podium = self.podium.lock();
+            if podium.is_taken {
+                return Help::Unable;
+            }
+            let _previous = podium.run_by_caller.replace((index, entrant.clone()));
+            drop(podium);
+            worker::help(entrant)
         };
-        loop {
-            if let Some(index) = self.batch.poll_ending() {
-                return Ok(self.judge(index));
-            }
-            if !may_help || self.batch.helped == self.batch.members.len() {
-                self.batch.wait.park()?;
-            } else if clock.moment() < help_at {
-                self.batch.wait.park_until(help_at)?;
-            } else {
-                self.batch.wait.check()?;
-                self.help_next();
-            }
-        }
+        let helper = self.batch.may_help().then_some(&run_unless_won as _);
+        let ended = self.entrants.take(&mut self.wait, helper, || false)?;
+        Ok(ended.and_then(|ended| self.judge(ended)))
     }
 
-    fn help_next(&mut self) {
-        let index = self.batch.helped;
-        self.batch.helped += 1;
-        let member = &self.batch.members[index];
-        let mut podium = self.podium.lock();
-        if podium.is_taken {
-            return;
-        }
-        let _previous = podium.run_by_caller.replace((index, member.clone()));
-        drop(podium);
-        if worker::help(member) == Help::WouldDeadlock && member.cancel() {
-            (self.failures).insert(index, Failure::Task(TaskError::WouldDeadlock));
-        }
-    }
-
-    fn judge(&mut self, index: usize) -> Option<T> {
-        let failure = match self.receipts[index].take_result() {
+    fn judge(&mut self, (index, mut receipt): (usize, Receipt<Result<T, E>>)) -> Option<T> {
+        let failure = match receipt.join() {
             Ok(Ok(value)) => return Some(value),
             Ok(Err(error)) => Failure::Returned(error),
             Err(error) => Failure::Task(error),
         };
-        // `help_next` may have noted a better reason than the cancel.
-        self.failures.entry(index).or_insert(failure);
+        // One that would deadlock is still queued.
+        receipt.link().cancel();
+        self.failures.insert(index, failure);
         None
     }
 }

@@ -1,0 +1,130 @@
+//! An executor that starts a thread for every task.
+
+mod builder;
+mod spawner;
+
+pub use builder::{ThreadPerTaskBuilder, WhenFull};
+
+use executor_core::sync::{self, Arc};
+use executor_core::{ExecutorService, forward_service};
+use spawner::Spawner;
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+/// Starts a new thread for each task, up to a bound. It has no queue and keeps no idle thread.
+///
+/// ```
+/// use executor_pool::{ThreadPerTaskExecutor, WhenFull, prelude::*};
+///
+/// let executor = ThreadPerTaskExecutor::builder()
+///     .name("session")
+///     .max_threads(200)
+///     .when_full(WhenFull::Wait)
+///     .build()?;
+/// let name = executor.submit(|| std::thread::current().name().map(str::to_owned))?;
+/// assert_eq!(name.join()?.as_deref(), Some("session-1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// This value is the owner. Dropping it closes the executor, just as with a
+/// [`ThreadPoolExecutor`](crate::ThreadPoolExecutor#dropping-it).
+#[doc(alias = "newThreadPerTaskExecutor")]
+pub struct ThreadPerTaskExecutor {
+    handle: ThreadPerTaskHandle,
+    closes_on_drop: bool,
+}
+
+/// Submits to and observes a [`ThreadPerTaskExecutor`] from anywhere.
+///
+/// It has the owner's methods, clones freely, and does not keep the executor open.
+///
+/// ```
+/// use executor_pool::{ThreadPerTaskExecutor, prelude::*};
+///
+/// let executor = ThreadPerTaskExecutor::builder().build()?;
+/// let handle = executor.handle();
+/// drop(executor);
+/// assert!(handle.is_terminated());
+/// # Ok::<(), executor_pool::ConfigError>(())
+/// ```
+#[derive(Clone)]
+pub struct ThreadPerTaskHandle(Arc<Spawner>);
+
+// No panic leaves the executor half changed.
+impl UnwindSafe for ThreadPerTaskHandle {}
+impl RefUnwindSafe for ThreadPerTaskHandle {}
+
+impl ThreadPerTaskExecutor {
+    /// Starts from the defaults.
+    pub fn builder() -> ThreadPerTaskBuilder {
+        ThreadPerTaskBuilder::default()
+    }
+
+    /// Shuts down without waiting. The running tasks go on, unless the process ends first.
+    pub fn shutdown_background(mut self) {
+        self.closes_on_drop = false;
+        self.shutdown();
+    }
+}
+
+impl Drop for ThreadPerTaskExecutor {
+    fn drop(&mut self) {
+        if !self.closes_on_drop {
+            return;
+        }
+        if sync::panicking() {
+            // The tasks may be waiting for something that the panicking code was going to do.
+            self.shutdown_now();
+        } else {
+            self.close();
+        }
+    }
+}
+
+forward_service!(impl[] for ThreadPerTaskExecutor, |this| this.handle);
+
+macro_rules! shared_methods {
+    ($type:ident, |$this:ident| $spawner:expr) => {
+        impl $type {
+            fn spawner(&self) -> &Arc<Spawner> {
+                let $this = self;
+                &$spawner
+            }
+
+            /// A handle to this executor.
+            pub fn handle(&self) -> ThreadPerTaskHandle {
+                ThreadPerTaskHandle(Arc::clone(self.spawner()))
+            }
+
+            /// The executor's name.
+            pub fn name(&self) -> &str {
+                self.spawner().name()
+            }
+
+            /// How many threads count towards the bound. Each does until its last hook has
+            /// returned, which is a moment after its task's handle has the result.
+            #[doc(alias = "threadCount")]
+            pub fn thread_count(&self) -> usize {
+                self.spawner().thread_count()
+            }
+
+            /// The bound on [`thread_count`](Self::thread_count).
+            pub fn max_threads(&self) -> usize {
+                self.spawner().max_threads
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($type))
+                    .field("name", &self.name())
+                    .field("state", &self.run_state())
+                    .field("threads", &self.thread_count())
+                    .finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+shared_methods!(ThreadPerTaskExecutor, |this| this.handle.0);
+shared_methods!(ThreadPerTaskHandle, |this| this.0);
