@@ -147,7 +147,7 @@ pub trait ExecutorExt: Executor {
     /// Like [`scope`](Self::scope), but the first failure of a task or of `body` cancels and
     /// interrupts the rest, and is returned once they have stopped. See [`TryScope`].
     #[doc(alias = "StructuredTaskScope")]
-    fn try_scope<'env, R, E>(
+    fn try_scope<'env, R, E: 'env>(
         &'env self,
         body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,
     ) -> Result<R, ScopeError<E>> {
@@ -158,7 +158,7 @@ pub trait ExecutorExt: Executor {
     /// [`scope_timeout`](Self::scope_timeout). If that takes effect, the scope fails with
     /// [`ScopeError::TimedOut`].
     #[doc(alias("withTimeout", "joinUntil"))]
-    fn try_scope_timeout<'env, R, E>(
+    fn try_scope_timeout<'env, R, E: 'env>(
         &'env self,
         timeout: Duration,
         body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,

@@ -36,10 +36,10 @@ mod ext;
 mod future;
 mod hooks;
 pub mod interrupt;
-#[cfg(doctest)]
-mod misuse;
 mod manual;
 mod map;
+#[cfg(doctest)]
+mod misuse;
 mod run_state;
 #[doc(hidden)]
 pub mod runtime;

@@ -28,7 +28,8 @@ use std::time::Duration;
 /// assert!(matches!(add("40", "two"), Err(ScopeError::Failed(_))));
 /// ```
 #[doc(alias("StructuredTaskScope", "ShutdownOnFailure"))]
-pub struct TryScope<'scope, 'env: 'scope, E> {
+// Without `E: 'env`, a lifetime in `E` would make the compiler ask as much of every borrow.
+pub struct TryScope<'scope, 'env: 'scope, E: 'env> {
     scope: Scope<'scope, 'env>,
     /// It is set before the tasks are cancelled, so it is the cause and not an effect.
     first_failure: Mutex<Option<ScopeError<E>>>,
@@ -55,7 +56,7 @@ pub enum ScopeError<E> {
     TimedOut,
 }
 
-pub(crate) fn try_scope<'env, R, E>(
+pub(crate) fn try_scope<'env, R, E: 'env>(
     executor: &dyn Executor,
     timeout: Duration,
     body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,

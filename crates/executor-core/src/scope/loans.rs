@@ -30,7 +30,7 @@ use std::mem::{self, ManuallyDrop};
 use std::time::Duration;
 
 /// Calls `body` with a new scope, and returns only when nothing borrows from the caller any more.
-pub(super) fn enter<'env, E, R>(
+pub(super) fn enter<'env, E: 'env, R>(
     executor: &dyn Executor,
     timeout: Duration,
     body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> R,

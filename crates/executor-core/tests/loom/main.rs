@@ -5,6 +5,8 @@
 
 mod future;
 mod interrupt;
+mod scope;
+mod serial;
 mod waiting;
 
 use executor_core::runtime::{Latch, Wait};

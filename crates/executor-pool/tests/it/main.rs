@@ -2,6 +2,7 @@
 #![cfg(not(executor_loom))]
 
 mod batches;
+mod composition;
 mod configuration;
 mod growth;
 mod hazards;
@@ -11,6 +12,7 @@ mod interrupts;
 mod lifecycle;
 mod observing;
 mod panics;
+mod per_task;
 mod policies;
 mod queue;
 mod submit_async;

@@ -1,0 +1,164 @@
+//! A scope's exit against its tasks.
+//!
+//! What a task borrows is one of loom's cells, so a use that the exit does not order is a race.
+#![allow(unsafe_code)]
+
+use executor_core::sync::loom::thread::{JoinHandle, spawn};
+use executor_core::sync::{Model, UnsafeCell};
+use executor_core::{Executor, ExecutorExt, RejectReason, Rejected, ScopeError, Task};
+use std::mem;
+use std::sync::Mutex;
+
+/// A count with no synchronisation of its own.
+pub(crate) struct Racy(UnsafeCell<u32>);
+
+// SAFETY: loom runs one thread at a time, and fails the model if two accesses are not ordered.
+unsafe impl Sync for Racy {}
+
+impl Racy {
+    pub(crate) fn new() -> Self {
+        Self(UnsafeCell::new(0))
+    }
+
+    /// Adds one, and returns the count before.
+    pub(crate) fn bump(&self) -> u32 {
+        // SAFETY: as above.
+        self.0
+            .with_mut(|count| unsafe { count.replace(*count + 1) })
+    }
+}
+
+/// Uses its borrow when it is dropped.
+struct Borrow<'a>(&'a Racy);
+
+impl Drop for Borrow<'_> {
+    fn drop(&mut self) {
+        self.0.bump();
+    }
+}
+
+/// Starts a thread for each task, except for the offers whose bit is set in `refusals`. Loom does
+/// not see its lock, which therefore orders nothing.
+pub(crate) struct Threads(Mutex<(u32, Vec<JoinHandle<()>>)>);
+
+impl Threads {
+    pub(crate) fn refusing(refusals: u32) -> Self {
+        Self(Mutex::new((refusals, Vec::new())))
+    }
+
+    pub(crate) fn join(&self) {
+        let next = || self.0.lock().unwrap().1.pop();
+        while let Some(thread) = next() {
+            thread.join().unwrap();
+        }
+    }
+}
+
+impl Executor for Threads {
+    fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+        let mut state = self.0.lock().unwrap();
+        let is_refused = state.0 & 1 == 1;
+        state.0 >>= 1;
+        drop(state);
+        if is_refused {
+            return Err(Rejected::new(task, RejectReason::Saturated));
+        }
+        let thread = spawn(|| _ = task.run());
+        self.0.lock().unwrap().1.push(thread);
+        Ok(())
+    }
+
+    fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+        self.execute_task(task)
+    }
+}
+
+/// Catches: `recall` leaving a leaked handle's receipt alone.
+#[test]
+fn scope_exit_against_the_result_of_its_last_task() {
+    for leaks in [false, true] {
+        Model::preemptions(3, 5).check(move || {
+            let (threads, racy) = (Threads::refusing(0), Racy::new());
+            threads.scope(|scope| {
+                let handle = scope.submit(|| (racy.bump(), Borrow(&racy))).unwrap();
+                if leaks {
+                    mem::forget(handle);
+                }
+            });
+            assert_eq!(racy.bump(), 2);
+            threads.join();
+        });
+    }
+}
+
+/// Catches: `await_all` returning after one member.
+#[test]
+fn scope_exit_against_a_task_that_submits_another() {
+    Model::preemptions(2, 4).check(|| {
+        let (threads, racy) = (Threads::refusing(0), Racy::new());
+        threads.scope(|scope| _ = scope.submit(|| _ = scope.submit(|| racy.bump())));
+        assert_eq!(racy.bump(), 1);
+        threads.join();
+    });
+}
+
+/// The scope can neither wait for this task in the usual way nor keep it from starting.
+///
+/// Catches: `recall` waiting for `Done` instead of `Exited`.
+#[test]
+fn scope_exit_against_a_refused_task_that_is_run_anyway() {
+    struct TwoFaced(Threads);
+
+    impl Executor for TwoFaced {
+        fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+            self.0.execute_task(task)?;
+            Err(Rejected::new(Task::new(|| ()), RejectReason::Shutdown))
+        }
+
+        fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+            self.execute_task(task)
+        }
+    }
+
+    Model::preemptions(3, 5).check(|| {
+        let (executor, racy) = (TwoFaced(Threads::refusing(0)), Racy::new());
+        let borrow = Borrow(&racy);
+        executor.scope(|scope| scope.submit(|| borrow).map(drop).unwrap_err());
+        assert_eq!(racy.bump(), 1);
+        executor.0.join();
+    });
+}
+
+/// Catches: a member's report of its exit waking nobody.
+#[test]
+fn scope_waits_for_room_against_the_task_that_makes_it() {
+    Model::preemptions(2, 3).check(|| {
+        let (threads, racy) = (Threads::refusing(0b10), Racy::new());
+        threads.scope(|scope| {
+            scope.submit(|| ()).unwrap();
+            scope.submit(|| racy.bump()).unwrap();
+        });
+        assert_eq!(racy.bump(), 1);
+        threads.join();
+    });
+}
+
+/// Catches: `lend` overlooking that the scope is cancelled.
+#[test]
+fn scope_failure_against_a_submit() {
+    Model::preemptions(2, 3).check(|| {
+        let (threads, racy) = (Threads::refusing(0), Racy::new());
+        let borrow = Borrow(&racy);
+        let outcome = threads.try_scope(|scope| {
+            scope.submit(|| Err::<(), _>("the cause"))?;
+            let sleeper = scope.submit(move || {
+                let _borrow = borrow;
+                executor_core::interrupt::sleep(std::time::Duration::MAX).map_err(|_| "an effect")
+            })?;
+            Ok(sleeper.join()?)
+        });
+        assert!(matches!(outcome, Err(ScopeError::Failed("the cause"))));
+        assert_eq!(racy.bump(), 1);
+        threads.join();
+    });
+}
