@@ -50,6 +50,7 @@ mod stats;
 #[doc(hidden)]
 pub mod sync;
 mod task;
+mod when_full;
 
 pub use clock::{Clock, ManualClock};
 pub use completion_service::CompletionService;
@@ -75,6 +76,7 @@ pub use scope::{Scope, ScopeError, ScopedHandle, TryScope};
 pub use serial::{KeyedSerialExecutor, SerialExecutor};
 pub use stats::Stats;
 pub use task::{RunOutcome, Task, TaskInfo};
+pub use when_full::WhenFull;
 
 /// The traits whose methods you call: `use executor_core::prelude::*`.
 pub mod prelude {

@@ -1,10 +1,10 @@
 //! Configuring a pool.
 
-use crate::pool::{MAX_THREADS, Parts, Pool, WhenFull, check_parallelism};
+use crate::pool::{MAX_THREADS, Parts, Pool, check_parallelism};
 use crate::{ForkJoinHandle, ForkJoinPool};
 use executor_core::runtime::{Supervisor, ThreadOptions, Threads, available_cpus};
 use executor_core::sync::{Arc, JoinHandle};
-use executor_core::{Clock, ConfigError, Hooks, WorkerThread};
+use executor_core::{Clock, ConfigError, Hooks, WhenFull, WorkerThread};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -15,13 +15,14 @@ const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(1);
 /// Configures a [`ForkJoinPool`].
 ///
 /// ```
-/// use executor_forkjoin::ForkJoinPool;
+/// use executor_forkjoin::{ForkJoinPool, WhenFull};
 ///
 /// let pool = ForkJoinPool::builder()
 ///     .name("events")
 ///     .parallelism(4)
 ///     .async_mode(true)
 ///     .queue_capacity(10_000)
+///     .when_full(WhenFull::Wait)
 ///     .build()?;
 /// assert_eq!(pool.parallelism(), 4);
 /// # Ok::<(), executor_forkjoin::ConfigError>(())
@@ -33,7 +34,7 @@ pub struct Builder {
     parallelism: Option<usize>,
     async_mode: bool,
     capacity: Option<usize>,
-    reject_when_full: bool,
+    when_full: WhenFull,
     max_spare_threads: Option<usize>,
     keep_alive: Option<Duration>,
     threads: ThreadOptions,
@@ -70,10 +71,10 @@ impl Builder {
         self
     }
 
-    /// Has a submission to a full pool refused as `Saturated`. By default it waits for room;
-    /// `try_execute` and `try_submit` never do.
-    pub fn reject_when_full(mut self, reject: bool) -> Self {
-        self.reject_when_full = reject;
+    /// Whether a submission from outside to a full pool is refused as `Saturated`, which is the
+    /// default, or waits for room.
+    pub fn when_full(mut self, when_full: WhenFull) -> Self {
+        self.when_full = when_full;
         self
     }
 
@@ -154,10 +155,7 @@ impl Builder {
         self.threads.validate(supervisor.name())?;
         let parts = Parts {
             async_mode: self.async_mode,
-            when_full: match self.reject_when_full {
-                true => WhenFull::Reject,
-                false => WhenFull::Wait,
-            },
+            when_full: self.when_full,
             max_spare_threads,
             keep_alive: self.keep_alive.unwrap_or(DEFAULT_KEEP_ALIVE),
             is_common,
@@ -175,6 +173,7 @@ impl fmt::Debug for Builder {
             .field("name", &self.name)
             .field("parallelism", &self.parallelism)
             .field("async_mode", &self.async_mode)
+            .field("when_full", &self.when_full)
             .finish_non_exhaustive()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::pool::{MAX_THREADS, check_parallelism};
 use crate::worker::{Worker, current};
-use crate::{ForkJoinHandle, ForkJoinPool};
+use crate::{ForkJoinHandle, ForkJoinPool, WhenFull};
 use executor_core::runtime::available_cpus;
 use std::env;
 use std::io::{self, Write};
@@ -15,7 +15,8 @@ const PARALLELISM_VARIABLE: &str = "EXECUTOR_COMMON_PARALLELISM";
 ///
 /// It is made on first use. Its parallelism is the number of available CPUs, or the value of the
 /// environment variable `EXECUTOR_COMMON_PARALLELISM`. A bad value is ignored with a warning: to
-/// `tracing`, or to standard error if nothing listens there.
+/// `tracing`, or to standard error if nothing listens there. When it is full, a submitter
+/// waits for room.
 ///
 /// It cannot be shut down. `shutdown`, `shutdown_now` and `close` do nothing, `await_termination`
 /// times out at once, and `terminated` is ready at once. The process does not wait for its tasks
@@ -32,6 +33,7 @@ const PARALLELISM_VARIABLE: &str = "EXECUTOR_COMMON_PARALLELISM";
 pub fn common_pool() -> &'static ForkJoinHandle {
     static COMMON: LazyLock<ForkJoinHandle> = LazyLock::new(|| {
         let builder = ForkJoinPool::builder().name("common");
+        let builder = builder.when_full(WhenFull::Wait);
         builder.parallelism(parallelism()).build_common()
     });
     &COMMON

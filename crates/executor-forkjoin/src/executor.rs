@@ -1,10 +1,10 @@
 //! The pool's owner, and its handles.
 
 use crate::Builder;
-use crate::pool::{Pool, WhenFull};
+use crate::pool::Pool;
 use executor_core::sync::{self, Arc};
 use executor_core::{
-    Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError,
+    Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError, WhenFull,
 };
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::Duration;
@@ -127,7 +127,7 @@ impl Executor for ForkJoinHandle {
 
     #[inline]
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.submit(self.0.adopt(task), WhenFull::Reject)
+        self.0.submit(self.0.adopt(task), WhenFull::Refuse)
     }
 }
 

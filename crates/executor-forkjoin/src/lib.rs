@@ -61,5 +61,5 @@ pub use executor_core::{
     Canceller, Clock, ConfigError, Executor, ExecutorExt, ExecutorService, Failure, FutureTask,
     Hooks, Interrupted, InvokeError, ManualClock, Panic, RejectReason, Rejected, RunOutcome,
     RunState, Stats, Task, TaskError, TaskHandle, TaskInfo, TaskState, Terminated, WaitError,
-    WorkerThread, interrupt, prelude,
+    WhenFull, WorkerThread, interrupt, prelude,
 };

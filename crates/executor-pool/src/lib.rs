@@ -31,7 +31,7 @@ pub mod queue;
 
 pub use builder::Builder;
 pub use executor::{PoolHandle, ThreadPoolExecutor};
-pub use per_task::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle, WhenFull};
+pub use per_task::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle};
 pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
 #[doc(hidden)]
 pub use pool::Foundation;
@@ -42,6 +42,6 @@ pub use executor_core::{
     ExecutorService, Failure, FutureTask, Hooks, Interrupted, InvokeError, KeyedSerialExecutor,
     ManualClock, ManualExecutor, Map, MapError, Panic, RejectReason, Rejected, RunOutcome,
     RunState, Scope, ScopeError, ScopedHandle, ScopedMap, SerialExecutor, Stats, Task, TaskError,
-    TaskHandle, TaskInfo, TaskState, Terminated, TryScope, WaitError, WorkerThread, interrupt,
-    prelude,
+    TaskHandle, TaskInfo, TaskState, Terminated, TryScope, WaitError, WhenFull, WorkerThread,
+    interrupt, prelude,
 };

@@ -1,7 +1,7 @@
 //! Our fork-join pool, through its public API only.
 
 use super::traits::{ForkJoin, Forks, Sleepers};
-use executor_forkjoin::ForkJoinPool;
+use executor_forkjoin::{ForkJoinPool, WhenFull};
 use executor_scheduled::ScheduledThreadPoolExecutor;
 use executor_scheduled::prelude::*;
 use std::time::Duration;
@@ -10,7 +10,8 @@ impl ForkJoin for ForkJoinPool {
     type Cx<'a> = ();
 
     fn new(threads: usize) -> Self {
-        Self::builder().parallelism(threads).build().unwrap()
+        let builder = Self::builder().parallelism(threads);
+        builder.when_full(WhenFull::Wait).build().unwrap()
     }
 
     fn run<R: Send>(&self, root: impl FnOnce(&mut ()) -> R + Send) -> R {

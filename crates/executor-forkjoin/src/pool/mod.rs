@@ -32,17 +32,16 @@ mod terminate;
 
 pub(crate) use desk::{Desk, Drawers};
 pub(crate) use seats::{MAX_THREADS, Mode, Seats, check_parallelism};
-pub(crate) use submit::WhenFull;
 
 use crate::queue::Inbox;
 use crate::virtual_thread::Registry;
 use counts::Counts;
 use desk::Desks;
-use executor_core::Clock;
 use executor_core::runtime::{
     Control, Latch, Ledger, Subscribers, Supervisor, Threads, Waiters, WakeOrder,
 };
 use executor_core::sync::{Arc, CachePadded};
+use executor_core::{Clock, WhenFull};
 use std::time::Duration;
 
 /// What is fixed when the pool is built.

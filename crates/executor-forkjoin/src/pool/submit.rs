@@ -6,15 +6,7 @@ use crate::worker::{Worker, current};
 use executor_core::runtime::Wait;
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, fence};
-use executor_core::{RejectReason, Rejected, Task};
-use std::time::Duration;
-
-/// What an outsider does about a full inbox.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum WhenFull {
-    Wait,
-    Reject,
-}
+use executor_core::{RejectReason, Rejected, Task, WaitError, WhenFull};
 
 impl Pool {
     /// Tells a joiner that the task is worth looking for here.
@@ -88,12 +80,14 @@ impl Pool {
         };
         attempt().unwrap_or_else(|| {
             // A hook or a thread factory may be what the workers are waiting for.
-            if when_full == WhenFull::Reject || self.parts.supervisor.is_overseeing() {
-                return Err(RejectReason::Saturated);
+            let patience =
+                (when_full.patience()).filter(|_| !self.parts.supervisor.is_overseeing());
+            let mut wait = Wait::interruptible(patience.ok_or(RejectReason::Saturated)?);
+            match (self.inbox.room).wait_for(&mut wait, attempt, || self.inbox.has_answer()) {
+                Ok(answer) => answer,
+                Err(WaitError::Interrupted) => Err(RejectReason::Interrupted),
+                Err(_) => Err(RejectReason::Saturated),
             }
-            let mut wait = Wait::interruptible(Duration::MAX);
-            let waited = (self.inbox.room).wait_for(&mut wait, attempt, || self.inbox.has_answer());
-            waited.unwrap_or(Err(RejectReason::Interrupted))
         })
     }
 

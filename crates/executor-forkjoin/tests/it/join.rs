@@ -29,8 +29,7 @@ fn the_caller_of_invoke_computes_when_a_seat_is_vacant() {
 
 #[test]
 fn invoke_on_a_busy_pool_waits_for_a_worker_even_if_the_queue_is_full() {
-    let pool = builder(1).queue_capacity(1).reject_when_full(true);
-    let pool = pool.build().unwrap();
+    let pool = builder(1).queue_capacity(1).build().unwrap();
     let (gate, handle) = (occupy(&pool), pool.handle());
     pool.execute(|| ()).unwrap();
     let caller = Background::start(move || {

@@ -1,6 +1,6 @@
 //! Shutting down.
 
-use crate::{builder, fib, occupy, panic_text, pool};
+use crate::{fib, occupy, panic_text, pool, waiting};
 use executor_forkjoin::prelude::*;
 use executor_forkjoin::{
     RejectReason, RunState, TaskError, WaitError, common_pool, fork, interrupt,
@@ -48,7 +48,7 @@ fn p1_shutdown_now_returns_inside_and_outside_submissions_and_interrupts() {
 #[test]
 fn p2_each_task_that_races_a_shutdown_ends_exactly_one_way() {
     for round in 0..1000 {
-        let pool = builder(2).queue_capacity(2).build().unwrap();
+        let pool = waiting(2).queue_capacity(2).build().unwrap();
         let (runs, refusals, start) = (Counter::new(), Counter::new(), Barrier::new(9));
         let submitter = || {
             start.wait();

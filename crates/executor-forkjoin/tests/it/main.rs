@@ -11,7 +11,7 @@ mod threads;
 mod virtual_threads;
 
 use executor_forkjoin::prelude::*;
-use executor_forkjoin::{Builder, ForkJoinPool};
+use executor_forkjoin::{Builder, ForkJoinPool, WhenFull};
 use executor_testkit::{Counter, Gate};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,6 +19,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 fn builder(parallelism: usize) -> Builder {
     ForkJoinPool::builder().parallelism(parallelism)
+}
+
+fn waiting(parallelism: usize) -> Builder {
+    builder(parallelism).when_full(WhenFull::Wait)
 }
 
 fn pool(parallelism: usize) -> ForkJoinPool {

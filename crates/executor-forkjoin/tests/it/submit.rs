@@ -1,9 +1,9 @@
 //! Submissions, their bound, hooks and counts.
 
-use crate::{builder, meet, occupy, pool};
+use crate::{builder, meet, occupy, pool, waiting};
 use executor_forkjoin::prelude::*;
 use executor_forkjoin::{
-    ForkJoinHandle, ForkJoinPool, RejectReason, RunOutcome, Task, WaitError, fork,
+    ForkJoinHandle, ForkJoinPool, RejectReason, RunOutcome, Task, WaitError, WhenFull, fork,
 };
 use executor_testkit::{Background, Call, Counter, PATIENCE, Recorder};
 use std::time::Duration;
@@ -13,7 +13,7 @@ fn the_default_bound_is_1024_and_a_refusal_names_the_pool() {
     let pool = builder(1).name("crunch").build().unwrap();
     let gate = occupy(&pool);
     (0..1024).for_each(|_| pool.try_execute(|| ()).unwrap());
-    let refused = pool.try_execute(|| ()).unwrap_err();
+    let refused = pool.execute(|| ()).unwrap_err();
     assert_eq!(refused.reason(), RejectReason::Saturated);
     let message = refused.to_string();
     assert!(message.contains("crunch") && message.contains("queued = 1024"));
@@ -22,7 +22,7 @@ fn the_default_bound_is_1024_and_a_refusal_names_the_pool() {
 
 #[test]
 fn a_submitter_waits_for_room_until_there_is_some_or_it_is_interrupted() {
-    let pool = builder(1).queue_capacity(1).build().unwrap();
+    let pool = waiting(1).queue_capacity(1).build().unwrap();
     let (gate, runs) = (occupy(&pool), Counter::new());
     pool.execute(runs.task()).unwrap();
     let [patient, impatient] = [(); 2].map(|()| {
@@ -39,9 +39,24 @@ fn a_submitter_waits_for_room_until_there_is_some_or_it_is_interrupted() {
 }
 
 #[test]
-fn a_pool_can_refuse_instead_of_waiting_but_never_limits_its_own_tasks() {
-    let pool = builder(1).queue_capacity(1).reject_when_full(true);
-    let pool = pool.build().unwrap();
+fn a_submitter_with_a_time_limit_is_refused_and_try_execute_never_waits() {
+    for limit in [Duration::ZERO, Duration::from_millis(2), Duration::MAX] {
+        let pool = builder(1).when_full(WhenFull::WaitFor(limit));
+        let pool = pool.queue_capacity(1).build().unwrap();
+        let gate = occupy(&pool);
+        pool.execute(|| ()).unwrap();
+        let refused = match limit {
+            Duration::MAX => pool.try_execute(|| ()),
+            _ => pool.execute(|| ()),
+        };
+        assert_eq!(refused.unwrap_err().reason(), RejectReason::Saturated);
+        gate.open();
+    }
+}
+
+#[test]
+fn a_full_pool_refuses_outsiders_but_never_limits_its_own_tasks() {
+    let pool = builder(1).queue_capacity(1).build().unwrap();
     let gate = occupy(&pool);
     let handle = pool.handle();
     let parent = pool.submit(move || (0..100).try_for_each(|_| handle.execute(|| ())));
@@ -53,8 +68,7 @@ fn a_pool_can_refuse_instead_of_waiting_but_never_limits_its_own_tasks() {
 
 #[test]
 fn a_batch_fits_any_bound_from_outside_and_inside() {
-    let pool = builder(2).queue_capacity(1).reject_when_full(true);
-    let pool = pool.build().unwrap();
+    let pool = builder(2).queue_capacity(1).build().unwrap();
     let sum = || -> u32 {
         let results = pool.invoke_all((1..=100).map(|n| move || n)).unwrap();
         results.into_iter().map(Result::unwrap).sum()

@@ -1,6 +1,6 @@
 //! `spawn`.
 
-use crate::{builder, fib, occupy, pool};
+use crate::{builder, fib, occupy, pool, waiting};
 use executor_forkjoin::prelude::*;
 use executor_forkjoin::{
     ForkJoinPool, FutureTask, RejectReason, TaskError, TaskHandle, WaitError, fork, interrupt,
@@ -25,7 +25,7 @@ fn suspended(pool: &ForkJoinPool, drops: &Counter) -> TaskHandle<()> {
 
 #[test]
 fn very_many_wait_at_once_on_two_threads() {
-    let pool = pool(2);
+    let pool = waiting(2).build().unwrap();
     let (releases, handles): (Vec<_>, Vec<_>) = (0..20_000_u64)
         .map(|number| {
             let (release, released) = FutureTask::new(move || number).split();

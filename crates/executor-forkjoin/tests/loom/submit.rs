@@ -5,7 +5,7 @@ use executor_core::runtime::Latch;
 use executor_core::sync::Model;
 use executor_core::sync::loom::thread::spawn;
 use executor_forkjoin::prelude::*;
-use executor_forkjoin::{FutureTask, TaskState, managed_block};
+use executor_forkjoin::{FutureTask, TaskState, WhenFull, managed_block};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -70,7 +70,8 @@ fn a_submit_against_a_worker_blocking() {
 #[test]
 fn a_blocked_submitter_against_room_being_made() {
     Model::preemptions(2, 3).check(|| {
-        let pool = builder(1).queue_capacity(1).build().unwrap();
+        let pool = builder(1).when_full(WhenFull::Wait);
+        let pool = pool.queue_capacity(1).build().unwrap();
         pool.execute(|| ()).unwrap();
         pool.submit(|| ()).unwrap().join().unwrap();
     });

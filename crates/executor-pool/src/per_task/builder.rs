@@ -3,37 +3,10 @@
 use super::{Spawner, ThreadPerTaskExecutor, ThreadPerTaskHandle};
 use executor_core::runtime::{Supervisor, ThreadOptions};
 use executor_core::sync::JoinHandle;
-use executor_core::{ConfigError, Hooks, WorkerThread};
-use std::time::Duration;
+use executor_core::{ConfigError, Hooks, WhenFull, WorkerThread};
 use std::{fmt, io};
 
 const DEFAULT_MAX_THREADS: usize = 1024;
-
-/// What happens to a task when a [`ThreadPerTaskExecutor`] has all the threads that it may.
-///
-/// ```
-/// use executor_pool::{ThreadPerTaskExecutor, WhenFull, prelude::*};
-///
-/// let builder = ThreadPerTaskExecutor::builder().max_threads(2);
-/// let executor = builder.when_full(WhenFull::Wait).build()?;
-/// for _ in 0..100 {
-///     executor.execute(|| ())?;
-/// }
-/// assert!(executor.stats().largest_pool_size <= 2);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WhenFull {
-    /// Returns the task in a [`Rejected`](crate::Rejected).
-    #[default]
-    Refuse,
-    /// Waits for a thread to end, or until the submitting task is interrupted. One of the
-    /// executor's own threads runs the task instead, since it might be waiting for itself.
-    Wait,
-    /// Like `Wait`, but refuses after this long.
-    WaitFor(Duration),
-}
 
 /// Configures a [`ThreadPerTaskExecutor`]. The defaults are 1,024 threads and [`WhenFull::Refuse`].
 ///
@@ -67,7 +40,8 @@ impl ThreadPerTaskBuilder {
         self
     }
 
-    /// Whether a task beyond the bound is refused or waits.
+    /// Whether a task beyond the bound is refused, or waits for a thread to end. One of the
+    /// executor's own threads runs the task instead of waiting, since it might wait for itself.
     pub fn when_full(mut self, when_full: WhenFull) -> Self {
         self.when_full = when_full;
         self

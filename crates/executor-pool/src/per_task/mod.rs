@@ -3,7 +3,7 @@
 mod builder;
 mod spawner;
 
-pub use builder::{ThreadPerTaskBuilder, WhenFull};
+pub use builder::ThreadPerTaskBuilder;
 
 use executor_core::sync::{self, Arc};
 use executor_core::{ExecutorService, forward_service};

@@ -6,7 +6,7 @@
 //! Seats are the supply of a [`Waiters`]. Whoever frees one passes a fence before it notifies, as
 //! that protocol requires, and a shutdown wakes everybody.
 
-use super::{ThreadPerTaskHandle, WhenFull};
+use super::ThreadPerTaskHandle;
 use executor_core::runtime::{
     Control, ControlWord, Help, Host, Job, Latch, Link, Supervisor, ThreadOptions, Threads, Wait,
     Waiters, WakeOrder, contain, worker,
@@ -15,7 +15,7 @@ use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, fence};
 use executor_core::{
     Executor, ExecutorService, RejectReason, Rejected, RunOutcome, RunState, Stats, Task,
-    Terminated, WaitError,
+    Terminated, WaitError, WhenFull,
 };
 use std::rc::Rc;
 use std::time::Duration;
@@ -75,15 +75,14 @@ impl Spawner {
         if let Some(link) = task.link() {
             link.set_home(self.supervisor.id());
         }
-        let seat = match (self.take_seat(), when_full) {
+        let seat = match (self.take_seat(), when_full.patience()) {
             (Some(answer), _) => answer,
-            (None, WhenFull::Refuse) => Err(RejectReason::Saturated),
+            (None, None) => Err(RejectReason::Saturated),
             (None, _) if worker::works_for(self.supervisor.id()) => {
                 worker::with_host(|thread| thread.run_nested(task));
                 return Ok(());
             }
-            (None, WhenFull::Wait) => self.await_seat(Duration::MAX),
-            (None, WhenFull::WaitFor(timeout)) => self.await_seat(timeout),
+            (None, Some(timeout)) => self.await_seat(timeout),
         };
         match seat {
             Ok(seat) => self.start_thread(seat, task),
