@@ -13,8 +13,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
@@ -35,6 +37,7 @@ final class Contenders {
     static List<Case> all() {
         var contenders = new Contenders();
         contenders.addPools();
+        contenders.addVariants();
         contenders.addTimers();
         contenders.addForkJoin();
         contenders.addStages();
@@ -49,6 +52,14 @@ final class Contenders {
         latency("jdk-tpe-transfer", () -> threadPool(WORKERS, new LinkedTransferQueue<>()));
         bounded("jdk-tpe-linked", () -> threadPool(WORKERS, new LinkedBlockingQueue<>(BOUND)));
         bounded("jdk-tpe-array", () -> threadPool(WORKERS, new ArrayBlockingQueue<>(BOUND)));
+    }
+
+    private void addVariants() {
+        peer("execute-hooks", "jdk-tpe-linked", using(HookedPool::new, p -> Execute.throughput(p, 1, MILLION, false)));
+        peer("execute-priority", "jdk-tpe-priority", using(() -> threadPool(WORKERS, new PriorityBlockingQueue<>()),
+                p -> Execute.stream(p, MILLION / 4, Execute.Ranked::new)));
+        peer("hand-off-stream", "jdk-cached", using(Contenders::cachedPool, p -> Execute.throughput(p, 1, MILLION / 20, false)));
+        peer("hand-off-trip", "jdk-cached", using(Contenders::cachedPool, p -> Submit.roundTrips(p, 10_000, 0)));
     }
 
     private void addTimers() {
@@ -87,9 +98,10 @@ final class Contenders {
     private void pool(String name, IntFunction<ExecutorService> withWorkers) {
         Supplier<ExecutorService> make = () -> withWorkers.apply(WORKERS);
         peer("execute-1p", name, using(make, p -> Execute.throughput(p, 1, MILLION, false)));
-        peer("execute-4p", name, using(make, p -> Execute.throughput(p, 4, MILLION, false)));
+        peer("execute-4p", name, using(make, p -> Execute.throughput(p, PRODUCERS, MILLION, false)));
         peer("execute-64w", name, using(() -> withWorkers.apply(64), p -> Execute.throughput(p, 1, MILLION, false)));
         peer("execute-5us", name, using(make, p -> Execute.throughput(p, 1, MILLION / 10, true)));
+        peer("execute-large", name, using(make, p -> Execute.stream(p, MILLION, i -> Execute.largeTask(i, 1))));
         peer("queued-memory", name, () -> Execute.queuedMemory(make));
         peer("submit-get", name, using(make, Submit::submitGet));
         latency(name, make);
@@ -102,7 +114,7 @@ final class Contenders {
 
     private void bounded(String name, Supplier<ExecutorService> make) {
         peer("execute-bounded-1p", name, using(make, p -> Execute.throughput(p, 1, MILLION, false)));
-        peer("execute-bounded-4p", name, using(make, p -> Execute.throughput(p, 4, MILLION, false)));
+        peer("execute-bounded-4p", name, using(make, p -> Execute.throughput(p, PRODUCERS, MILLION, false)));
     }
 
     private void timers(String name, Supplier<ScheduledExecutorService> make) {
@@ -151,6 +163,27 @@ final class Contenders {
                 (task, _) -> unchecked(() -> queue.put(task)));
         pool.prestartAllCoreThreads();
         return pool;
+    }
+
+    /** The settings of newCachedThreadPool, with the same number of workers as the others. */
+    private static ExecutorService cachedPool() {
+        var queue = new SynchronousQueue<Runnable>();
+        return new ThreadPoolExecutor(0, WORKERS, 60, SECONDS, queue, (task, _) -> unchecked(() -> queue.put(task)));
+    }
+
+    private static final class HookedPool extends ThreadPoolExecutor {
+        private static final ThreadLocal<Boolean> IS_IN_TASK = ThreadLocal.withInitial(() -> false);
+
+        HookedPool() { super(WORKERS, WORKERS, 0, SECONDS, new LinkedBlockingQueue<>()); }
+
+        @Override protected void beforeExecute(Thread worker, Runnable task) { enterTask(true); }
+
+        @Override protected void afterExecute(Runnable task, Throwable thrown) { enterTask(false); }
+
+        private static void enterTask(boolean isInTask) {
+            check(IS_IN_TASK.get() != isInTask);
+            IS_IN_TASK.set(isInTask);
+        }
     }
 
     private static ScheduledExecutorService scheduledPool(boolean removeOnCancel) {

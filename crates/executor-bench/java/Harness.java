@@ -9,7 +9,8 @@ import java.util.stream.DoubleStream;
 
 /** Measurement machinery; it knows no workload and no contender. */
 final class Harness {
-    static final int WORKERS = 2, MILLION = 1_000_000;
+    static final int WORKERS = Integer.getInteger("workers", 2), PRODUCERS = Integer.getInteger("producers", 4);
+    static final int MILLION = 1_000_000;
     static final long MS = 1_000_000;
 
     interface Action { void run() throws Exception; }

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Proof that tasks ran, kept per thread. A pool's threads have nearby ids, so they get distinct slots. */
 final class Tally {
-    static final int SLOTS = 256, STRIDE = 16;
+    static final int SLOTS = Math.max(256, 8 * Integer.highestOneBit(WORKERS + PRODUCERS)), STRIDE = 16;
     static final AtomicLongArray CELLS = new AtomicLongArray((SLOTS + 1) * STRIDE);
 
     static int slot() { return ((int) (Thread.currentThread().threadId() & (SLOTS - 1)) + 1) * STRIDE; }

@@ -7,12 +7,15 @@ mod report;
 mod runner;
 mod workloads;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use case::{Case, Role};
 use clap::Parser;
+use harness::shape::Shape;
 use itertools::Itertools;
+use report::{comparison::Comparison, targets::TARGETS};
 use runner::jdk::Jdk;
 use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Measures our executors beside their Rust and JDK peers.
@@ -31,13 +34,23 @@ struct Args {
     /// Leave the JDK out
     #[arg(long)]
     no_jdk: bool,
+    /// Run the rows that have a target, and fail unless all are met. Needs JDK 25
+    #[arg(long, conflicts_with_all = ["prefixes", "only", "no_jdk"])]
+    check: bool,
+    /// Draw the ratios of --check in this SVG file
+    #[arg(long, value_name = "FILE", requires = "check")]
+    chart: Option<PathBuf>,
+    #[command(flatten)]
+    shape: Shape,
     /// Take one sample in this process, without the runner: for profilers
-    #[arg(long, num_args = 2, value_names = ["WORKLOAD", "CONTENDER"], exclusive = true)]
+    #[arg(long, num_args = 2, value_names = ["WORKLOAD", "CONTENDER"])]
+    #[arg(conflicts_with_all = ["prefixes", "rounds", "only", "no_jdk", "check"])]
     sample: Vec<String>,
 }
 
 fn main() -> ExitCode {
     let args = Args::parse();
+    args.shape.choose();
     let outcome = match args.sample.as_slice() {
         [workload, contender] => runner::sample::take_here(workload, contender),
         _ => compare(&args),
@@ -64,12 +77,21 @@ fn compare(args: &Args) -> Result<()> {
             cases.extend(Jdk::compile()?.cases()?);
             format!("The JDK is version {version}.")
         }
+        Err(why) if args.check => bail!("--check compares with the JDK: {why}"),
         Err(why) => format!("The JDK is left out: {why}."),
     };
     println!("{jdk_note}");
 
+    if args.check {
+        cases.retain(|case| TARGETS.iter().any(|it| it.workload == case.workload));
+    }
     let workloads = runner::selection::select(&cases, &args.prefixes, &args.only)?;
-    println!("Rounds: {}. {}\n", args.rounds, report::LEGEND);
+    println!(
+        "Rounds: {}. {} {}\n",
+        args.rounds,
+        args.shape,
+        report::LEGEND
+    );
     let mut comparisons = Vec::new();
     for entrants in workloads {
         let comparison = runner::rounds::interleave(&entrants, args.rounds);
@@ -78,8 +100,24 @@ fn compare(args: &Args) -> Result<()> {
     }
     println!("{}{jdk_note}", report::summary::render(&comparisons));
 
+    if args.check {
+        return check(&comparisons, args.chart.as_deref());
+    }
     let failed = comparisons.iter().flat_map(|it| it.failures());
     let ours: Vec<&Case> = failed.filter(|case| case.role == Role::Ours).collect();
     ensure!(ours.is_empty(), "ours failed: {}", ours.iter().join(", "));
+    Ok(())
+}
+
+fn check(comparisons: &[Comparison], chart: Option<&Path>) -> Result<()> {
+    let verdicts = report::check::judge(comparisons);
+    println!("\n{}", report::check::render(&verdicts));
+    if let Some(path) = chart {
+        report::chart::draw(&verdicts, path)
+            .with_context(|| format!("cannot draw {}", path.display()))?;
+    }
+    let missed = verdicts.iter().filter(|verdict| !verdict.holds());
+    let missed = missed.map(|it| it.target.workload).dedup().join(", ");
+    ensure!(missed.is_empty(), "targets missed: {missed}");
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Our `CompletableFuture`, doing what `java/Stages.java` does with the JDK's.
 
+use crate::harness::shape::workers;
 use crate::harness::{Metrics, Suite, stats, tally};
-use crate::workloads::WORKERS;
 use crate::workloads::stages::{BRANCHES, STAGES};
 use executor_completable::CompletableFuture;
 use executor_pool::{RejectionPolicy, ThreadPoolExecutor};
@@ -16,7 +16,7 @@ pub fn suite() -> Suite {
 
 /// The default queue and its default bound.
 fn pool() -> ThreadPoolExecutor {
-    let builder = ThreadPoolExecutor::builder().threads(WORKERS);
+    let builder = ThreadPoolExecutor::builder().threads(workers());
     (builder.rejection_policy(RejectionPolicy::Block).build()).unwrap()
 }
 

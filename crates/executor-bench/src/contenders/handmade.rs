@@ -26,13 +26,13 @@ fn submit_spinning(
     }
 }
 
-/// Boxed closures in a crossbeam channel; unbounded if `SLOTS` is zero.
+/// Boxed closures in a crossbeam channel; unbounded if `SLOTS` is `usize::MAX`.
 pub struct BoxChannel<const SLOTS: usize>(crossbeam_channel::Sender<Box<dyn FnOnce() + Send>>);
 
 impl<const SLOTS: usize> Pool for BoxChannel<SLOTS> {
     fn new(workers: usize) -> Self {
         let (send, receive) = match SLOTS {
-            0 => crossbeam_channel::unbounded::<Box<dyn FnOnce() + Send>>(),
+            usize::MAX => crossbeam_channel::unbounded::<Box<dyn FnOnce() + Send>>(),
             _ => crossbeam_channel::bounded(SLOTS),
         };
         for receive in vec![receive; workers] {

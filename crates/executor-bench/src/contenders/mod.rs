@@ -6,12 +6,13 @@ mod fork_join;
 mod handmade;
 mod inline_task;
 mod our_fork_join;
-mod ours;
+pub mod ours;
 mod ours_scheduled;
 mod pools;
 mod runtimes;
 mod timers;
 pub mod traits;
+mod variants;
 
 use crate::case::Role::{self, Floor, Ours, Peer};
 use crate::case::{Case, Program};
@@ -24,6 +25,7 @@ use handmade::{BoxChannel, InlineArray};
 use runtimes::{Smol, Tasks, Tokio};
 use timers::Scheduled;
 use traits::{Pool, Runtime};
+use variants::{CachedPool, CachedRustyPool, MutexHeap, WithHooks, Wrapping};
 
 type Entry = (Role, &'static str, Suite);
 
@@ -47,6 +49,11 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-pool", w::execute::suite::<ours::DefaultPool>()),
         (Ours, "executor-pool", w::execute::bounded::<ours::DefaultPool>()),
         (Ours, "executor-pool", w::submit::suite::<ours::DefaultPool>()),
+        (Ours, "executor-pool", w::execute::large::<ours::DefaultPool>()),
+        (Ours, "executor-pool", w::execute::hooked::<ours::BlockingPool<WithHooks>>()),
+        (Ours, "executor-pool", w::execute::prioritized::<executor_pool::ThreadPoolExecutor>()),
+        (Ours, "executor-pool", w::execute::queueless::<CachedPool>()),
+        (Ours, "executor-pool", w::submit::cached::<CachedPool>()),
         (Ours, "executor-pool-unbounded", unbounded_pool::<ours::UnboundedPool>()),
         (Ours, "executor-forkjoin", w::fork_join::suite::<executor_forkjoin::ForkJoinPool>()),
         (Ours, "executor-forkjoin", w::fork_join::forks::<executor_forkjoin::ForkJoinPool>()),
@@ -54,6 +61,7 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-completable", completable::suite()),
         (Ours, "executor-scheduled", w::timers::cancelling::<ScheduledThreadPoolExecutor>()),
         (Ours, "executor-scheduled", w::timers::waiting::<ScheduledThreadPoolExecutor>()),
+        (Ours, "ours", w::scale::suite()),
     ]
 }
 
@@ -66,6 +74,14 @@ fn peer_entries() -> Vec<Entry> {
         (Peer, "tokio-blocking", unbounded_pool::<pools::TokioBlocking>()),
         // No crate here has a bound, so a bounded channel is what people write.
         (Peer, "box-channel", w::execute::bounded::<BoxChannel<BOUND>>()),
+        (Peer, "box-channel", w::execute::queueless::<BoxChannel<0>>()),
+        // Nor has any a priority.
+        (Peer, "mutex-heap", w::execute::prioritized::<MutexHeap>()),
+        (Peer, "rayon", w::execute::hooked::<Wrapping<rayon::ThreadPool>>()),
+        (Peer, "threadpool", w::execute::hooked::<Wrapping<threadpool::ThreadPool>>()),
+        (Peer, "rusty_pool", w::execute::hooked::<Wrapping<rusty_pool::ThreadPool>>()),
+        (Peer, "rusty_pool", w::submit::cached::<CachedRustyPool>()),
+        (Peer, "tokio-blocking", w::submit::cached::<pools::TokioBlocking>()),
         (Peer, "tokio", runtime::<Tokio>()),
         (Peer, "smol", runtime::<Smol>()),
         (Peer, "scheduled-thread-pool", w::timers::waiting::<Scheduled>()),
@@ -80,8 +96,8 @@ fn peer_entries() -> Vec<Entry> {
 #[rustfmt::skip]
 fn floor_entries() -> Vec<Entry> {
     vec![
-        (Floor, "box-channel", unbounded_pool::<BoxChannel<0>>()),
-        (Floor, "inline-array", unbounded_pool::<InlineArray<{ 1 << 20 }>>()),
+        (Floor, "box-channel", unbounded_pool::<BoxChannel<{ usize::MAX }>>()),
+        (Floor, "inline-array", small_tasks::<InlineArray<{ 1 << 20 }>>()),
         (Floor, "inline-array", w::execute::bounded::<InlineArray<BOUND>>()),
         (Floor, "caller-thread", w::execute::baseline::<Sequential>()),
         // Its cancel leaves the timer queued.
@@ -92,6 +108,10 @@ fn floor_entries() -> Vec<Entry> {
 }
 
 fn unbounded_pool<P: Pool>() -> Suite {
+    [small_tasks::<P>(), w::execute::large::<P>()].concat()
+}
+
+fn small_tasks<P: Pool>() -> Suite {
     [
         w::execute::suite::<P>(),
         w::execute::memory::<P>(),

@@ -2,26 +2,41 @@
 
 use super::traits::Pool;
 use executor_pool::prelude::*;
-use executor_pool::{RejectionPolicy, ThreadPoolExecutor};
+use executor_pool::{Builder, RejectionPolicy, ThreadPoolExecutor};
+use std::marker::PhantomData;
 
 /// With the default queue and its default bound.
-pub type DefaultPool = BlockingPool<false>;
+pub type DefaultPool = BlockingPool<()>;
 
 /// With the default queue and no bound, as the Rust peers have none.
-pub type UnboundedPool = BlockingPool<true>;
+pub type UnboundedPool = BlockingPool<Unbounded>;
 
-/// A fixed pool whose `execute` waits for room.
-pub struct BlockingPool<const UNBOUNDED: bool>(ThreadPoolExecutor);
+/// A departure from the default settings.
+pub trait Variant: Sync + 'static {
+    fn configure(builder: Builder) -> Builder {
+        builder
+    }
+}
 
-impl<const UNBOUNDED: bool> Pool for BlockingPool<UNBOUNDED> {
+impl Variant for () {}
+
+pub struct Unbounded;
+
+impl Variant for Unbounded {
+    fn configure(builder: Builder) -> Builder {
+        builder.queue_capacity(usize::MAX)
+    }
+}
+
+/// A pool whose `execute` waits for room.
+pub struct BlockingPool<V>(ThreadPoolExecutor, PhantomData<V>);
+
+impl<V: Variant> Pool for BlockingPool<V> {
     fn new(workers: usize) -> Self {
-        let mut builder = ThreadPoolExecutor::builder()
+        let builder = ThreadPoolExecutor::builder()
             .threads(workers)
             .rejection_policy(RejectionPolicy::Block);
-        if UNBOUNDED {
-            builder = builder.queue_capacity(usize::MAX);
-        }
-        Self(builder.build().unwrap())
+        Self(V::configure(builder).build().unwrap(), PhantomData)
     }
 
     fn execute(&self, task: impl FnOnce() + Send + 'static) {

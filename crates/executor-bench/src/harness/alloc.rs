@@ -46,6 +46,11 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// The bytes allocated and not freed since a [`Meter`] started.
+pub fn live_bytes() -> f64 {
+    LIVE_BYTES.load(Relaxed) as f64
+}
+
 /// Memory growth since its start. Use one per process.
 pub struct Meter {
     rss: f64,

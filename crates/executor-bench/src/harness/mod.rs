@@ -2,6 +2,7 @@
 
 pub mod alloc;
 pub mod os;
+pub mod shape;
 pub mod stats;
 pub mod tally;
 

@@ -50,6 +50,10 @@ impl<'a> Comparison<'a> {
             .min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
+    pub fn has_failed_peer(&self) -> bool {
+        self.failures().any(|case| case.role == Role::Peer)
+    }
+
     pub fn failures(&self) -> impl Iterator<Item = &'a Case> {
         let failed = self.entrants.iter().filter(|it| it.samples.is_none());
         failed.map(|entrant| entrant.case)
@@ -60,6 +64,18 @@ impl<'a> Entrant<'a> {
     pub fn new(case: &'a Case) -> Self {
         let samples = Some(Vec::new());
         Self { case, samples }
+    }
+
+    #[cfg(test)]
+    pub fn stub(contender: &str, role: Role, nanos: &[f64]) -> Entrant<'static> {
+        let sample = |&value| Sample {
+            values: vec![("ns".to_owned(), value)],
+            disturbed: false,
+        };
+        Entrant {
+            case: crate::harness::leak(Case::stub("run", contender, role)),
+            samples: Some(nanos.iter().map(sample).collect()),
+        }
     }
 
     /// `None` if it failed, or does not report this unit.
@@ -90,24 +106,13 @@ impl<'a> Entrant<'a> {
 mod tests {
     use super::*;
 
-    fn entrant(contender: &str, role: Role, nanos: &[f64]) -> Entrant<'static> {
-        let sample = |&value| Sample {
-            values: vec![("ns".to_owned(), value)],
-            disturbed: false,
-        };
-        Entrant {
-            case: crate::harness::leak(Case::stub("run", contender, role)),
-            samples: Some(nanos.iter().map(sample).collect()),
-        }
-    }
-
     #[test]
     fn the_best_peer_has_the_lowest_median_and_is_no_floor() {
         let entrants = vec![
-            entrant("ours", Role::Ours, &[2.0]),
-            entrant("erratic", Role::Peer, &[3.0, 9.0, 9.0]),
-            entrant("steady", Role::Peer, &[7.0, 5.0, 8.0, 4.0]),
-            entrant("floor", Role::Floor, &[1.0]),
+            Entrant::stub("ours", Role::Ours, &[2.0]),
+            Entrant::stub("erratic", Role::Peer, &[3.0, 9.0, 9.0]),
+            Entrant::stub("steady", Role::Peer, &[7.0, 5.0, 8.0, 4.0]),
+            Entrant::stub("floor", Role::Floor, &[1.0]),
         ];
         let comparison = Comparison { entrants };
         let (best, median) = comparison.best_peer("ns", Language::Rust).unwrap();
@@ -118,8 +123,8 @@ mod tests {
     #[test]
     fn ratios_use_the_first_of_ours_and_no_other_if_it_fails() {
         let entrants = vec![
-            entrant("default", Role::Ours, &[4.0]),
-            entrant("tuned", Role::Ours, &[2.0]),
+            Entrant::stub("default", Role::Ours, &[4.0]),
+            Entrant::stub("tuned", Role::Ours, &[2.0]),
         ];
         let mut comparison = Comparison { entrants };
         assert_eq!(comparison.our_median("ns"), Some(4.0));

@@ -1,8 +1,11 @@
 //! Turns samples into tables.
 
+pub mod chart;
+pub mod check;
 pub mod comparison;
 mod format;
 pub mod summary;
 pub mod tables;
+pub mod targets;
 
 pub const LEGEND: &str = "Ratio = their median / ours, so above 1 we are ahead.";

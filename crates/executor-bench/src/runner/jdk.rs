@@ -1,6 +1,7 @@
 //! Finds the JDK, and compiles and starts the contenders in `java/`.
 
 use crate::case::{Case, Program, Role};
+use crate::harness::shape::Shape;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use std::fs;
@@ -64,6 +65,11 @@ impl Jdk {
         if !case.workload.starts_with("light-") {
             java.args(["-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch"]);
         }
+        let Shape { workers, producers } = Shape::chosen();
+        java.args([
+            format!("-Dworkers={workers}"),
+            format!("-Dproducers={producers}"),
+        ]);
         java.args([MAIN_CLASS, &case.workload, &case.contender]);
         java
     }

@@ -3,7 +3,7 @@
 
 use crate::case::{Case, Program};
 use crate::contenders;
-use crate::harness::os;
+use crate::harness::{os, shape::Shape};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use std::process::{Command, Stdio};
@@ -42,6 +42,11 @@ pub fn take_in_child(case: &Case) -> Result<Sample> {
         Program::Java(jdk) => jdk.sample_command(case),
         Program::Rust(_) => {
             let mut command = Command::new(env::current_exe()?);
+            let Shape { workers, producers } = Shape::chosen();
+            command.args([
+                format!("--workers={workers}"),
+                format!("--producers={producers}"),
+            ]);
             command.args(["--sample", &case.workload, &case.contender]);
             command
         }

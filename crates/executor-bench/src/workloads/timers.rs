@@ -1,7 +1,7 @@
 //! Timer cost, lateness and memory.
 
-use super::WORKERS;
 use crate::contenders::traits::Timers;
+use crate::harness::shape::workers;
 use crate::harness::{Metrics, Suite, alloc::Meter, leak, mix, stats, tally};
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::thread;
@@ -56,47 +56,46 @@ fn schedule<T: Timers>(timers: &'static T, index: u64) -> impl FnOnce() {
     timers.schedule(delay(index), move || payload.fire())
 }
 
-fn await_release<T: Timers>() {
-    if T::CANCEL_RELEASES {
-        // The earliest timers do fire if a run takes over a second.
-        assert!(tally::drain(TIMERS) < TIMERS / 10, "cancelled timers fired");
+/// Times `run`, which schedules and cancels `count` timers, until all are released.
+fn per_pair<T: Timers>(count: u64, run: impl Fn()) -> f64 {
+    if !T::CANCEL_RELEASES {
+        // Such a pool grows with every run, so it gets only one.
+        return stats::nanos(run) / count as f64;
     }
-}
-
-/// A pool that keeps cancelled timers grows with every run, so it gets only one.
-fn per_pair<T: Timers>(run: impl Fn()) -> Metrics {
-    let nanos = match T::CANCEL_RELEASES {
-        true => stats::steady(|| stats::nanos(&run)),
-        false => stats::nanos(run),
-    };
-    vec![("ns/pair", nanos / TIMERS as f64)]
-}
-
-fn cancel_all<T: Timers>() -> Metrics {
-    let timers = leak(T::new(WORKERS));
-    per_pair::<T>(|| {
-        let pending: Vec<_> = (0..TIMERS).map(|i| schedule(timers, i)).collect();
-        pending.into_iter().for_each(|cancel| cancel());
-        await_release::<T>();
+    stats::per_op(count, || {
+        run();
+        // The earliest timers do fire if a run takes over a second.
+        assert!(tally::drain(count) < count / 10, "cancelled timers fired");
     })
 }
 
+/// Schedules them all, then cancels them all.
+pub fn per_cancelled<T: Timers>(count: u64) -> f64 {
+    let timers = leak(T::new(workers()));
+    per_pair::<T>(count, || {
+        let pending: Vec<_> = (0..count).map(|i| schedule(timers, i)).collect();
+        pending.into_iter().for_each(|cancel| cancel());
+    })
+}
+
+fn cancel_all<T: Timers>() -> Metrics {
+    vec![("ns/pair", per_cancelled::<T>(TIMERS))]
+}
+
 fn cancel_now<T: Timers>() -> Metrics {
-    let timers = leak(T::new(WORKERS));
+    let timers = leak(T::new(workers()));
     for i in 0..100_000 {
         std::mem::forget(timers.schedule(delay(!i), || ()));
     }
     thread::sleep(Duration::from_millis(100));
-    per_pair::<T>(|| {
-        (0..TIMERS).for_each(|i| schedule(timers, i)());
-        await_release::<T>();
-    })
+    let run = || (0..TIMERS).for_each(|i| schedule(timers, i)());
+    vec![("ns/pair", per_pair::<T>(TIMERS, run))]
 }
 
 /// Includes the handle that the caller keeps.
 fn memory<T: Timers>() -> Metrics {
     let meter = Meter::start();
-    let timers = leak(T::new(WORKERS));
+    let timers = leak(T::new(workers()));
     let pending: Vec<_> = (0..TIMERS / 4).map(|i| schedule(timers, i)).collect();
     thread::sleep(Duration::from_millis(300));
     meter.per_item(pending.leak().len() as u64)
@@ -135,7 +134,7 @@ impl Lateness {
 }
 
 fn fire<T: Timers>() -> Metrics {
-    let timers = leak(T::new(WORKERS));
+    let timers = leak(T::new(workers()));
     let lateness = Lateness::new(100_000);
     let first = Instant::now() + Duration::from_millis(200);
     for i in 0..100_000 {
@@ -147,7 +146,7 @@ fn fire<T: Timers>() -> Metrics {
 
 fn fixed_rate<T: Timers>() -> Metrics {
     const PERIOD: Duration = Duration::from_millis(1);
-    let timers = leak(T::new(WORKERS));
+    let timers = leak(T::new(workers()));
     let lateness = Lateness::new(1000);
     let first = Instant::now() + 10 * PERIOD;
     let mut tick = 0;

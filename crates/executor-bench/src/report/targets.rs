@@ -1,0 +1,75 @@
+//! What `--check` requires of each row.
+
+use self::Bar::{AnyPeer, AtMost, RustPeer};
+
+pub struct Target {
+    pub workload: &'static str,
+    pub unit: &'static str,
+    pub bar: Bar,
+}
+
+#[derive(Clone, Copy)]
+pub enum Bar {
+    /// The best peer's median over ours must reach the first ratio. The second is the aim.
+    AnyPeer(f64, f64),
+    /// We must be level with the best Rust peer.
+    RustPeer,
+    /// Our own median must not exceed this.
+    AtMost(f64),
+}
+
+const fn target(workload: &'static str, unit: &'static str, bar: Bar) -> Target {
+    Target {
+        workload,
+        unit,
+        bar,
+    }
+}
+
+/// How much more a task may cost at ten times the count.
+const GROWTH: f64 = 1.5;
+/// The same for a heap, which is a fifth deeper with a million entries than with 100,000.
+const HEAP_GROWTH: f64 = GROWTH * 1.2;
+/// The share of a burst's memory that may stay allocated.
+const KEPT_PERCENT: f64 = 2.0;
+
+#[rustfmt::skip]
+pub const TARGETS: &[Target] = &[
+    target("execute-1p", "ns/task", AnyPeer(3.0, 5.0)),
+    target("execute-4p", "ns/task", AnyPeer(1.8, 3.0)),
+    target("execute-64w", "ns/task", AnyPeer(3.0, 5.0)),
+    target("execute-bounded-1p", "ns/task", AnyPeer(3.5, 6.0)),
+    target("execute-bounded-4p", "ns/task", AnyPeer(3.5, 6.0)),
+    target("execute-5us", "ns/task", AnyPeer(0.97, 1.0)),
+    target("submit-get", "ns/task", AnyPeer(1.0, 1.5)),
+    target("ping-pong", "p50-us", AnyPeer(1.2, 3.0)),
+    target("cold-wake", "cpu-us/round", AnyPeer(0.8, 1.0)),
+    target("timer-cancel-now", "ns/pair", AnyPeer(1.0, 1.5)),
+    target("timer-cancel-all", "ns/pair", AnyPeer(1.0, 1.5)),
+    target("timer-fixed-rate", "p50-us", AnyPeer(0.95, 2.0)),
+    target("fj-fib", "ns/join", AnyPeer(1.1, 1.4)),
+    target("fj-tree-16m", "ms", AnyPeer(1.1, 1.4)),
+    target("fj-queens", "ms", AnyPeer(1.3, 1.7)),
+    target("fj-unbalanced", "ms", AnyPeer(1.3, 1.7)),
+    target("fj-quicksort", "ms", AnyPeer(0.95, 1.0)),
+    target("fj-tree-1k", "us", AnyPeer(0.8, 2.0)),
+    target("fj-handles", "ns/fork", AnyPeer(0.5, 1.0)),
+    target("stage-chain", "ns/stage", AnyPeer(0.7, 1.2)),
+    target("stage-all-of", "ns/task", AnyPeer(0.7, 1.2)),
+    target("stage-chain-async", "ns/stage", AnyPeer(1.2, 2.0)),
+    target("light-1m", "ms", AnyPeer(1.0, 1.5)),
+    target("light-1m", "peak-rss-mb", AnyPeer(1.0, 1.5)),
+    target("execute-large", "ns/task", RustPeer),
+    target("execute-hooks", "ns/task", RustPeer),
+    target("execute-priority", "ns/task", RustPeer),
+    target("hand-off-trip", "p50-us", RustPeer),
+    target("hand-off-stream", "ns/task", RustPeer),
+    target("scale-execute", "x-at-10x", AtMost(GROWTH)),
+    target("scale-submit-get", "x-at-10x", AtMost(GROWTH)),
+    target("scale-forks", "x-at-10x", AtMost(GROWTH)),
+    target("scale-stages", "x-at-10x", AtMost(GROWTH)),
+    target("scale-timers", "x-at-10x", AtMost(HEAP_GROWTH)),
+    target("burst-tasks", "kept-%", AtMost(KEPT_PERCENT)),
+    target("burst-timers", "kept-%", AtMost(KEPT_PERCENT)),
+    target("burst-virtual-threads", "kept-%", AtMost(KEPT_PERCENT)),
+];
