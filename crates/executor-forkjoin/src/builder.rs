@@ -2,7 +2,7 @@
 
 use crate::pool::{MAX_THREADS, Parts, Pool, check_parallelism};
 use crate::{ForkJoinHandle, ForkJoinPool};
-use executor_core::runtime::{Supervisor, ThreadOptions, Threads, available_cpus};
+use executor_core::runtime::{BacklogWatch, Supervisor, ThreadOptions, Threads, available_cpus};
 use executor_core::sync::{Arc, JoinHandle};
 use executor_core::{Clock, ConfigError, Hooks, WhenFull, WorkerThread};
 use std::time::Duration;
@@ -40,6 +40,7 @@ pub struct Builder {
     threads: ThreadOptions,
     hooks: Vec<Box<dyn Hooks>>,
     clock: Clock,
+    backlog_watch: Option<BacklogWatch>,
 }
 
 impl Builder {
@@ -127,6 +128,13 @@ impl Builder {
         self
     }
 
+    /// For the unbounded factories. Not a stable interface.
+    #[doc(hidden)]
+    pub fn watch_backlog(mut self, watch: BacklogWatch) -> Self {
+        self.backlog_watch = Some(watch);
+        self
+    }
+
     /// Makes the pool, or says which value cannot work. No thread starts until it is needed.
     pub fn build(self) -> Result<ForkJoinPool, ConfigError> {
         self.into_pool(false).map(ForkJoinPool::new)
@@ -160,6 +168,7 @@ impl Builder {
             keep_alive: self.keep_alive.unwrap_or(DEFAULT_KEEP_ALIVE),
             is_common,
             clock: self.clock,
+            backlog_watch: self.backlog_watch,
             threads: Threads::new(Arc::clone(&supervisor), self.threads),
             supervisor,
         };

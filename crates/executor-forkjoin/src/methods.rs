@@ -3,7 +3,7 @@
 //! A macro writes them twice. With `Deref` instead, `pool.clone()` would quietly give a handle.
 
 use crate::{ForkJoinHandle, ForkJoinPool};
-use executor_core::{ConfigError, Rejected, TaskHandle, WaitError};
+use executor_core::{ConfigError, Rejected, TaskHandle, WaitError, WhenFull};
 use std::time::Duration;
 
 macro_rules! pool_methods {
@@ -45,7 +45,22 @@ macro_rules! pool_methods {
                 F: Future + Send + 'static,
                 F::Output: Send,
             {
-                self.pool().spawn(future)
+                self.pool().spawn(future, self.pool().parts.when_full)
+            }
+
+            /// Like [`spawn`](Self::spawn), but never waits for room.
+            pub fn try_spawn<F>(&self, future: F) -> Result<TaskHandle<F::Output>, Rejected>
+            where
+                F: Future + Send + 'static,
+                F::Output: Send,
+            {
+                self.pool().spawn(future, WhenFull::Refuse)
+            }
+
+            /// Whether the caller is one of this pool's tasks or hooks. Not a stable interface.
+            #[doc(hidden)]
+            pub fn is_running_caller(&self) -> bool {
+                self.pool().parts.supervisor.is_overseeing()
             }
 
             /// Waits until nothing is queued or running. The pool stays open, and suspended

@@ -3,7 +3,9 @@
 use crate::pool::{Parts, Pool, Settings};
 use crate::queue::{ArrayBlockingQueue, BlockingQueue};
 use crate::{Growth, RejectionPolicy, ThreadPoolExecutor};
-use executor_core::runtime::{Moment, Supervisor, ThreadOptions, Threads, available_cpus};
+use executor_core::runtime::{
+    BacklogWatch, Moment, Supervisor, ThreadOptions, Threads, available_cpus,
+};
 use executor_core::sync::{Arc, JoinHandle};
 use executor_core::{Clock, ConfigError, Hooks, Task, WorkerThread};
 use std::time::Duration;
@@ -48,6 +50,7 @@ pub struct Builder {
     threads: ThreadOptions,
     hooks: Vec<Box<dyn Hooks>>,
     clock: Clock,
+    backlog_watch: Option<BacklogWatch>,
 }
 
 impl Builder {
@@ -164,6 +167,13 @@ impl Builder {
         self
     }
 
+    /// For the unbounded factories. Not a stable interface.
+    #[doc(hidden)]
+    pub fn watch_backlog(mut self, watch: BacklogWatch) -> Self {
+        self.backlog_watch = Some(watch);
+        self
+    }
+
     /// Makes the pool, or says which values cannot work. No thread starts until it is needed.
     pub fn build(self) -> Result<ThreadPoolExecutor, ConfigError> {
         self.build_as("pool")
@@ -201,6 +211,7 @@ impl Builder {
             strict_order: self.strict_order,
             propagate_span: self.propagate_span,
             clock: self.clock,
+            backlog_watch: self.backlog_watch,
             threads: Threads::new(Arc::clone(&supervisor), self.threads),
             supervisor,
         };

@@ -5,7 +5,7 @@ use crate::options::Options;
 use crate::queue::DelayedWorkQueue;
 use crate::scheduler::Scheduler;
 use crate::{ScheduledThreadPoolExecutor, SchedulerHandle};
-use executor_core::runtime::available_cpus;
+use executor_core::runtime::{BacklogWatch, available_cpus};
 use executor_core::sync::{Arc, JoinHandle};
 use executor_core::{Clock, ConfigError, Hooks, WorkerThread};
 use executor_pool::queue::locked::Locked;
@@ -123,6 +123,12 @@ impl Builder {
     pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
         self.clock = clock.into();
         self
+    }
+
+    /// For the unbounded factories. Not a stable interface.
+    #[doc(hidden)]
+    pub fn watch_backlog(self, watch: BacklogWatch) -> Self {
+        self.configure(|pool| pool.watch_backlog(watch))
     }
 
     /// Makes the scheduler, or says which values cannot work. No thread starts until it is needed.

@@ -1,5 +1,6 @@
 //! The parts from which this workspace's executors are built. Not a stable interface.
 
+mod backlog_watch;
 mod control;
 mod latch;
 mod ledger;
@@ -17,6 +18,7 @@ pub use crate::future::{Body, Link, Receipt, Step, Ticket, allocate};
 pub use crate::schedule::{Posting, Start, Timer, TimerQueue};
 pub use crate::task::Runnable;
 pub use crate::task::frame::TaskFrame;
+pub use backlog_watch::BacklogWatch;
 pub use control::{Control, ControlWord};
 pub use latch::Latch;
 pub use ledger::{Ledger, Tally};

@@ -38,7 +38,7 @@ use crate::virtual_thread::Registry;
 use counts::Counts;
 use desk::Desks;
 use executor_core::runtime::{
-    Control, Latch, Ledger, Subscribers, Supervisor, Threads, Waiters, WakeOrder,
+    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Threads, Waiters, WakeOrder,
 };
 use executor_core::sync::{Arc, CachePadded};
 use executor_core::{Clock, WhenFull};
@@ -52,6 +52,7 @@ pub(crate) struct Parts {
     pub(crate) keep_alive: Duration,
     pub(crate) is_common: bool,
     pub(crate) clock: Clock,
+    pub(crate) backlog_watch: Option<BacklogWatch>,
     pub(crate) supervisor: Arc<Supervisor>,
     pub(crate) threads: Arc<Threads>,
 }

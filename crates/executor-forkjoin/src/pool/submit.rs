@@ -59,6 +59,9 @@ impl Pool {
             true => self.signal_newcomer(),
             false => self.signal(),
         }
+        if let Some(watch) = &self.parts.backlog_watch {
+            watch.note_arrival(|| self.inbox.line.len());
+        }
         Ok(())
     }
 

@@ -28,7 +28,7 @@ use crate::pool::Pool;
 use crate::worker::current;
 use executor_core::runtime::{Link, Runnable, Step, Ticket, allocate};
 use executor_core::sync::{Arc, Mutex};
-use executor_core::{Rejected, RunOutcome, Task, TaskHandle};
+use executor_core::{Rejected, RunOutcome, Task, TaskHandle, WhenFull};
 use poll::Polled;
 use registry::Key;
 use std::future::poll_fn;
@@ -83,7 +83,11 @@ struct Turn {
 }
 
 impl Pool {
-    pub(crate) fn spawn<F>(self: &Arc<Self>, future: F) -> Result<TaskHandle<F::Output>, Rejected>
+    pub(crate) fn spawn<F>(
+        self: &Arc<Self>,
+        future: F,
+        when_full: WhenFull,
+    ) -> Result<TaskHandle<F::Output>, Rejected>
     where
         F: Future + Send + 'static,
         F::Output: Send,
@@ -95,7 +99,7 @@ impl Pool {
         let (ticket, receipt) = allocate(Polled::new(future), strand);
         let handle = TaskHandle::from_receipt(receipt.erase());
         let first_turn = Task::from_runnable(Turn { ticket, key: None });
-        (self.submit(first_turn, self.parts.when_full)).map(|()| handle)
+        (self.submit(first_turn, when_full)).map(|()| handle)
     }
 }
 

@@ -190,6 +190,9 @@ impl Pool {
         if workers < self.limits.load().core.max(1) {
             self.replace_expired_worker(workers);
         }
+        if let Some(watch) = &self.parts.backlog_watch {
+            watch.note_arrival(|| self.queue().len());
+        }
     }
 
     /// The workers that are left may all be blocked, and waiting for this very task.

@@ -32,7 +32,9 @@ pub use submit_async::SubmitAsync;
 
 use crate::Growth;
 use crate::queue::BlockingQueue;
-use executor_core::runtime::{Control, Latch, Ledger, Subscribers, Supervisor, Threads};
+use executor_core::runtime::{
+    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Threads,
+};
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, Mutex};
 use executor_core::{Clock, Task};
 use settings::SharedLimits;
@@ -44,6 +46,7 @@ pub(crate) struct Parts {
     pub(crate) strict_order: bool,
     pub(crate) propagate_span: bool,
     pub(crate) clock: Clock,
+    pub(crate) backlog_watch: Option<BacklogWatch>,
     pub(crate) supervisor: Arc<Supervisor>,
     pub(crate) threads: Arc<Threads>,
 }
