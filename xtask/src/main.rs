@@ -2,6 +2,7 @@
 
 mod bench;
 mod ci;
+mod jdk_diff;
 mod layers;
 mod loom;
 mod workspace;
@@ -23,6 +24,9 @@ enum Command {
     Layers,
     /// Run the loom models
     Loom(loom::Args),
+    /// Run fresh random scenarios on JDK 25 and on us, and show the first difference
+    #[command(disable_help_flag = true)]
+    JdkDiff(jdk_diff::Args),
     /// Measure our executors beside their peers
     #[command(disable_help_flag = true)]
     Bench(bench::Args),
@@ -45,6 +49,7 @@ fn run(command: Command) -> Result<()> {
         Command::Ci => ci::run(&workspace),
         Command::Layers => layers::run(&workspace),
         Command::Loom(args) => loom::run(&workspace, &args),
+        Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Bench(args) => bench::run(&workspace, &args),
     }
 }

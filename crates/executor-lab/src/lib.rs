@@ -1,4 +1,4 @@
-//! Replays scenarios that were recorded on the JDK, to compare the executors with it.
+//! Shows the executors at work step by step, and compares them with the JDK.
 //!
 //! ```
 //! let scenario = "\
@@ -20,17 +20,33 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `replay` | Goes through a file line by line |
-//! | `words`, `observation` | Read a step, and write what followed it |
+//! | `walk`, `words` | Go through a file line by line, and read a line |
+//! | `session` | Takes one scenario a step at a time |
 //! | `family` | Turns steps into calls, with a module for each kind of scenario |
 //! | `rig` | Holds tasks at gates, and knows when an executor's threads have settled |
+//! | `snapshot` | What can be seen of an executor then |
+//! | `observation`, `display` | Write that for `diff`, and draw and explain it for people |
+//! | `replay`, `show`, `play`, `generate`, `jdk` | The commands |
 //!
 #![doc = include_str!("../FORMAT.md")]
 
+mod display;
 mod family;
+mod generate;
+mod jdk;
 mod observation;
+mod play;
 mod replay;
 mod rig;
+mod session;
+mod show;
+mod snapshot;
+mod walk;
 mod words;
 
-pub use replay::{Error, replay};
+pub use generate::generate;
+pub use jdk::Jdk;
+pub use play::{Play, Reply};
+pub use replay::replay;
+pub use show::show;
+pub use walk::Error;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::fmt;
 
 /// The words that nobody has taken yet. Whatever is left at the [`end`](Self::end) is a mistake.
+#[derive(Clone)]
 pub(crate) struct Words<'a>(VecDeque<&'a str>);
 
 /// One word, and what it stands for, so that a complaint can name both.

@@ -1,8 +1,9 @@
 //! Scenarios for `ThreadPoolExecutor`.
 
-use super::Family;
-use crate::observation::{Observation, join, list};
-use crate::rig::{Fate, Gate, Id, Rig, Workers, id_of};
+use super::{Family, Kind, SHARED_STEPS};
+use crate::observation::{join, list};
+use crate::rig::{Fate, Future, Gate, Id, Rig, Workers, id_of};
+use crate::snapshot::{PoolSnapshot, Snapshot};
 use crate::words::{Word, Words};
 use anyhow::{Result, bail};
 use executor_pool::queue::{
@@ -16,16 +17,34 @@ use std::time::Duration;
 /// Any length would do, since only `expire` moves the clock.
 const LONG: Duration = Duration::from_secs(60);
 
-const STEPS: &str = "execute, submit, remove, purge, prestart, prestart-all, set-core, set-max, \
-                     core-timeout, expire";
+pub(super) const KIND: Kind = Kind {
+    name: "pool",
+    defaults: "core=1 max=2 queue=array:2 policy=abort keep-alive=long core-timeout=no",
+    steps: &[STEPS, SHARED_STEPS],
+    start: |settings| Ok(Box::new(Pool::start(settings)?)),
+};
 
-pub(super) struct Pool {
+#[rustfmt::skip]
+const STEPS: &[(&str, &str)] = &[
+    ("execute ID [stubborn]", "Offer a task, which runs until a step ends it"),
+    ("submit ID [stubborn]", "The same, with a future"),
+    ("remove ID", "Take a task out of the queue"),
+    ("purge", "Take the cancelled tasks out of the queue"),
+    ("prestart", "Start a missing core worker"),
+    ("prestart-all", "Start every missing core worker"),
+    ("set-core N", "Change the core size"),
+    ("set-max N", "Change the maximum size"),
+    ("core-timeout yes|no", "Whether core workers expire too"),
+    ("expire", "Let the idle workers' keep-alive run out"),
+];
+
+struct Pool {
     rig: Rig<ThreadPoolExecutor>,
     has_priorities: bool,
 }
 
 impl Pool {
-    pub(super) fn start(settings: &mut Words<'_>) -> Result<Self> {
+    fn start(settings: &mut Words<'_>) -> Result<Self> {
         let workers = Workers::new();
         let queue = settings.setting("queue")?;
         let pool = builder_with(queue)?
@@ -43,32 +62,6 @@ impl Pool {
         })
     }
 
-    fn perform(&mut self, verb: &str, words: &mut Words<'_>) -> Result<String> {
-        let pool = self.rig.executor();
-        Ok(match verb {
-            "execute" => self.offer(words, Offer::Execute)?,
-            "submit" => self.offer(words, Offer::Submit)?,
-            "remove" => self.remove(words)?.to_string(),
-            "purge" => {
-                pool.purge();
-                "ok".into()
-            }
-            "prestart" => format!("started={}", u8::from(pool.prestart_core_thread())),
-            "prestart-all" => format!("started={}", pool.prestart_all_core_threads()),
-            "set-core" => tuned(pool.set_core_threads(words.word("the size")?.size()?)),
-            "set-max" => tuned(pool.set_max_threads(words.word("the size")?.size()?)),
-            "core-timeout" => {
-                tuned(pool.set_allow_core_timeout(words.word("the answer")?.yes_or_no()?))
-            }
-            "expire" => {
-                self.rig.workers.clock().advance(LONG);
-                "ok".into()
-            }
-            "shutdown-now" => join(["ok", &list("returned", self.rig.shutdown_now()?)], " "),
-            _ => self.rig.perform(verb, words, STEPS)?,
-        })
-    }
-
     fn offer(&mut self, words: &mut Words<'_>, offer: Offer) -> Result<String> {
         let id = self.rig.tasks.add(words)?;
         let gate = match words.flag("stubborn") {
@@ -81,7 +74,7 @@ impl Pool {
             Offer::Execute => Task::new(body),
             Offer::Submit => {
                 let (task, future) = FutureTask::new(body).split();
-                self.rig.tasks.set_future(id, future);
+                self.rig.tasks.set_future(id, Future::Task(future));
                 task
             }
         };
@@ -144,25 +137,43 @@ impl Pool {
 }
 
 impl Family for Pool {
-    fn step(&mut self, verb: &str, words: &mut Words<'_>) -> Result<Observation> {
-        let outcome = self.perform(verb, words)?;
-        let Rig { workers, tasks, .. } = &self.rig;
-        workers.settle()?;
-        let stats = self.rig.executor().stats();
-        Ok(Observation::new(outcome)
-            .section([
-                self.rig.state().into(),
-                format!("size={}", stats.pool_size),
-                format!("active={}", stats.active),
-                format!("largest={}", stats.largest_pool_size),
-                format!("completed={}", stats.completed),
-            ])
-            .section([
-                list("busy", workers.busy()),
-                list("queue", self.queue()?),
-                list("interrupted", workers.interrupted()),
-            ])
-            .section(tasks.fates()))
+    fn perform(&mut self, verb: &str, words: &mut Words<'_>) -> Result<Option<String>> {
+        let pool = self.rig.executor();
+        Ok(Some(match verb {
+            "execute" => self.offer(words, Offer::Execute)?,
+            "submit" => self.offer(words, Offer::Submit)?,
+            "remove" => self.remove(words)?.to_string(),
+            "purge" => {
+                pool.purge();
+                "ok".into()
+            }
+            "prestart" => format!("started={}", u8::from(pool.prestart_core_thread())),
+            "prestart-all" => format!("started={}", pool.prestart_all_core_threads()),
+            "set-core" => tuned(pool.set_core_threads(words.word("the size")?.size()?)),
+            "set-max" => tuned(pool.set_max_threads(words.word("the size")?.size()?)),
+            "core-timeout" => {
+                tuned(pool.set_allow_core_timeout(words.word("the answer")?.yes_or_no()?))
+            }
+            "expire" => {
+                self.rig.workers.clock().advance(LONG);
+                "ok".into()
+            }
+            "shutdown-now" => join(["ok", &list("returned", self.rig.shutdown_now()?)], " "),
+            _ => return self.rig.perform(verb, words),
+        }))
+    }
+
+    fn snapshot(&self) -> Result<Snapshot> {
+        let pool = self.rig.executor();
+        Ok(Snapshot::Pool(PoolSnapshot {
+            activity: self.rig.activity()?,
+            queue: self.queue()?,
+            capacity: Some(pool.queue_capacity()).filter(|&bound| bound != usize::MAX),
+            has_priorities: self.has_priorities,
+            core: pool.core_threads(),
+            max: pool.max_threads(),
+            core_timeout: pool.allows_core_timeout(),
+        }))
     }
 }
 

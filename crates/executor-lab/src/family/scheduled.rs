@@ -1,14 +1,14 @@
 //! Scenarios for `ScheduledThreadPoolExecutor`.
 
-use super::Family;
-use crate::observation::{Observation, join, list};
-use crate::rig::{Gate, Id, Rig, Workers, fail};
+use super::{Family, Kind, SHARED_STEPS};
+use crate::observation::{join, list};
+use crate::rig::{Fate, Future, Gate, Id, Rig, Workers, fail};
+use crate::snapshot::{Activity, Place, Run, SchedulerSnapshot, Snapshot, Tick, Timer, Timing};
 use crate::words::Words;
 use anyhow::{Result, bail};
 use executor_scheduled::{ScheduledThreadPoolExecutor, prelude::*};
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,26 +17,39 @@ const TICK: Duration = Duration::from_millis(1);
 /// Each tick is settled on its own, so many more than this in one step would look like a hang.
 const MAX_ADVANCE: u32 = 100_000;
 
-const STEPS: &str = "schedule, fixed-rate, fixed-delay, advance";
+pub(super) const KIND: Kind = Kind {
+    name: "scheduled",
+    defaults: "core=1 remove-on-cancel=yes delayed-after-shutdown=yes periodic-after-shutdown=no",
+    steps: &[STEPS, SHARED_STEPS],
+    start: |settings| Ok(Box::new(Scheduled::start(settings)?)),
+};
 
-pub(super) struct Scheduled {
+#[rustfmt::skip]
+const STEPS: &[(&str, &str)] = &[
+    ("schedule ID after=D [gated]", "Run once; if gated, until a step ends it"),
+    ("fixed-rate ID after=D every=P [gated]", "Repeat, counting from each deadline"),
+    ("fixed-delay ID after=D every=P [gated]", "Repeat, counting from each run's end"),
+    ("advance N", "Move the clock by N ticks"),
+];
+
+struct Scheduled {
     rig: Rig<ScheduledThreadPoolExecutor>,
-    now: u64,
+    plans: BTreeMap<Id, Plan>,
     runs: Arc<Mutex<Runs>>,
-    /// With several threads, the order in which runs begin is a race.
-    shows_order: bool,
+}
+
+/// What a step asked of a timer that was accepted.
+struct Plan {
+    timing: Timing,
+    first_due: Tick,
+    body: Body,
 }
 
 #[derive(Default)]
 struct Runs {
+    now: Tick,
     counts: BTreeMap<Id, u32>,
-    begun_in_this_step: Vec<Id>,
-}
-
-enum Timing {
-    Once,
-    FixedRate(Duration),
-    FixedDelay(Duration),
+    begun_in_this_step: Vec<Run>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +60,7 @@ enum Body {
 }
 
 impl Scheduled {
-    pub(super) fn start(settings: &mut Words<'_>) -> Result<Self> {
+    fn start(settings: &mut Words<'_>) -> Result<Self> {
         let workers = Workers::new();
         let threads = settings.setting("core")?.size()?;
         let mut option = |key| settings.setting(key)?.yes_or_no();
@@ -61,54 +74,61 @@ impl Scheduled {
             .build()?;
         Ok(Self {
             rig: Rig::new(scheduler, workers),
-            now: 0,
+            plans: BTreeMap::new(),
             runs: Arc::default(),
-            shows_order: threads == 1,
         })
-    }
-
-    fn perform(&mut self, verb: &str, words: &mut Words<'_>) -> Result<String> {
-        match verb {
-            "schedule" => self.schedule(Timing::Once, words),
-            "fixed-rate" => self.schedule(Timing::FixedRate(ticks(words, "every")?), words),
-            "fixed-delay" => self.schedule(Timing::FixedDelay(ticks(words, "every")?), words),
-            "advance" => {
-                for _ in 0..words
-                    .word("the number of ticks")?
-                    .number_up_to(MAX_ADVANCE)?
-                {
-                    self.now += 1;
-                    self.rig.workers.clock().advance(TICK);
-                    self.rig.workers.settle()?;
-                }
-                Ok("ok".into())
-            }
-            "shutdown-now" => {
-                let mut returned = self.rig.shutdown_now()?;
-                returned.sort_unstable();
-                Ok(join(["ok", &list("returned", returned)], " "))
-            }
-            _ => self.rig.perform(verb, words, STEPS),
-        }
     }
 
     fn schedule(&mut self, timing: Timing, words: &mut Words<'_>) -> Result<String> {
         let id = self.rig.tasks.add(words)?;
-        let after = ticks(words, "after")?;
-        let run = self.runner(id, Body::read(words)?);
-        let scheduler = self.rig.executor();
+        let after = words.setting("after")?.number()?;
+        let body = Body::read(words)?;
+        let (scheduler, delay, run) = (self.rig.executor(), TICK * after, self.runner(id, body));
         let scheduled = match timing {
-            Timing::Once => scheduler.schedule(after, run),
-            Timing::FixedRate(every) => scheduler.schedule_at_fixed_rate(after, every, run),
-            Timing::FixedDelay(every) => scheduler.schedule_with_fixed_delay(after, every, run),
+            Timing::Once => scheduler.schedule(delay, run),
+            Timing::FixedRate(every) => scheduler.schedule_at_fixed_rate(delay, TICK * every, run),
+            Timing::FixedDelay(every) => {
+                scheduler.schedule_with_fixed_delay(delay, TICK * every, run)
+            }
         };
         match scheduled {
             Ok(future) => {
-                self.rig.tasks.set_future(id, future.into());
+                self.rig.tasks.set_future(id, Future::Timer(future));
+                let first_due = self.runs.lock().now + Tick::from(after);
+                self.plans.insert(
+                    id,
+                    Plan {
+                        timing,
+                        first_due,
+                        body,
+                    },
+                );
                 Ok("accepted".into())
             }
             Err(rejected) => self.rig.tasks.reject(id, rejected),
         }
+    }
+
+    fn advance(&self, ticks: u32) -> Result<String> {
+        for _ in 0..ticks {
+            self.runs.lock().now += 1;
+            self.rig.workers.clock().advance(TICK);
+            self.rig.workers.settle()?;
+        }
+        Ok("ok".into())
+    }
+
+    /// A handle tells only how long is left, and says 0 for a timer that is due, running or over.
+    fn place(&self, id: Id, now: Tick, activity: &Activity) -> Result<Place> {
+        let left = self.rig.tasks.future(id)?.delay().as_nanos() / TICK.as_nanos();
+        let is_waiting = activity.has(id, Fate::Pending)
+            && !activity.busy.contains(&id)
+            && !activity.returned.contains(&id);
+        Ok(match left {
+            0 if is_waiting => Place::Overdue,
+            0 => Place::Elsewhere,
+            _ => Place::DueAt(now + Tick::try_from(left)?),
+        })
     }
 
     fn runner(&self, id: Id, body: Body) -> impl Fn() + use<> {
@@ -125,33 +145,55 @@ impl Scheduled {
 }
 
 impl Family for Scheduled {
-    fn step(&mut self, verb: &str, words: &mut Words<'_>) -> Result<Observation> {
-        let outcome = self.perform(verb, words)?;
-        let Rig { workers, tasks, .. } = &self.rig;
-        workers.settle()?;
-        let mut runs = self.runs.lock();
-        let order = mem::take(&mut runs.begun_in_this_step);
-        let counts = runs.counts.iter().map(|(id, n)| format!("{id}:{n}"));
-        Ok(Observation::new(outcome)
-            .section([
-                self.rig.state().into(),
-                format!("now={}", self.now),
-                format!("queued={}", self.rig.executor().stats().queued),
-            ])
-            .section([
-                list("order", order.iter().filter(|_| self.shows_order)),
-                list("runs", counts),
-                list("busy", workers.busy()),
-                list("interrupted", workers.interrupted()),
-            ])
-            .section(tasks.fates()))
+    fn perform(&mut self, verb: &str, words: &mut Words<'_>) -> Result<Option<String>> {
+        self.runs.lock().begun_in_this_step.clear();
+        let mut every = || words.setting("every")?.number();
+        Ok(Some(match verb {
+            "schedule" => self.schedule(Timing::Once, words)?,
+            "fixed-rate" => self.schedule(Timing::FixedRate(every()?), words)?,
+            "fixed-delay" => self.schedule(Timing::FixedDelay(every()?), words)?,
+            "advance" => self.advance(
+                words
+                    .word("the number of ticks")?
+                    .number_up_to(MAX_ADVANCE)?,
+            )?,
+            "shutdown-now" => {
+                let mut returned = self.rig.shutdown_now()?;
+                returned.sort_unstable();
+                join(["ok", &list("returned", returned)], " ")
+            }
+            _ => return self.rig.perform(verb, words),
+        }))
+    }
+
+    fn snapshot(&self) -> Result<Snapshot> {
+        let activity = self.rig.activity()?;
+        let runs = self.runs.lock();
+        let timers = self.plans.iter().map(|(&id, plan)| {
+            Ok(Timer {
+                id,
+                timing: plan.timing,
+                first_due: plan.first_due,
+                is_gated: matches!(plan.body, Body::Gated),
+                runs: runs.counts.get(&id).copied().unwrap_or(0),
+                place: self.place(id, runs.now, &activity)?,
+            })
+        });
+        Ok(Snapshot::Scheduler(SchedulerSnapshot {
+            timers: timers.collect::<Result<_>>()?,
+            activity,
+            now: runs.now,
+            begun: runs.begun_in_this_step.clone(),
+            threads: self.rig.executor().threads(),
+            removes_on_cancel: self.rig.executor().removes_on_cancel(),
+        }))
     }
 }
 
 impl Runs {
     /// Returns which run of the task this is, counted from 1.
     fn begin(&mut self, id: Id) -> u32 {
-        self.begun_in_this_step.push(id);
+        self.begun_in_this_step.push(Run { id, tick: self.now });
         let count = self.counts.entry(id).or_default();
         *count += 1;
         *count
@@ -169,8 +211,4 @@ impl Body {
             (false, None) => Self::Instant,
         })
     }
-}
-
-fn ticks(words: &mut Words<'_>, key: &'static str) -> Result<Duration> {
-    Ok(TICK * words.setting(key)?.number()?)
 }

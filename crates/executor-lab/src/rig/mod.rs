@@ -1,14 +1,17 @@
 //! An executor with threads under test, and the steps that all such executors share.
 
+mod future;
 mod tasks;
 mod workers;
 
+pub(crate) use future::Future;
 pub(crate) use tasks::{Fate, Id, Tasks, id_of};
 pub(crate) use workers::{Gate, Workers, fail};
 
+use crate::snapshot::Activity;
 use crate::words::Words;
-use anyhow::{Result, bail};
-use executor_pool::{ExecutorService, RunState, Task};
+use anyhow::Result;
+use executor_pool::{ExecutorService, Task};
 use std::mem;
 use workers::{Ending, PATIENCE};
 
@@ -18,7 +21,7 @@ pub(crate) struct Rig<E: ExecutorService> {
     pub(crate) workers: Workers,
     pub(crate) tasks: Tasks,
     /// What `shutdown_now` handed back. Dropping these would cancel their futures.
-    returned: Vec<Task>,
+    returned: Vec<(Id, Task)>,
 }
 
 impl<E: ExecutorService> Rig<E> {
@@ -36,51 +39,44 @@ impl<E: ExecutorService> Rig<E> {
         self.executor.as_ref().expect("only the drop takes it")
     }
 
-    /// Performs a shared step. The family's `own_steps` are listed if `verb` is none of them.
-    pub(crate) fn perform(
-        &self,
-        verb: &str,
-        words: &mut Words<'_>,
-        own_steps: &str,
-    ) -> Result<String> {
+    /// Performs a shared step, and returns `None` if `verb` is not one.
+    pub(crate) fn perform(&self, verb: &str, words: &mut Words<'_>) -> Result<Option<String>> {
         match verb {
             "finish" => (self.workers).release(self.tasks.named(words)?, Ending::Return)?,
             "fail" => (self.workers).release(self.tasks.named(words)?, Ending::Panic)?,
-            "cancel" => return Ok(self.cancel(words)?.to_string()),
+            "cancel" => {
+                let future = self.tasks.future(self.tasks.named(words)?)?;
+                return Ok(Some(future.cancel(words.flag("interrupt")).to_string()));
+            }
             "shutdown" => self.executor().shutdown(),
-            _ => bail!(
-                "unknown step {verb:?}; this family has {own_steps}, finish, fail, cancel, \
-                 shutdown and shutdown-now"
-            ),
+            _ => return Ok(None),
         }
-        Ok("ok".into())
-    }
-
-    fn cancel(&self, words: &mut Words<'_>) -> Result<bool> {
-        let future = self.tasks.future(self.tasks.named(words)?)?;
-        Ok(match words.flag("interrupt") {
-            true => future.cancel_and_interrupt(),
-            false => future.cancel(),
-        })
+        Ok(Some("ok".into()))
     }
 
     /// Returns the tasks that were handed back, in the executor's order.
     pub(crate) fn shutdown_now(&mut self) -> Result<Vec<Id>> {
-        let returned = self.executor().shutdown_now();
-        let ids = returned
-            .iter()
-            .map(|task| self.tasks.identify(task))
-            .collect();
-        self.returned.extend(returned);
-        ids
+        let mut ids = Vec::new();
+        for task in self.executor().shutdown_now() {
+            let id = self.tasks.identify(&task)?;
+            self.returned.push((id, task));
+            ids.push(id);
+        }
+        Ok(ids)
     }
 
-    pub(crate) fn state(&self) -> &'static str {
-        match self.executor().run_state() {
-            RunState::Running => "running",
-            RunState::Shutdown | RunState::Stop | RunState::Tidying => "shutting-down",
-            RunState::Terminated => "terminated",
-        }
+    /// Waits until nothing more can happen, and looks.
+    pub(crate) fn activity(&self) -> Result<Activity> {
+        self.workers.settle()?;
+        Ok(Activity {
+            state: self.executor().run_state(),
+            stats: self.executor().stats(),
+            busy: self.workers.busy(),
+            interrupted: self.workers.interrupted(),
+            returned: self.returned.iter().map(|&(id, _)| id).collect(),
+            fates: self.tasks.fates(),
+            next_id: self.tasks.next_id(),
+        })
     }
 }
 

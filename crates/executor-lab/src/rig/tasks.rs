@@ -1,9 +1,9 @@
 //! The tasks of a scenario, and what became of each.
 
-use crate::observation::list;
+use super::Future;
 use crate::words::Words;
 use anyhow::{Context, Result, bail, ensure};
-use executor_pool::{RejectReason, Rejected, Task, TaskHandle, TaskState};
+use executor_pool::{RejectReason, Rejected, Task, TaskState};
 use std::collections::BTreeMap;
 
 /// A task's number. In a pool it is also the task's name.
@@ -27,7 +27,7 @@ pub(crate) enum Fate {
 }
 
 impl Fate {
-    fn of(future: &TaskHandle<()>) -> Self {
+    fn of(future: &Future) -> Self {
         match future.state() {
             TaskState::Succeeded => Self::Done,
             TaskState::Panicked => Self::Failed,
@@ -36,7 +36,12 @@ impl Fate {
         }
     }
 
-    fn name(self) -> &'static str {
+    /// Whether the task left the executor without running, so that no step may name it.
+    pub(crate) fn is_gone(self) -> bool {
+        self >= Self::Rejected
+    }
+
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Pending => "pending",
             Self::Done => "done",
@@ -54,7 +59,7 @@ pub(crate) struct Tasks(BTreeMap<Id, Record>);
 
 #[derive(Default)]
 struct Record {
-    future: Option<TaskHandle<()>>,
+    future: Option<Future>,
     /// How it left the executor without running. This hides the state of the future.
     gone: Option<Fate>,
 }
@@ -63,13 +68,17 @@ impl Tasks {
     /// Reads the id of a new task. Ties are broken by id, so ids must follow the order of arrival.
     pub(crate) fn add(&mut self, words: &mut Words<'_>) -> Result<Id> {
         let id = words.word("the task's id")?.number()?;
-        let next = self.0.last_key_value().map_or(1, |(last, _)| last + 1);
+        let next = self.next_id();
         ensure!(
             id >= next,
             "task ids count up from 1, so the next is {next}, not {id}"
         );
         self.0.insert(id, Record::default());
         Ok(id)
+    }
+
+    pub(crate) fn next_id(&self) -> Id {
+        self.0.last_key_value().map_or(1, |(last, _)| last + 1)
     }
 
     /// Reads the id of a task that a step may name.
@@ -91,12 +100,12 @@ impl Tasks {
         }
     }
 
-    pub(crate) fn future(&self, id: Id) -> Result<&TaskHandle<()>> {
+    pub(crate) fn future(&self, id: Id) -> Result<&Future> {
         let future = self.0.get(&id).and_then(|record| record.future.as_ref());
         future.with_context(|| format!("task {id} has no future; use submit in place of execute"))
     }
 
-    pub(crate) fn set_future(&mut self, id: Id, future: TaskHandle<()>) {
+    pub(crate) fn set_future(&mut self, id: Id, future: Future) {
         self.0.entry(id).or_default().future = Some(future);
     }
 
@@ -115,14 +124,13 @@ impl Tasks {
         }
     }
 
-    /// The fields of an observation's last section.
-    pub(crate) fn fates(&self) -> impl Iterator<Item = String> {
-        let mut ids = BTreeMap::<Fate, Vec<Id>>::new();
-        for (&id, Record { future, gone }) in &self.0 {
-            if let Some(fate) = gone.or_else(|| future.as_ref().map(Fate::of)) {
-                ids.entry(fate).or_default().push(id);
-            }
-        }
-        ids.into_iter().map(|(fate, ids)| list(fate.name(), ids))
+    /// A task without a future has a fate only once it is gone.
+    pub(crate) fn fates(&self) -> BTreeMap<Id, Fate> {
+        let fate = |record: &Record| record.gone.or_else(|| record.future.as_ref().map(Fate::of));
+        (self
+            .0
+            .iter()
+            .filter_map(|(&id, record)| Some((id, fate(record)?))))
+        .collect()
     }
 }

@@ -1,7 +1,10 @@
 //! The lab's tests.
 
 mod command;
+mod explanations;
+mod generating;
 mod mistakes;
+mod playing;
 mod recordings;
 
 const POOL: &str = "pool core=1 max=1 queue=array:1 policy=abort keep-alive=long core-timeout=no";

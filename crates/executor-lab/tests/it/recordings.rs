@@ -31,3 +31,8 @@ fn stages_do_what_the_jdk_did() {
 fn the_classic_behaviours_are_the_jdks() {
     assert_replays(include_str!("../../scenarios/named.txt"));
 }
+
+#[test]
+fn the_tour_shows_what_the_jdk_did() {
+    assert_replays(include_str!("../../scenarios/tour.txt"));
+}
