@@ -55,7 +55,8 @@ pub trait ExecutorService: Executor {
     fn shutdown(&self);
 
     /// Also [interrupts](crate::interrupt) the running tasks, and returns the queued ones.
-    /// Dropping those cancels their handles.
+    /// Dropping those cancels their handles. A scope's tasks come back
+    /// [cancelled already](Task::cancel_if_scoped).
     #[doc(alias = "shutdownNow")]
     fn shutdown_now(&self) -> Vec<Task>;
 

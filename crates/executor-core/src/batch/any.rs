@@ -7,6 +7,7 @@ use crate::runtime::{Help, Wait, worker};
 use crate::sync::{Arc, Backoff, Mutex};
 use crate::{Executor, Failure, InvokeError, Task, WaitError};
 use std::collections::BTreeMap;
+use std::mem;
 use std::time::Duration;
 
 pub(crate) fn invoke_any<T: Send + 'static, E: Send + 'static>(
@@ -75,7 +76,7 @@ impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
         f: impl FnOnce() -> Result<T, E> + Send + 'static,
     ) -> Result<Option<T>, InvokeError<E>> {
         let (mut task, receipt) = self.entrant(index, f);
-        let mut grace = Backoff::new();
+        let (mut grace, mut unused_policy) = (Backoff::new(), Policy::Apply);
         loop {
             while let Some(ended) = self.entrants.poll() {
                 if let Some(value) = self.judge(ended) {
@@ -85,7 +86,7 @@ impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
             // The policy may block or run the task here, which would hide an earlier one's success.
             let policy = match self.has_outstanding() {
                 true => Policy::Bypass,
-                false => Policy::Apply,
+                false => mem::replace(&mut unused_policy, Policy::Bypass),
             };
             let offered = self.batch.offer(self.executor, task, policy);
             let Some((full, _)) = offered.map_err(InvokeError::Rejected)? else {
@@ -115,7 +116,7 @@ impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
         let podium = Arc::clone(&self.podium);
         let announce = move |_: &T| {
             let mut podium = podium.lock();
-            let is_first = !std::mem::replace(&mut podium.is_taken, true);
+            let is_first = !mem::replace(&mut podium.is_taken, true);
             let loser = (podium.run_by_caller).take_if(|(other, _)| is_first && *other != index);
             drop(podium);
             if let Some((_, loser)) = loser {

@@ -6,6 +6,8 @@ use crate::runtime::{Wait, worker};
 use crate::sync::{Arc, Backoff};
 use crate::task::frame;
 use crate::{Clock, Executor, RejectReason, Rejected, Task, TaskState, WaitError};
+use std::cell::Cell;
+use std::mem;
 use std::task::Waker;
 use std::time::Duration;
 
@@ -28,18 +30,17 @@ pub(crate) enum Setback {
     GaveWay(Task),
 }
 
-/// Whether a full executor may use its rejection policy.
+/// Whether a full executor may use its rejection policy. It may do so once for each task: a policy
+/// can wait, or call the user's handler.
 #[derive(Clone, Copy)]
 pub(super) enum Policy {
     Apply,
     Bypass,
 }
 
-/// The other members, as one that is submitting sees them.
-enum Siblings {
-    None,
-    Queued,
-    Running,
+crate::per_thread! {
+    /// Whether an executor has accepted a member from this thread since it last gave up on one.
+    static WAS_ACCEPTED: Cell<bool> = Cell::new(false);
 }
 
 impl Batch {
@@ -57,6 +58,7 @@ impl Batch {
         };
         match answer {
             Ok(()) => {
+                _ = WAS_ACCEPTED.try_with(|was| was.set(true));
                 self.enrol(link);
                 Ok(None)
             }
@@ -73,10 +75,13 @@ impl Batch {
         wait: &mut Wait<'_>,
         give_way: GiveWay<'_>,
     ) -> Result<(), Setback> {
-        let policy = give_way.map_or(Policy::Apply, |_| Policy::Bypass);
+        let mut policy = match give_way.is_some() || self.is_on_foreign_worker() {
+            true => Policy::Bypass,
+            false => Policy::Apply,
+        };
         let (mut grace, mut next_look) = (Backoff::new(), FIRST_LOOK);
         while !task.is_cancelled() {
-            let offered = self.offer(executor, task, policy);
+            let offered = self.offer(executor, task, mem::replace(&mut policy, Policy::Bypass));
             let Some((full, link)) = offered.map_err(Setback::Refused)? else {
                 break;
             };
@@ -84,24 +89,25 @@ impl Batch {
             if gives_way() {
                 return Err(Setback::GaveWay(full.into_task()));
             }
-            let siblings = self.siblings_of_caller(&link);
-            let has_helped = match siblings {
+            let may_wait = self.may_wait_for_members(&link);
+            let has_helped = match may_wait {
+                true => self.help().ok(),
+                false if full.is_order_strict() => None,
                 // Running a sibling, which submits in its turn, would nest without limit.
-                Some(Siblings::Running) => Ok(false),
-                Some(_) => self.help_from(&mut 0),
-                None => self.help(),
+                false if self.has_running_sibling() => Some(false),
+                false => self.help_from(&mut 0).ok(),
             };
-            task = match (has_helped, siblings) {
-                (Err(_), _) => {
+            task = match has_helped {
+                None => {
                     let refused = Rejected::new(full.into_task(), RejectReason::WouldDeadlock);
                     return Err(Setback::Refused(refused));
                 }
-                (Ok(true), _) => full.into_task(),
-                (_, Some(Siblings::Queued | Siblings::Running)) => {
+                Some(true) => full.into_task(),
+                _ if !may_wait => {
                     self.run_here(link, full.into_task());
                     break;
                 }
-                (_, None) if self.watch_members(wait) => {
+                _ if self.watch_members(wait) => {
                     let alarm = Clock::system().moment().after(next_look);
                     next_look = next_look.saturating_mul(2);
                     // We have signed on, so a cancel that this look misses will wake us.
@@ -119,8 +125,9 @@ impl Batch {
 
     /// What to do about a full executor when no member is left to wait for.
     ///
-    /// A worker is ready for more only a moment after its task is done. So a batch that has had a
-    /// task accepted lingers before it takes the executor's word for it.
+    /// A worker is ready for more only a moment after its task is done, and that may have been a
+    /// task of this thread's previous batch. So a thread that has had a member accepted lingers
+    /// before it takes the executor's word for it. After that it is refused at once.
     pub(super) fn pause(
         &self,
         full: Rejected,
@@ -131,10 +138,12 @@ impl Batch {
             return retry_after(wait.nap(RETRY_PAUSE), full);
         }
         let has_had_members = self.lock().enrolled > 0;
-        match has_had_members && grace.linger() {
-            true => Ok(full.into_task()),
-            false => Err(Setback::Refused(full)),
+        if (has_had_members || WAS_ACCEPTED.try_with(Cell::get).unwrap_or(false)) && grace.linger()
+        {
+            return Ok(full.into_task());
         }
+        _ = WAS_ACCEPTED.try_with(Cell::take);
+        Err(Setback::Refused(full))
     }
 
     /// Has the caller woken at the next exit of a member. Returns `false` if none is left to exit.
@@ -151,29 +160,32 @@ impl Batch {
         roll.reports_due > 0
     }
 
-    /// `None` if the caller may wait for the members. It may not if it is one of them, or another
-    /// task of the executor that refused `task`: they could all be waiting for it.
-    fn siblings_of_caller(&self, task: &Link) -> Option<Siblings> {
+    /// Whether the caller is a scoped task, not the owner, on an executor that is none of ours. A
+    /// policy there could make a worker wait for room in its own executor.
+    fn is_on_foreign_worker(&self) -> bool {
+        Caller::current() != self.owner && is_scoped_task_of(0)
+    }
+
+    /// The members could all be waiting for a caller that is one of them, or is another task of the
+    /// executor that refused `task`.
+    fn may_wait_for_members(&self, task: &Link) -> bool {
         if Caller::current() == self.owner {
-            return None;
+            return true;
         }
-        let caller = frame::inspect(|link| link.cloned())?;
+        let Some(caller) = frame::inspect(|link| link.cloned()) else {
+            return true;
+        };
+        // The roll alone would not do: a member can start before it has been enrolled.
+        let is_colleague = worker::works_for(task.home()) || is_scoped_task_of(task.home());
+        let is_member = |caller: Link| (self.lock().members.iter()).any(|it| it.link.is(&caller));
+        !is_colleague && !caller.is_some_and(is_member)
+    }
+
+    fn has_running_sibling(&self) -> bool {
+        let caller = frame::inspect(|link| link.cloned()).flatten();
         let is_caller = |link: &Link| caller.as_ref().is_some_and(|caller| caller.is(link));
-        let is_colleague = worker::works_for(task.home());
-        let roll = self.lock();
-        let links = || roll.members.iter().map(|member| &member.link);
-        if !is_colleague && !links().any(is_caller) {
-            return None;
-        }
-        let mut siblings = Siblings::None;
-        for link in links().filter(|link| !is_caller(link)) {
-            match link.state() {
-                TaskState::Running => return Some(Siblings::Running),
-                TaskState::Pending => siblings = Siblings::Queued,
-                _ => {}
-            }
-        }
-        Some(siblings)
+        (self.lock().members.iter())
+            .any(|member| member.link.state() == TaskState::Running && !is_caller(&member.link))
     }
 
     fn run_here(&self, link: Link, task: Task) {
@@ -185,6 +197,12 @@ impl Batch {
             task.run();
         }
     }
+}
+
+/// Whether the running task is scoped and was given to that executor. Other people's have the id 0.
+fn is_scoped_task_of(executor: u32) -> bool {
+    let is_so = |link: &Link| link.is_scoped() && link.home() == executor;
+    frame::inspect(|link| link.is_some_and(is_so)) == Some(true)
 }
 
 fn retry_after(waited: Result<(), WaitError>, full: Rejected) -> Result<Task, Setback> {

@@ -24,6 +24,7 @@ struct Refusal {
     reason: RejectReason,
     executor: Option<(String, RunState, Stats)>,
     cause: Option<io::Error>,
+    is_order_strict: bool,
 }
 
 /// Why a task was refused: see [`Rejected`].
@@ -53,6 +54,7 @@ impl Rejected {
             reason,
             executor: None,
             cause: None,
+            is_order_strict: false,
         }))
     }
 
@@ -68,6 +70,18 @@ impl Rejected {
     pub fn with_cause(mut self, cause: io::Error) -> Self {
         self.0.cause = Some(cause);
         self
+    }
+
+    /// Says whether the executor promises an order, which a batch that ran the task would break.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_strict_order(mut self, is_strict: bool) -> Self {
+        self.0.is_order_strict = is_strict;
+        self
+    }
+
+    pub(crate) fn is_order_strict(&self) -> bool {
+        self.0.is_order_strict
     }
 
     /// Why the task was refused.

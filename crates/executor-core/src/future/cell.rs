@@ -51,6 +51,8 @@ struct VTable {
     empty_stage: unsafe fn(NonNull<Header>),
     cancelled: unsafe fn(NonNull<Header>),
     free: unsafe fn(NonNull<Header>),
+    /// Whether the body may borrow, so that its owner is waiting for it.
+    is_scoped: bool,
 }
 
 /// What came of [`Ticket::run`].
@@ -84,7 +86,7 @@ pub struct Receipt<T, S = ()>(Link<S>, PhantomData<std::sync::Mutex<T>>);
 #[inline]
 pub fn allocate<B: Body<Output: 'static> + 'static>(body: B, shared: B::Shared) -> Ends<B> {
     // SAFETY: nothing is borrowed.
-    unsafe { allocate_borrowing(body, shared) }
+    unsafe { allocate_with(&Cell::<B>::VTABLE, body, shared) }
 }
 
 type Ends<B> = (
@@ -100,11 +102,20 @@ type Ends<B> = (
 /// have been dropped. The stage is then empty for good, by rule 3.
 #[inline]
 pub(crate) unsafe fn allocate_borrowing<B: Body>(body: B, shared: B::Shared) -> Ends<B> {
+    // SAFETY: as required.
+    unsafe { allocate_with(&Cell::<B>::SCOPED_VTABLE, body, shared) }
+}
+
+/// # Safety
+///
+/// As for [`allocate_borrowing`], and `vtable` is one of `Cell<B>`'s.
+#[inline]
+unsafe fn allocate_with<B: Body>(vtable: &'static VTable, body: B, shared: B::Shared) -> Ends<B> {
     let header = Header {
         state: State::new(),
         home: AtomicU32::new(0),
         listeners: Listeners::default(),
-        vtable: &Cell::<B>::VTABLE,
+        vtable,
     };
     let cell = Box::new(Cell {
         head: Head { header, shared },
@@ -122,6 +133,11 @@ impl<B: Body> Cell<B> {
         empty_stage: Self::empty_stage,
         cancelled: Self::cancelled,
         free: Self::free,
+        is_scoped: false,
+    };
+    const SCOPED_VTABLE: VTable = VTable {
+        is_scoped: true,
+        ..Self::VTABLE
     };
 
     /// # Safety
@@ -229,6 +245,10 @@ impl<B: Body> Cell<B> {
 }
 
 impl Header {
+    pub(super) fn is_scoped(&self) -> bool {
+        self.vtable.is_scoped
+    }
+
     fn notify(&self) {
         self.listeners.notify(&self.state);
     }

@@ -38,6 +38,16 @@ impl<S> Link<S> {
         self.cancel_with(IfRunning::Interrupt)
     }
 
+    /// Whether the task may borrow.
+    pub(crate) fn is_scoped(&self) -> bool {
+        self.header().is_scoped()
+    }
+
+    /// Does what dropping the task unrun would do.
+    pub(crate) fn abandon(&self) {
+        self.cancel_with(IfRunning::Abstain);
+    }
+
     /// Notes which executor is about to queue the task, so that a joiner searches no other's queue.
     #[inline]
     pub fn set_home(&self, executor: u32) {

@@ -23,7 +23,7 @@ pub trait Host {
     /// Called when a join has not been helped to its end. It may sleep until `task` is done.
     fn wait_for(&self, _task: &Link) {}
 
-    /// Runs a task now, inside the current one, with hooks and counts.
+    /// Accepts a new task and runs it now, inside the current one, with hooks and counts.
     fn run_nested(&self, task: Task);
 }
 
@@ -53,10 +53,14 @@ pub fn serve_as<R>(host: Rc<dyn Host>, body: impl FnOnce() -> R) -> R {
     body()
 }
 
+/// The worker that this thread is, if any.
+pub(crate) fn host() -> Option<Rc<dyn Host>> {
+    HOST.try_with(|host| host.borrow().clone()).ok()?
+}
+
 /// Calls `call` if this thread is a worker.
 pub fn with_host<R>(call: impl FnOnce(&dyn Host) -> R) -> Option<R> {
-    let host = HOST.try_with(|host| host.borrow().clone()).ok()??;
-    Some(call(&*host))
+    host().map(|host| call(&*host))
 }
 
 /// Whether this thread is a worker of that executor.

@@ -158,7 +158,8 @@ impl<T: Send, E: Send, F: FnOnce() -> Result<T, E> + Send> Body for Fallible<'_,
     fn step(mut self: Pin<&mut Self>, link: &Link<Self::Shared>) -> Option<T> {
         match self.f.take()?() {
             Ok(value) => return Some(value),
-            Err(_) if link.is_cancelled() => {}
+            // A cancel of the scope may have reached what this task waited for, and not yet this.
+            Err(_) if link.is_cancelled() || self.scope.scope.loans.is_cancelled() => {}
             Err(error) => self.scope.fail(ScopeError::Failed(error)),
         }
         // There is no output. As a task, a body that asks for another step is cancelled.

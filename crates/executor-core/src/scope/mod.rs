@@ -87,8 +87,8 @@ impl<'scope, 'env> Scope<'scope, 'env> {
     ///
     /// If the executor is full, this waits for one of the scope's tasks and tries again; an
     /// interrupt ends that wait. A task of the scope does not wait, since the others may be waiting
-    /// for it: it runs `f` itself. Either way a full executor is an error only if the scope has no
-    /// other task outstanding.
+    /// for it: it runs `f` itself, or gets `WouldDeadlock` where the order is strict. So a full
+    /// executor is an error only if the scope has no task outstanding.
     ///
     /// The task in a refusal is cancelled and empty, since it may borrow.
     #[doc(alias = "fork")]

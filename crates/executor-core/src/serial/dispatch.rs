@@ -173,7 +173,9 @@ impl<K: Key> Dispatcher<K> {
 }
 
 fn refusal(task: Task, reason: RejectReason, cause: String) -> Rejected {
-    Rejected::new(task, reason).with_cause(io::Error::other(cause))
+    Rejected::new(task, reason)
+        .with_cause(io::Error::other(cause))
+        .with_strict_order(true)
 }
 
 impl<K: Key> Runnable for Runner<K> {

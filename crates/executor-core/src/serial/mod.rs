@@ -36,8 +36,9 @@ const DEFAULT_CAPACITY: usize = 1024;
 ///
 /// No thread is held between tasks: after each, the rest go to the back of that executor's queue.
 /// If it is full or shut down by then, they carry on where they are. A task that finds this one
-/// idle gets that executor's answer, so it may block or be refused. When that executor is stopped
-/// by `shutdown_now`, or drops what it was given, the waiting tasks are cancelled.
+/// idle gets that executor's answer, so it may block or be refused. When that executor drops what it
+/// was given, the waiting tasks are cancelled. So they are by its `shutdown_now`, at the latest when
+/// the tasks that this returns are dropped.
 ///
 /// # Joining
 ///

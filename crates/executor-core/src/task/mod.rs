@@ -121,6 +121,16 @@ impl Task {
         self.link().is_some_and(Link::is_cancelled)
     }
 
+    /// Cancels the task if it belongs to a [scope](crate::ExecutorExt::scope) or an `invoke_all`.
+    ///
+    /// An executor calls this, outside its locks, on each accepted task that it hands back, as in
+    /// `shutdown_now`. Otherwise the scope would wait for as long as somebody keeps the task.
+    pub fn cancel_if_scoped(&self) {
+        if let Some(link) = self.link().filter(|link| link.is_scoped()) {
+            link.abandon();
+        }
+    }
+
     /// A description that outlives the task.
     pub fn info(&self) -> TaskInfo {
         TaskInfo {

@@ -31,7 +31,8 @@ impl Pool {
         let submissions = self.parts.supervisor.oversee(|| {
             self.virtual_threads.cancel_all();
             let submissions = entries.into_iter().filter(|it| it.kind != Kind::Awaited);
-            submissions.map(|entry| entry.task).collect()
+            let tasks = submissions.map(|entry| entry.task);
+            tasks.inspect(Task::cancel_if_scoped).collect()
         });
         self.counts.withdrawn.fetch_add(count, SeqCst);
         self.signal_if_work(|| self.has_work());

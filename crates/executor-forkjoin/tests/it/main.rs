@@ -1,6 +1,7 @@
 //! The fork-join pool, through its public API. A name that starts with `f1` or `p1` is a hazard.
 
 mod blocking;
+mod composition;
 mod fork;
 mod join;
 mod lifecycle;

@@ -6,9 +6,8 @@ mod spawner;
 pub use builder::ThreadPerTaskBuilder;
 
 use executor_core::sync::{self, Arc};
-use executor_core::{ExecutorService, forward_service};
+use executor_core::{ExecutorService, describe_service, forward_service};
 use spawner::Spawner;
-use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// Starts a new thread for each task, up to a bound. It has no queue and keeps no idle thread.
@@ -114,15 +113,7 @@ macro_rules! shared_methods {
             }
         }
 
-        impl fmt::Debug for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($type))
-                    .field("name", &self.name())
-                    .field("state", &self.run_state())
-                    .field("threads", &self.thread_count())
-                    .finish_non_exhaustive()
-            }
-        }
+        describe_service!($type);
     };
 }
 

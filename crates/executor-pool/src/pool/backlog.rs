@@ -18,7 +18,13 @@ impl Pool {
     }
 
     pub(crate) fn remove_if(&self, matches: &mut dyn FnMut(&Task) -> bool) -> Vec<Task> {
-        self.withdraw(self.queue().remove_if(matches))
+        self.hand_back(self.withdraw(self.queue().remove_if(matches)))
+    }
+
+    /// Readies withdrawn tasks for a caller who may keep them.
+    pub(super) fn hand_back(&self, tasks: Vec<Task>) -> Vec<Task> {
+        (self.parts.supervisor).oversee(|| tasks.iter().for_each(Task::cancel_if_scoped));
+        tasks
     }
 
     pub(crate) fn purge(&self) -> usize {

@@ -32,7 +32,8 @@ impl Pool {
             RejectionPolicy::BlockFor(timeout) => self.block(task, full, timeout),
             RejectionPolicy::Custom(handler) => {
                 self.count_rejection();
-                handler.rejected(task, &PoolHandle::new(Arc::clone(self)))
+                (handler.rejected(task, &PoolHandle::new(Arc::clone(self))))
+                    .map_err(|refused| refused.with_strict_order(self.parts.strict_order))
             }
         }
     }
@@ -80,7 +81,6 @@ impl Pool {
         if self.parts.strict_order {
             return Err(self.reject(task, RejectReason::WouldDeadlock));
         }
-        self.count_handed(1);
         worker::with_host(|worker| worker.run_nested(task));
         Ok(())
     }
@@ -142,7 +142,9 @@ impl Pool {
     pub(crate) fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
         self.count_rejection();
         let state = self.control.load().state();
-        Rejected::new(task, reason).with_executor(self.name(), state, self.stats())
+        Rejected::new(task, reason)
+            .with_executor(self.name(), state, self.stats())
+            .with_strict_order(self.parts.strict_order)
     }
 
     fn count_rejection(&self) {

@@ -61,6 +61,10 @@ impl Worker {
         self.pool.count_unfinished(-1);
         self.tally.finish(outcome);
     }
+
+    fn run_inside_task(&self, task: Task) {
+        self.pool.parts.supervisor.oversee(|| self.run_task(task));
+    }
 }
 
 impl Host for Worker {
@@ -86,11 +90,12 @@ impl Host for Worker {
         let Some(task) = self.pool.queue().take_out_of_turn(&is_wanted) else {
             return Help::Unable;
         };
-        self.run_nested(task);
+        self.run_inside_task(task);
         Help::Ran
     }
 
     fn run_nested(&self, task: Task) {
-        self.pool.parts.supervisor.oversee(|| self.run_task(task));
+        self.pool.count_handed(1);
+        self.run_inside_task(task);
     }
 }

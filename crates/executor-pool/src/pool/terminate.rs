@@ -26,7 +26,7 @@ impl Pool {
         let unstarted = self.withdraw(self.queue().drain());
         self.stop.set();
         self.try_terminate();
-        unstarted
+        self.hand_back(unstarted)
     }
 
     /// Called after everything that might be the last step: a shutdown, a worker's exit, a removal.

@@ -2,7 +2,9 @@
 
 use super::pool;
 use crate::support::*;
-use executor_pool::{Executor, Rejected, RunOutcome, Scope, Task};
+use executor_pool::{
+    Executor, ManualExecutor, Rejected, RunOutcome, Scope, ScopeError, Task, TaskError,
+};
 use executor_testkit::{eventually, watchdog};
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, panic_any};
@@ -41,39 +43,66 @@ fn a_task_that_escapes_in_a_refusal_is_empty() {
 #[test]
 fn a_task_that_escapes_through_shutdown_now_or_remove_if_is_empty() {
     for removes in [true, false] {
-        let ((pool, gate), drops) = (busy(builder()), Counter::new());
-        let mut escaped = pool.scope(|scope| {
-            scope.submit(holding(&drops)).unwrap();
-            let escaped = match removes {
-                true => pool.remove_if(|_| true),
-                false => pool.shutdown_now(),
-            };
-            scope.cancel_all();
-            escaped
+        watchdog(move || {
+            let ((pool, gate), drops) = (busy(builder()), Counter::new());
+            let mut escaped = pool.scope(|scope| {
+                scope.submit(holding(&drops)).unwrap();
+                pool.execute(|| ()).unwrap();
+                submit_named(&pool, "not scoped");
+                match removes {
+                    true => pool.remove_if(|_| true),
+                    false => pool.shutdown_now(),
+                }
+            });
+            assert_empty(escaped.remove(0), &drops);
+            assert_eq!(
+                Vec::from_iter(escaped.into_iter().map(Task::run)),
+                [RunOutcome::Completed; 2]
+            );
+            gate.open();
         });
-        assert_empty(escaped.pop().unwrap(), &drops);
-        gate.open();
     }
 }
 
 #[test]
-fn the_exit_waits_for_an_escaped_task_that_is_run_elsewhere() {
-    let ((pool, gate), held) = (busy(builder()), Gate::new());
-    let (executor, body) = (pool.handle(), held.task());
+fn a_pool_terminates_while_the_tasks_of_its_workers_scope_are_kept() {
+    let (pool, gate) = (fixed(1), Gate::new());
+    let (executor, submitted) = (pool.handle(), gate.clone());
+    let owner = pool.submit(move || {
+        executor.try_scope::<_, ()>(|scope| {
+            scope.submit(|| Ok(()))?;
+            submitted.pass();
+            Ok(())
+        })
+    });
+    gate.await_arrivals(1);
+    let kept = pool.shutdown_now();
+    gate.open();
+    finish(&pool);
+    assert!(matches!(
+        value(owner.unwrap()),
+        Err(ScopeError::Task(TaskError::Cancelled))
+    ));
+    assert_eq!(kept.len(), 1);
+}
+
+#[test]
+fn the_exit_waits_for_a_task_that_is_run_elsewhere() {
+    let (manual, held) = (ManualExecutor::new(), Gate::new());
+    let (executor, body) = (manual.clone(), held.task());
     let owner = Background::start(move || {
         let mut has_run = false;
         executor.scope(|scope| _ = scope.submit(|| (body(), has_run = true)));
         has_run
     });
-    eventually("it is queued", || pool.stats().queued == 1);
-    let escaped = pool.shutdown_now().pop().unwrap();
+    eventually("it is queued", || manual.queued() == 1);
+    let escaped = manual.drain().pop().unwrap();
     let runner = Background::start(|| escaped.run());
     held.await_arrivals(1);
     assert!(!owner.is_finished());
     held.open();
     assert!(owner.join());
     assert_eq!(runner.join(), RunOutcome::Completed);
-    gate.open();
 }
 
 #[test]

@@ -97,6 +97,27 @@ fn cancelling_the_rest_by_hand_is_no_failure() {
 }
 
 #[test]
+fn an_error_that_a_cancel_causes_is_ignored_before_the_cancel_has_reached_its_task() {
+    watchdog(|| {
+        let (pool, gate) = (fixed(1), Gate::new());
+        let outcome: Outcome = pool.try_scope(|scope| {
+            scope.submit(|| Err::<(), _>((gate.pass(), "an effect").1))?;
+            gate.await_arrivals(1);
+            // The newer task is cancelled first, and this holds the canceller up.
+            let (gate, pool) = (gate.clone(), pool.handle());
+            let capture = OnDrop::new(move || {
+                gate.open();
+                pool.await_quiescence(PATIENCE).unwrap();
+            });
+            scope.as_scope().submit(capture.captured())?;
+            scope.cancel_all();
+            Ok(())
+        });
+        outcome.unwrap();
+    });
+}
+
+#[test]
 fn the_deadline_is_the_failure_and_not_what_it_causes() {
     for joins in [true, false] {
         let outcome: Outcome = watchdog(move || {

@@ -47,13 +47,10 @@ fn a_slow_item_does_not_hold_up_an_unordered_map() {
         let (pool, gate) = (fixed(2), Gate::new());
         let slow = gate.clone();
         let mut map = pool.map_unordered(0..5, 2, move |n| {
-            (
-                if n == 0 {
-                    slow.pass()
-                },
-                n,
-            )
-                .1
+            if n == 0 {
+                slow.pass();
+            }
+            n
         });
         assert_eq!(sorted(map.by_ref().take(4)), [1, 2, 3, 4]);
         gate.open();
@@ -67,13 +64,10 @@ fn a_ready_result_is_yielded_while_the_executor_is_still_full() {
         let (pool, gate) = (pool(1, 1), Gate::new());
         let slow = gate.clone();
         let mut map = pool.map_ordered(0..9, 9, move |n| {
-            (
-                if n > 0 {
-                    slow.pass()
-                },
-                n,
-            )
-                .1
+            if n > 0 {
+                slow.pass();
+            }
+            n
         });
         assert_eq!(map.next().unwrap().unwrap(), 0);
         gate.open();
@@ -117,7 +111,7 @@ fn the_only_worker_runs_its_own_maps_unless_the_order_is_strict() {
         assert_eq!(sorted(pool.map_unordered(0..9, 4, |n| n)).len(), 9);
     });
     on_worker(&strict_pool(), |pool| {
-        let results = (pool.map_ordered(0..2, 2, |n| n)).chain(None);
+        let results = pool.map_ordered(0..2, 2, |n| n);
         let results = Vec::from_iter(results.chain(pool.map_unordered(0..2, 2, |n| n)));
         let is_stuck = |result| matches!(result, Err(MapError::Task(TaskError::WouldDeadlock)));
         assert_eq!(Vec::from_iter(results.into_iter().map(is_stuck)), [true; 4]);

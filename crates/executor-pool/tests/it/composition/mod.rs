@@ -1,5 +1,6 @@
 //! What works on any executor, tried on real threads.
 
+mod bounds;
 mod completion_service;
 mod escapes;
 mod fail_fast;
@@ -10,11 +11,14 @@ mod serial;
 use crate::support::builder;
 use executor_pool::queue::SynchronousQueue;
 use executor_pool::{
-    Executor, Interrupted, RejectionPolicy, ThreadPerTaskExecutor, ThreadPoolExecutor, WhenFull,
-    interrupt,
+    Executor, Interrupted, RejectReason, Rejected, RejectionPolicy, Task, ThreadPerTaskExecutor,
+    ThreadPoolExecutor, WhenFull, interrupt,
 };
 use executor_testkit::{Counter, watchdog};
+use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
+use std::{iter, thread};
 
 fn pool(threads: usize, capacity: usize) -> ThreadPoolExecutor {
     let builder = builder().threads(threads).queue_capacity(capacity);
@@ -25,28 +29,53 @@ fn strict_pool() -> ThreadPoolExecutor {
     builder().threads(1).strict_order(true).build().unwrap()
 }
 
+/// A pool as its user might write it: it knows nothing of its workers, and waits when it is full.
+struct ThirdParty(SyncSender<Task>);
+
+impl ThirdParty {
+    fn new(threads: usize) -> Self {
+        let (sender, tasks) = sync_channel::<Task>(1);
+        let tasks = Arc::new(Mutex::new(tasks));
+        for _ in 0..threads {
+            let tasks = Arc::clone(&tasks);
+            let next = move || tasks.lock().unwrap().recv().ok();
+            thread::spawn(|| iter::from_fn(next).map(Task::run).count());
+        }
+        Self(sender)
+    }
+}
+
+impl Executor for ThirdParty {
+    fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+        (self.0.send(task)).map_err(|unsent| Rejected::new(unsent.0, RejectReason::Shutdown))
+    }
+
+    fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+        self.0.try_send(task).map_err(|unsent| match unsent {
+            TrySendError::Full(task) => Rejected::new(task, RejectReason::Saturated),
+            TrySendError::Disconnected(task) => Rejected::new(task, RejectReason::Shutdown),
+        })
+    }
+}
+
 /// Runs `test` under a watchdog on executors that are nearly always full.
 fn on_tight_executors(test: fn(&dyn Executor)) {
-    let tight = || builder().threads(2).queue_capacity(1);
-    let per_task = || ThreadPerTaskExecutor::builder().max_threads(2);
-    let executors: [Box<dyn Executor>; 6] = [
-        Box::new(tight().build().unwrap()),
-        Box::new(tight().queue(SynchronousQueue::new()).build().unwrap()),
-        Box::new(
-            tight()
-                .rejection_policy(RejectionPolicy::Block)
-                .build()
-                .unwrap(),
-        ),
-        Box::new(
-            tight()
-                .rejection_policy(RejectionPolicy::CallerRuns)
-                .build()
-                .unwrap(),
-        ),
-        Box::new(per_task().build().unwrap()),
-        Box::new(per_task().when_full(WhenFull::Wait).build().unwrap()),
-    ];
+    let mut executors = Vec::<Box<dyn Executor>>::new();
+    for threads in [1, 2] {
+        let tight = || builder().threads(threads).queue_capacity(1);
+        let pools = [
+            tight(),
+            tight().queue(SynchronousQueue::new()),
+            tight().rejection_policy(RejectionPolicy::Block),
+            tight().rejection_policy(RejectionPolicy::CallerRuns),
+        ];
+        executors.extend(pools.map(|pool| Box::new(pool.build().unwrap()) as _));
+        for when_full in [WhenFull::Refuse, WhenFull::Wait] {
+            let per_task = ThreadPerTaskExecutor::builder().max_threads(threads);
+            executors.push(Box::new(per_task.when_full(when_full).build().unwrap()));
+        }
+        executors.push(Box::new(ThirdParty::new(threads)));
+    }
     for (index, executor) in executors.into_iter().enumerate() {
         println!("on executor {index}");
         watchdog(move || test(&executor));

@@ -1,0 +1,106 @@
+//! What a batch does about a full executor, beyond waiting for its own tasks.
+
+use super::{pool, strict_pool};
+use crate::support::*;
+use executor_pool::{
+    DirectExecutor, Executor, InvokeError, RejectReason, Rejected, SerialExecutor, Task,
+};
+use executor_testkit::watchdog;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+/// Runs tasks on the spot, after refusing the next `refusals` offers.
+#[derive(Default)]
+struct Reluctant {
+    refusals: AtomicUsize,
+    offers: Counter,
+    policies_applied: Counter,
+}
+
+impl Executor for Reluctant {
+    fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+        (self.try_execute_task(task)).inspect_err(|_| self.policies_applied.increment())
+    }
+
+    fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+        self.offers.increment();
+        match (self.refusals).fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)) {
+            Ok(_) => Err(Rejected::new(task, RejectReason::Saturated)),
+            Err(_) => DirectExecutor.execute_task(task),
+        }
+    }
+}
+
+#[test]
+fn a_batch_outwaits_the_workers_of_the_one_before_and_applies_the_policy_once() {
+    let executor = Reluctant::default();
+    executor.invoke_all([|| ()]).unwrap();
+    executor.refusals.store(3, SeqCst);
+    executor.invoke_all([|| ()]).unwrap();
+    executor.refusals.store(3, SeqCst);
+    executor.invoke_any([|| Ok::<_, ()>(())]).unwrap();
+    assert_eq!(executor.policies_applied.get(), 2);
+}
+
+#[test]
+fn a_thread_that_has_given_up_once_is_then_refused_at_once() {
+    let executor = Reluctant::default();
+    executor.invoke_all([|| ()]).unwrap();
+    executor.refusals.store(usize::MAX, SeqCst);
+    assert_eq!(
+        reason(executor.invoke_all([|| ()])),
+        RejectReason::Saturated
+    );
+    let offers = executor.offers.get();
+    let any = executor.invoke_any([|| Ok::<_, ()>(())]);
+    assert!(matches!(any, Err(InvokeError::Rejected(_))));
+    assert_eq!(executor.offers.get(), offers + 1);
+}
+
+#[test]
+fn a_task_that_is_still_being_submitted_runs_its_own_child() {
+    let executor = Reluctant::default();
+    let child = executor.scope(|scope| {
+        let parent = scope.submit(|| {
+            executor.refusals.store(usize::MAX, SeqCst);
+            scope.submit(|| 42).unwrap().join()
+        });
+        parent.unwrap().join()
+    });
+    assert_eq!(child.unwrap().unwrap(), 42);
+}
+
+#[test]
+fn a_child_that_its_parent_runs_is_counted_in_as_well_as_out() {
+    watchdog(|| {
+        let pool = pool(1, 1);
+        pool.scope(|scope| {
+            let parent = || {
+                pool.execute(|| ()).unwrap();
+                assert!(scope.submit(|| ()).unwrap().is_done());
+            };
+            scope.submit(parent).unwrap().join().unwrap();
+        });
+        quiesce(&pool);
+        assert_eq!((pool.stats().submitted, pool.stats().completed), (3, 3));
+    });
+}
+
+#[test]
+fn no_task_runs_its_child_ahead_of_others_in_strict_order() {
+    let executors: [Box<dyn Executor>; 2] = [
+        Box::new(strict_pool()),
+        Box::new(SerialExecutor::bounded(fixed(1), 1)),
+    ];
+    for executor in executors {
+        let refusal = watchdog(move || {
+            executor.scope(|scope| {
+                let parent = scope.submit(|| {
+                    while executor.try_execute(|| ()).is_ok() {}
+                    reason(scope.submit(|| ()))
+                });
+                parent.unwrap().join().unwrap()
+            })
+        });
+        assert_eq!(refusal, RejectReason::WouldDeadlock);
+    }
+}
