@@ -9,10 +9,9 @@
 //! memory does not depend on how many files there are, or how large.
 
 use clap::Parser;
-use executor_pool::{RejectionPolicy, TaskHandle, ThreadPoolExecutor, interrupt, prelude::*};
+use executor_pool::{ThreadPoolExecutor, interrupt, prelude::*};
 use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha256, digest::Output};
-use std::collections::VecDeque;
 use std::error::Error;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, IsTerminal, Write};
@@ -56,16 +55,10 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<ExitCode, Box<dyn Error>> {
-    let pool = ThreadPoolExecutor::builder()
-        .name("checksum")
-        .queue_capacity(WINDOW)
-        .rejection_policy(RejectionPolicy::Block)
-        .build()?;
+    let pool = ThreadPoolExecutor::builder().name("checksum").build()?;
     let mut report = Report::new(BufWriter::new(io::stdout().lock()), io::stderr(), spinner());
 
     let printed = hash_in_order(&pool, regular_files(args), &mut report);
-    // If the output has failed, this drops the queued files and interrupts those being read.
-    pool.shutdown_now();
     pool.close();
     report.progress.finish_and_clear();
     printed?;
@@ -98,21 +91,15 @@ fn hash_in_order(
     files: impl Iterator<Item = Result<PathBuf, String>>,
     report: &mut Report<impl Write, impl Write>,
 ) -> Result<(), Box<dyn Error>> {
-    let mut window = VecDeque::<TaskHandle<Hashed>>::new();
-    for file in files {
-        let is_full = window.len() == WINDOW;
-        if let Some(oldest) = window.pop_front_if(|_| is_full) {
-            report.add(oldest.join()?)?;
-        }
-        let progress = report.progress.clone();
-        window.push_back(pool.submit(move || {
-            let path = file?;
-            let digest = sha256(&path, &progress).map_err(|cause| complaint(&path, &cause))?;
-            Ok((path, digest))
-        })?);
-    }
-    for handle in window {
-        report.add(handle.join()?)?;
+    let progress = report.progress.clone();
+    let results = pool.map_ordered(files, WINDOW, move |file| {
+        let path = file?;
+        let digest = sha256(&path, &progress).map_err(|cause| complaint(&path, &cause))?;
+        Ok((path, digest))
+    });
+    for result in results {
+        // If the output fails, dropping the map cancels the queued files and interrupts the rest.
+        report.add(result?)?;
     }
     Ok(report.out.flush()?)
 }
@@ -224,8 +211,7 @@ mod tests {
     const MILLION_A: &str = "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0";
 
     fn pool() -> ThreadPoolExecutor {
-        let builder = ThreadPoolExecutor::builder().threads(4);
-        builder.queue_capacity(WINDOW).build().unwrap()
+        ThreadPoolExecutor::builder().threads(4).build().unwrap()
     }
 
     fn report_on(files: impl Iterator<Item = Result<PathBuf, String>>) -> Report<Vec<u8>, Vec<u8>> {
@@ -280,7 +266,7 @@ mod tests {
         let no_room: &mut [u8] = &mut [];
         let mut report = Report::new(no_room, io::sink(), ProgressBar::hidden());
         assert!(hash_in_order(&pool(), files, &mut report).is_err());
-        assert_eq!(walked.get(), WINDOW + 1);
+        assert_eq!(walked.get(), WINDOW);
     }
 
     #[cfg(unix)]
