@@ -98,7 +98,18 @@
 //! is_send::<executor_core::ScopedHandle<'static, std::rc::Rc<u8>>>();
 //! ```
 //!
-//! Neither lifetime of a scope can be changed:
+//! The errors of variance have no code. These signatures compile where they change nothing:
+//!
+//! ```
+//! use executor_core::{CompletionService as Service, DirectExecutor as Direct};
+//! use executor_core::{Scope, ScopedHandle, TryScope};
+//! fn scope<'a, 'b: 'a, 'env>(scope: &'a Scope<'b, 'env>) -> &'a Scope<'b, 'env> { scope }
+//! fn error<'a>(scope: &'a TryScope<'a, 'a, &'a u8>) -> &'a TryScope<'a, 'a, &'a u8> { scope }
+//! fn result<'a>(handle: ScopedHandle<'a, &'a u8>) -> ScopedHandle<'a, &'a u8> { handle }
+//! fn service<'a>(service: Service<Direct, &'a u8>) -> Service<Direct, &'a u8> { service }
+//! ```
+//!
+//! But neither lifetime of a scope can be changed:
 //!
 //! ```compile_fail
 //! use executor_core::Scope;

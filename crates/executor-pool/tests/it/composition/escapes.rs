@@ -207,7 +207,7 @@ fn no_panic_ends_a_scope_while_a_borrow_is_in_use() {
                     scope.submit(|| Ok::<_, ()>(()).map(|()| write()))?;
                     gate.await_arrivals(1);
                     scope.as_scope().submit(plain)?.wait().unwrap();
-                    scope.submit(|| Err::<(), _>(nasty()))?;
+                    scope.submit(|| Ok::<_, ()>(()).map(|()| nasty()))?;
                     body_end();
                     Ok(())
                 })),

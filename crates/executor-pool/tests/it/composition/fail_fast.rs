@@ -52,7 +52,8 @@ fn an_error_of_the_body_cancels_queued_tasks_without_waiting_for_a_worker() {
 fn a_panic_is_returned_and_counted_but_not_reported() {
     let recorder = Recorder::new();
     let pool = builder().hooks(recorder.clone()).build().unwrap();
-    let outcome: Outcome = pool.try_scope(|scope| Ok(drop(scope.submit::<()>(|| panic!("boom"))?)));
+    let outcome: Outcome =
+        pool.try_scope(|scope| Ok(scope.submit::<()>(|| panic!("boom")).map(drop)?));
     assert_mentions(outcome.unwrap_err(), &["panicked: boom"]);
     finish(&pool);
     assert_eq!(
@@ -123,9 +124,10 @@ fn the_deadline_is_the_failure_and_not_what_it_causes() {
         let outcome: Outcome = watchdog(move || {
             fixed(1).try_scope_timeout(BRIEFLY, |scope| {
                 let task = scope.submit(|| interrupt::sleep(Duration::MAX).map_err(|_| "woken"))?;
-                Ok(if joins {
-                    task.join()?
-                })
+                if joins {
+                    task.join()?;
+                }
+                Ok(())
             })
         });
         assert!(matches!(outcome, Err(ScopeError::TimedOut)));
@@ -135,7 +137,7 @@ fn the_deadline_is_the_failure_and_not_what_it_causes() {
 #[test]
 fn in_strict_order_an_unjoined_task_is_an_error() {
     let outcome: Outcome = on_worker(&strict_pool(), |pool| {
-        pool.try_scope(|scope| Ok(drop(scope.submit(|| Ok(()))?)))
+        pool.try_scope(|scope| Ok(scope.submit(|| Ok(())).map(drop)?))
     });
     assert!(matches!(
         outcome,

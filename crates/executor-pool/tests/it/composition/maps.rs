@@ -93,7 +93,11 @@ fn dropping_a_map_cancels_and_interrupts_its_tasks() {
 #[test]
 fn a_refusal_comes_after_the_earlier_results_and_ends_the_map() {
     let pool = fixed(1);
-    let items = (0..).inspect(|n| (*n == 3).then(|| pool.shutdown()).unwrap_or_default());
+    let items = (0..).inspect(|&n| {
+        if n == 3 {
+            pool.shutdown();
+        }
+    });
     let mut map = pool.map_ordered(items, 10, |n| n);
     assert_eq!(sorted(map.by_ref().take(3)), [0, 1, 2]);
     let Some(Err(MapError::Rejected(refused))) = map.next() else {
