@@ -5,8 +5,9 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use xshell::cmd;
 
+use crate::checker::{self, Checker};
 use crate::workspace::Workspace;
-use crate::{bench, layers, loom};
+use crate::{bench, layers};
 
 type Step = fn(&Workspace) -> Result<()>;
 
@@ -51,7 +52,7 @@ fn clippy(workspace: &Workspace) -> Result<()> {
             "cargo clippy --workspace --all-targets --all-features"
         ),
         bench::cargo(workspace, "clippy").arg("--all-targets"),
-        loom::cargo(workspace, "clippy")?,
+        Checker::Loom.cargo(workspace, "clippy")?,
     ];
     for clippy in runs {
         clippy.args(["--", "-D", "warnings"]).run()?;
@@ -87,5 +88,5 @@ fn cargo_deny(Workspace { shell, .. }: &Workspace) -> Result<()> {
 }
 
 fn quick_loom(workspace: &Workspace) -> Result<()> {
-    loom::run(workspace, &loom::Args::default())
+    Checker::Loom.run(workspace, &checker::Args::default())
 }

@@ -1,10 +1,11 @@
 //! The workspace's checks and benchmarks, run as `cargo xtask COMMAND`. One module per command.
 
 mod bench;
+mod checker;
 mod ci;
 mod jdk_diff;
 mod layers;
-mod loom;
+mod seeded_bugs;
 mod workspace;
 
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+use crate::checker::Checker;
 use crate::workspace::Workspace;
 
 /// The workspace's checks and benchmarks.
@@ -22,11 +24,13 @@ enum Command {
     Ci,
     /// Check that each crate depends only on the crates below it
     Layers,
-    /// Run the loom models
-    Loom(loom::Args),
     /// Run fresh random scenarios on JDK 25 and on us, and show the first difference
     #[command(disable_help_flag = true)]
     JdkDiff(jdk_diff::Args),
+    /// Run the loom models
+    Loom(checker::Args),
+    /// Put faults into a copy of the source, one at a time, and see the models catch them
+    SeededBugs(seeded_bugs::Args),
     /// Measure our executors beside their peers
     #[command(disable_help_flag = true)]
     Bench(bench::Args),
@@ -48,8 +52,9 @@ fn run(command: Command) -> Result<()> {
     match command {
         Command::Ci => ci::run(&workspace),
         Command::Layers => layers::run(&workspace),
-        Command::Loom(args) => loom::run(&workspace, &args),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
+        Command::Loom(args) => Checker::Loom.run(&workspace, &args),
+        Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),
         Command::Bench(args) => bench::run(&workspace, &args),
     }
 }

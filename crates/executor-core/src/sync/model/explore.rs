@@ -25,9 +25,9 @@ pub struct Model {
 }
 
 impl Model {
-    /// Explores up to `quick` preemptions, or `full` if `EXECUTOR_LOOM_FULL` is set.
+    /// Explores up to `quick` preemptions, or `full` if `EXECUTOR_MODELS_FULL` is set.
     pub fn preemptions(quick: usize, full: usize) -> Self {
-        let is_full = std::env::var_os("EXECUTOR_LOOM_FULL").is_some();
+        let is_full = std::env::var_os("EXECUTOR_MODELS_FULL").is_some();
         Self {
             preemptions: if is_full { full } else { quick },
             stale_loads: 1,

@@ -1,0 +1,95 @@
+//! Building and running tests with the `sync` facade switched to a checker.
+
+use std::env;
+
+use anyhow::{Result, ensure};
+use cargo_metadata::Package;
+use serde::Deserialize;
+use xshell::{Cmd, cmd};
+
+use crate::workspace::Workspace;
+
+/// The models search further when this is set.
+pub(crate) const FULL_VARIABLE: &str = "EXECUTOR_MODELS_FULL";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Checker {
+    #[default]
+    Loom,
+}
+
+#[derive(clap::Args, Default)]
+pub(crate) struct Args {
+    /// Run only the models whose names contain this
+    filter: Option<String>,
+    /// Search further: finds more, and takes far longer
+    #[arg(long)]
+    full: bool,
+}
+
+impl Checker {
+    /// It also names the test targets, and ends the name of the cfg.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Loom => "loom",
+        }
+    }
+
+    /// Runs the models of every crate.
+    pub(crate) fn run(self, workspace: &Workspace, args: &Args) -> Result<()> {
+        let models = || -> Result<Cmd<'_>> {
+            let test = self.cargo(workspace, "test")?.arg("--").args(&args.filter);
+            Ok(match args.full {
+                true => test.env(FULL_VARIABLE, "1"),
+                false => test.env_remove(FULL_VARIABLE),
+            })
+        };
+        // The test harness passes when nothing matches, which would hide a mistyped filter.
+        let listing = models()?.arg("--list").read()?;
+        ensure!(
+            listing.lines().any(|line| line.ends_with(": test")),
+            "no {} model has a name that contains {:?}",
+            self.name(),
+            args.filter.as_deref().unwrap_or_default()
+        );
+        // The models print how many executions they explored.
+        Ok(models()?.arg("--nocapture").run()?)
+    }
+
+    /// A cargo subcommand on the models of every crate.
+    pub(crate) fn cargo<'a>(self, workspace: &'a Workspace, subcommand: &str) -> Result<Cmd<'a>> {
+        let name = self.name();
+        let modelled = workspace.members.iter().filter(|it| self.has_models(it));
+        let packages: Vec<_> = modelled.map(|member| member.name.as_str()).collect();
+        ensure!(
+            !packages.is_empty(),
+            "no crate has a test target named `{name}` (tests/{name}/main.rs)"
+        );
+        Ok(self.cargo_on(workspace, subcommand, &packages))
+    }
+
+    /// A cargo subcommand on the models of `packages`.
+    pub(crate) fn cargo_on<'a>(
+        self,
+        workspace: &'a Workspace,
+        subcommand: &str,
+        packages: &[&str],
+    ) -> Cmd<'a> {
+        let name = self.name();
+        // A folder of its own, since a change of flags rebuilds everything.
+        let target_dir = workspace.target_dir.join(name);
+        let flags = env::var("RUSTFLAGS").unwrap_or_default();
+        cmd!(
+            workspace.shell,
+            "cargo {subcommand} --profile models --test {name} --target-dir {target_dir}"
+        )
+        .args(packages.iter().map(|it| format!("--package={it}")))
+        .env("RUSTFLAGS", format!("{flags} --cfg executor_{name}"))
+    }
+
+    fn has_models(self, member: &Package) -> bool {
+        let mut targets = member.targets.iter();
+        targets.any(|target| target.is_test() && target.name == self.name())
+    }
+}
