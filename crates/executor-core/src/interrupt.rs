@@ -26,7 +26,7 @@
 //! ```
 
 use crate::future::{Event, Link};
-use crate::runtime::{Latch, Subscription, Wait, waker_calling, worker};
+use crate::runtime::{Latch, Subscription, Wait, waker_calling};
 use crate::sync::{Arc, Mutex};
 use crate::task::frame;
 use crate::{Interrupted, WaitError, error::contain};
@@ -37,8 +37,9 @@ use std::time::Duration;
 #[doc(alias = "isInterrupted")]
 pub fn is_requested() -> bool {
     frame::inspect(|link| {
-        link.is_some_and(|link| link.has_seen(Event::Interrupted))
-            || worker::with_host(|host| host.stop().is_set()) == Some(true)
+        let mut is_requested = link.is_some_and(|link| link.has_seen(Event::Interrupted));
+        frame::for_each_stop(|stop| is_requested |= stop.is_set());
+        is_requested
     })
     .unwrap_or(false)
 }
@@ -127,16 +128,20 @@ impl<F> Drop for Retire<F> {
 #[derive(Debug, Default)]
 pub(crate) struct Watch {
     cancel: Option<(Link, Waker)>,
-    _stop: Option<Subscription>,
+    _stops: Vec<Subscription>,
 }
 
 impl Watch {
     pub(crate) fn start(waker: &Waker) -> Self {
-        let watch = frame::inspect(|link| Self {
-            cancel: link
-                .filter(|link| link.listen(Event::Interrupted, waker.clone()))
-                .map(|link| (link.clone(), waker.clone())),
-            _stop: worker::with_host(|host| host.stop().subscribe(waker.clone())),
+        let watch = frame::inspect(|link| {
+            let mut stops = Vec::new();
+            frame::for_each_stop(|stop| stops.push(stop.subscribe(waker.clone())));
+            Self {
+                cancel: link
+                    .filter(|link| link.listen(Event::Interrupted, waker.clone()))
+                    .map(|link| (link.clone(), waker.clone())),
+                _stops: stops,
+            }
         });
         watch.unwrap_or_default()
     }

@@ -19,7 +19,7 @@ impl Pool {
         }
         // A worker of another pool lends its seat there, since `f` may call back into that pool.
         let outcome = managed_block(|| {
-            TaskFrame::with_current(|caller| {
+            TaskFrame::with_current_abroad(|caller| {
                 // SAFETY: the loan is a local that is joined or dropped in this closure, which
                 // `caller` and the borrows in `f` and `R` outlive.
                 let (task, loan) = unsafe { Loan::new(move || caller.enter(f)) };

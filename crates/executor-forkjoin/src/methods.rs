@@ -20,6 +20,10 @@ macro_rules! pool_methods {
             /// queued, whatever the bound, and the caller waits. `f` sees the calling task's
             /// [interrupt](crate::interrupt), which does not end the wait.
             ///
+            /// To the caller's own executor `f` is an outsider, since any thread may run it. It
+            /// must not close that executor, nor wait for a task or for room there unless another
+            /// worker is free.
+            ///
             /// It fails only if the pool is shut down before `f` starts. The task in the error is
             /// then cancelled and empty. Within this pool's own tasks it just calls `f`.
             ///

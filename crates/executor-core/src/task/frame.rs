@@ -3,11 +3,29 @@
 
 use crate::Panic;
 use crate::future::Link;
+use crate::runtime::{Latch, worker};
 use std::cell::Cell;
+use std::iter;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
 
-/// `None` outside any task; inside, the link to the task's handle if it has one.
-type Frame = Option<Option<*const Link>>;
+/// Where a task's interrupts come from, besides the executor that this thread works for.
+#[derive(Debug, Clone, Copy)]
+struct Sources<'a> {
+    /// The task's handle, if it has one.
+    link: Option<&'a Link>,
+    origin: Option<&'a Origin<'a>>,
+}
+
+/// An executor whose task has handed a part of itself to another executor.
+#[derive(Debug)]
+struct Origin<'a> {
+    stop: &'a Latch,
+    earlier: Option<&'a Origin<'a>>,
+}
+
+/// `None` outside any task. It is not really `'static`: see `CURRENT`.
+type Frame = Option<NonNull<Sources<'static>>>;
 
 crate::per_thread! {
     /// Invariant: a pointer in here is borrowed by a call, still on the stack, that put it there.
@@ -19,7 +37,8 @@ struct Restore(Frame);
 
 impl Restore {
     #[inline]
-    fn after_entering(frame: Frame) -> Self {
+    fn after_entering(sources: Option<&Sources<'_>>) -> Self {
+        let frame = sources.map(|sources| NonNull::from(sources).cast());
         Self(
             CURRENT
                 .try_with(|current| current.replace(frame))
@@ -42,7 +61,8 @@ pub(crate) fn run<R>(
     name: Option<&str>,
     body: impl FnOnce() -> R,
 ) -> Result<R, Panic> {
-    let _outer = Restore::after_entering(Some(link.map(std::ptr::from_ref)));
+    let sources = Sources { link, origin: None };
+    let _outer = Restore::after_entering(Some(&sources));
     catch_unwind(AssertUnwindSafe(body)).map_err(|payload| Panic::caught(payload, name))
 }
 
@@ -55,31 +75,50 @@ pub(crate) fn outside<R>(body: impl FnOnce() -> R) -> R {
 /// Shows `look` the running task's link. Outside any task it returns `None`.
 #[inline]
 pub(crate) fn inspect<R>(look: impl FnOnce(Option<&Link>) -> R) -> Option<R> {
-    let link = CURRENT.try_with(Cell::get).ok()??;
-    // SAFETY: by the invariant the link outlives this call, and `look` cannot keep the borrow.
-    Some(look(link.map(|link| unsafe { &*link })))
+    TaskFrame::with_current(|frame| Some(look(frame.0?.link)))
+}
+
+/// Shows `look` the stop of each executor whose `shutdown_now` interrupts the running task.
+pub(crate) fn for_each_stop(mut look: impl FnMut(&Latch)) {
+    TaskFrame::with_current(|frame| {
+        let latest = frame.0.and_then(|sources| sources.origin);
+        iter::successors(latest, |origin| origin.earlier).for_each(|origin| look(origin.stop));
+    });
+    worker::with_host(|host| look(host.stop()));
 }
 
 /// The task that a thread is running, so that another thread can do a part of it.
 #[derive(Debug, Clone, Copy)]
-pub struct TaskFrame<'task>(Option<Option<&'task Link>>);
+pub struct TaskFrame<'task>(Option<&'task Sources<'task>>);
 
 impl TaskFrame<'_> {
-    /// Lends `borrower` this thread's frame.
+    /// Lends `borrower` this thread's frame, for a part that stays in the same executor.
     #[inline]
     pub fn with_current<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
         let frame = CURRENT.try_with(Cell::get).unwrap_or(None);
-        // SAFETY: by the invariant the link outlives this call, and `borrower` cannot keep it.
-        borrower(TaskFrame(
-            frame.map(|link| link.map(|link| unsafe { &*link })),
-        ))
+        // SAFETY: by the invariant the sources outlive this call, and `borrower` cannot keep them.
+        borrower(TaskFrame(frame.map(|sources| unsafe { sources.as_ref() })))
+    }
+
+    /// The same for a part that goes to another executor, where this one's stop still reaches it.
+    #[inline]
+    pub fn with_current_abroad<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
+        Self::with_current(|frame| match (frame.0, worker::host()) {
+            (Some(&Sources { link, origin }), Some(host)) => {
+                let origin = Some(&Origin {
+                    stop: host.stop(),
+                    earlier: origin,
+                });
+                borrower(TaskFrame(Some(&Sources { link, origin })))
+            }
+            _ => borrower(frame),
+        })
     }
 
     /// Runs `part` with that task's interrupt flag. If there was no task, nothing changes.
     #[inline]
     pub fn enter<R>(self, part: impl FnOnce() -> R) -> R {
-        let entering = |link: Option<&Link>| Some(link.map(std::ptr::from_ref));
-        let _outer = self.0.map(entering).map(Restore::after_entering);
+        let _outer = self.0.is_some().then(|| Restore::after_entering(self.0));
         part()
     }
 }

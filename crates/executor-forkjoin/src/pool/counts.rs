@@ -23,7 +23,7 @@ pub(super) struct Counts {
 impl Pool {
     fn submitted(&self) -> u64 {
         let pushed: u64 = self.desks.all().iter().map(|desk| desk.pushes.get()).sum();
-        pushed + self.inbox.admitted() + self.counts.foreign_forks.load(SeqCst)
+        pushed + self.inbox.accepted() + self.counts.foreign_forks.load(SeqCst)
     }
 
     /// A task is counted in before it can be counted out, and the outs are read first. So if the

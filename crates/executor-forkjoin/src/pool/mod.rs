@@ -70,6 +70,8 @@ pub(crate) struct Pool {
     counts: CachePadded<Counts>,
     /// Those who are in `await_quiescence`.
     quiescence: Subscribers,
+    /// Workers that are joining with no spare to cover for them. Each queued turn wakes them.
+    pub(crate) uncovered_joiners: Subscribers,
     /// Interrupts every running task.
     pub(crate) stop: Latch,
     /// The pool is shut down and has no work left, so the workers may go.
@@ -92,6 +94,7 @@ impl Pool {
             ledger: Ledger::default(),
             counts: CachePadded::default(),
             quiescence: Subscribers::default(),
+            uncovered_joiners: Subscribers::default(),
             stop: Latch::new(),
             drained: Latch::new(),
             terminated: Arc::default(),

@@ -92,6 +92,11 @@ impl Pool {
         }
     }
 
+    /// Whether more threads are blocked than spares may cover for.
+    pub(crate) fn is_out_of_spares(&self) -> bool {
+        self.seats.lent() > self.parts.max_spare_threads
+    }
+
     fn may_grow(&self, now: ControlWord) -> bool {
         let spares = self.seats.lent().min(self.parts.max_spare_threads);
         now.workers() < self.seats.parallelism() + spares && now.state() < RunState::Tidying
@@ -129,6 +134,7 @@ impl Pool {
         };
         while !current::is_in(self) && is_stranded() && self.seats.try_take() {
             Worker::serve(self, |worker| worker.work_while_seated(worker.find_work()));
+            self.settle();
         }
         self.try_terminate();
     }

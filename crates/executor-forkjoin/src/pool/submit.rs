@@ -107,6 +107,8 @@ impl Pool {
                 fence(SeqCst);
                 guest.sees_work()
             });
+            // Away from the desk, or the last hook could fork into a pool that has ended.
+            self.settle();
             if has_work {
                 self.signal();
             }
@@ -136,6 +138,7 @@ impl Pool {
         self.counts.resumed.fetch_add(1, SeqCst);
         self.inbox.push(Entry { task, kind });
         self.signal();
+        self.uncovered_joiners.wake_all();
     }
 
     #[cold]

@@ -18,6 +18,8 @@ pub(crate) struct Inbox {
     admitted: CachePadded<AtomicU64>,
     /// How many of the admitted have given their room back.
     departed: CachePadded<AtomicU64>,
+    /// Like `admitted`, for the tasks that take no room.
+    awaited: CachePadded<AtomicU64>,
 }
 
 /// The pool has been shut down.
@@ -31,29 +33,32 @@ impl Inbox {
             room: Waiters::new(WakeOrder::OldestFirst).into(),
             admitted: CachePadded::default(),
             departed: CachePadded::default(),
+            awaited: CachePadded::default(),
         }
     }
 
     /// Takes room for one task. `Ok(false)` means that there is none.
     #[inline]
     pub(crate) fn admit(&self) -> Result<bool, Closed> {
-        self.admit_if(|admitted| self.occupancy(admitted) < self.capacity as u64)
+        Self::admit_if(&self.admitted, |admitted| {
+            self.occupancy(admitted) < self.capacity as u64
+        })
     }
 
     /// Admits a task that takes no room, because its submitter waits for it.
     #[inline]
     pub(crate) fn admit_awaited(&self) -> Result<(), Closed> {
-        self.admit_if(|_| true).map(|_| self.depart())
+        Self::admit_if(&self.awaited, |_| true).map(drop)
     }
 
     #[inline]
-    fn admit_if(&self, has_room: impl Fn(u64) -> bool) -> Result<bool, Closed> {
-        let mut seen = self.admitted.load(SeqCst);
+    fn admit_if(count: &AtomicU64, has_room: impl Fn(u64) -> bool) -> Result<bool, Closed> {
+        let mut seen = count.load(SeqCst);
         while seen & CLOSED == 0 {
             if !has_room(seen) {
                 return Ok(false);
             }
-            match (self.admitted).compare_exchange(seen, seen + 1, SeqCst, SeqCst) {
+            match count.compare_exchange(seen, seen + 1, SeqCst, SeqCst) {
                 Ok(_) => return Ok(true),
                 Err(actual) => seen = actual,
             }
@@ -85,11 +90,17 @@ impl Inbox {
     }
 
     #[inline]
-    pub(crate) fn admitted(&self) -> u64 {
+    fn admitted(&self) -> u64 {
         self.admitted.load(SeqCst) & !CLOSED
     }
 
+    /// How many tasks have been admitted, with or without room.
+    pub(crate) fn accepted(&self) -> u64 {
+        self.admitted() + (self.awaited.load(SeqCst) & !CLOSED)
+    }
+
     pub(crate) fn close(&self) {
+        self.awaited.fetch_or(CLOSED, SeqCst);
         self.admitted.fetch_or(CLOSED, SeqCst);
         self.room.notify_all();
     }

@@ -4,6 +4,9 @@
 //! stranger, even a fork of the awaited task, might want a lock that the joiner holds, or block
 //! until the joiner has gone on. If the task is running elsewhere, the worker lends its seat to a
 //! spare thread, which can run strangers safely on a stack of its own.
+//!
+//! A virtual thread comes back to the queue for each turn, and by then every thread may be in a
+//! join. So a joiner that no spare can cover for runs those turns itself.
 
 use super::Worker;
 use crate::pool::{Mode, Pool};
@@ -25,7 +28,9 @@ impl Host for Worker {
     fn help(&self, wanted: &Link) -> Help {
         if let Some(entry) = self.drawers.tasks.take_if_newest(wanted) {
             self.run_inside_task(entry);
-        } else if let Some(entry) = self.dig_for(wanted) {
+        } else if wanted.home() == self.pool.id()
+            && let Some(entry) = self.dig_for(wanted)
+        {
             self.run_inside_task(entry);
         } else {
             return Help::Unable;
@@ -43,7 +48,7 @@ impl Host for Worker {
             }
         }
         let Some(_away) = self.step_away(None) else {
-            return;
+            return self.take_turns_if_uncovered(task);
         };
         let absence = Arc::new(Absence::default());
         let (pool, ours) = (Arc::clone(&self.pool), Arc::clone(&absence));
@@ -51,6 +56,7 @@ impl Host for Worker {
         task.wake_when_done(waker_calling(move || ours.end(&pool)));
         absence.begin(&self.pool);
         self.pool.signal_if_work(|| self.sees_work());
+        self.take_turns_if_uncovered(task);
         // This wait cannot fail.
         _ = absence.over.wait(&mut Wait::uninterruptible());
     }
@@ -70,9 +76,26 @@ impl Worker {
         self.set_mode(mode);
     }
 
+    /// Call with the seat lent. Of the threads that block, the last always finds itself uncovered.
+    /// If its task ends it goes back to the queue, and so gets to the others' turns.
+    fn take_turns_if_uncovered(&self, task: &Link) {
+        if !self.pool.is_out_of_spares() {
+            return;
+        }
+        let mut wait = Wait::uninterruptible();
+        let _subscription = self.pool.uncovered_joiners.subscribe(wait.waker());
+        task.wake_when_done(wait.waker());
+        while !task.is_done() {
+            match self.dig_for(task) {
+                Some(turn) => self.run_inside_task(turn),
+                None => _ = wait.park(),
+            }
+        }
+    }
+
     #[cold]
     fn dig_for(&self, wanted: &Link) -> Option<Entry> {
-        if wanted.home() != self.pool.id() || wanted.state() != TaskState::Pending {
+        if wanted.state() != TaskState::Pending {
             return None;
         }
         let found = (self.desk().tasks.dig_for(wanted))

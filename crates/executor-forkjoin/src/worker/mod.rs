@@ -99,11 +99,10 @@ impl Worker {
         });
     }
 
-    /// Gives up the seat. The caller must then look for work, or have somebody else do so.
+    /// Gives up the seat. The caller must then settle, and look for work or have somebody do so.
     pub(crate) fn stand_up(&self) {
         self.set_mode(Mode::Idle);
         self.pool.seats.give_up();
-        self.pool.settle();
     }
 
     pub(crate) fn sees_work(&self) -> bool {

@@ -23,6 +23,7 @@ impl Worker {
         while let Some(first) = self.await_work() {
             pool.grow_if_needed(|| self.sees_work());
             self.work_while_seated(Some(first));
+            pool.settle();
         }
     }
 

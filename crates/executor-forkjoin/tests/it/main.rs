@@ -6,6 +6,7 @@ mod fork;
 mod join;
 mod lifecycle;
 mod loops;
+mod nesting;
 mod scope;
 mod submit;
 mod threads;

@@ -3,9 +3,12 @@
 use crate::{builder, meet, occupy, pool, waiting};
 use executor_forkjoin::prelude::*;
 use executor_forkjoin::{
-    ForkJoinHandle, ForkJoinPool, RejectReason, RunOutcome, Task, WaitError, WhenFull, fork,
+    ForkJoinHandle, ForkJoinPool, RejectReason, RunOutcome, Task, TaskHandle, WaitError, WhenFull,
+    fork,
 };
-use executor_testkit::{Background, Call, Counter, PATIENCE, Recorder};
+use executor_testkit::{Background, Call, Counter, Gate, PATIENCE, Recorder};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::Duration;
 
 #[test]
@@ -64,6 +67,32 @@ fn a_full_pool_refuses_outsiders_but_never_limits_its_own_tasks() {
     assert_eq!(refused.reason(), RejectReason::Saturated);
     gate.open();
     parent.unwrap().join().unwrap().unwrap();
+}
+
+#[test]
+fn an_invoke_never_takes_a_submissions_room() {
+    // The workers are held back and the submitter runs each task, so no round has to sleep.
+    let (gate, is_over) = (Gate::new(), AtomicBool::new(false));
+    let held = gate.clone();
+    let pool = builder(2).queue_capacity(1).thread_factory(move |worker| {
+        let wait = held.task();
+        thread::Builder::new().spawn(|| (wait(), worker.run()).1)
+    });
+    let pool = pool.build().unwrap();
+    let refusals = thread::scope(|threads| {
+        threads.spawn(|| {
+            while !is_over.load(Relaxed) {
+                pool.invoke(|| ()).unwrap();
+            }
+        });
+        let run = |task: TaskHandle<()>| pool.invoke(|| task.join());
+        let is_refused = |_: &u32| pool.submit(|| ()).and_then(run).is_err();
+        let refusals = (0..20_000).filter(is_refused).count();
+        is_over.store(true, Relaxed);
+        refusals
+    });
+    gate.open();
+    assert_eq!(refusals, 0);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use executor_forkjoin::{
     ForkJoinPool, FutureTask, RejectReason, TaskError, TaskHandle, WaitError, fork, interrupt,
     yield_now,
 };
-use executor_testkit::{Counter, Gate, PATIENCE, Recorder, watchdog};
+use executor_testkit::{Counter, Gate, PATIENCE, Recorder, eventually, watchdog};
 use std::future::{pending, poll_fn};
 use std::sync::mpsc;
 use std::task::Poll;
@@ -195,4 +195,32 @@ fn they_mix_with_joins_in_both_directions_on_one_worker() {
     };
     let joined = watchdog(move || pool.invoke(|| pool.spawn(inner).unwrap().join()));
     assert_eq!(joined.unwrap().unwrap(), 110);
+}
+
+#[test]
+fn p5_more_tasks_join_virtual_threads_than_spares_can_cover_for() {
+    for (parallelism, spares) in [(1, 0), (2, 3)] {
+        let pool = builder(parallelism).max_spare_threads(spares);
+        let pool = pool.build().unwrap();
+        let (releases, parents): (Vec<_>, Vec<_>) = (0..20)
+            .map(|number| {
+                let (release, released) = FutureTask::new(move || number).split();
+                let child = async {
+                    yield_now().await;
+                    released.await.unwrap()
+                };
+                let handle = pool.handle();
+                let parent = pool.submit(move || handle.spawn(child).unwrap().join().unwrap());
+                (release, parent.unwrap())
+            })
+            .unzip();
+        eventually("every thread waits", || {
+            (pool.active_count(), pool.running_count()) == (parallelism + spares, 0)
+        });
+        releases.into_iter().for_each(|release| _ = release.run());
+        for (number, parent) in parents.into_iter().enumerate() {
+            parent.wait_timeout(PATIENCE).unwrap();
+            assert_eq!(parent.join().unwrap(), number);
+        }
+    }
 }
