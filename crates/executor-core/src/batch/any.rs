@@ -83,6 +83,10 @@ impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
                     return Ok(Some(value));
                 }
             }
+            // Entrants that fail as fast as they come would never let us reach a wait.
+            if !self.failures.is_empty() {
+                self.wait.check().map_err(InvokeError::Wait)?;
+            }
             // The policy may block or run the task here, which would hide an earlier one's success.
             let policy = match self.has_outstanding() {
                 true => Policy::Bypass,

@@ -254,6 +254,18 @@ fn a_timed_batch_keeps_its_time_on_a_full_pool_whatever_the_policy() {
 }
 
 #[test]
+fn endless_failures_do_not_keep_invoke_any_from_its_timeout() {
+    executor_testkit::watchdog(|| {
+        let attempts = std::iter::repeat(|| Err::<(), _>(()));
+        let outcome = executor_pool::DirectExecutor.invoke_any_timeout(attempts, BRIEFLY);
+        assert!(matches!(
+            outcome,
+            Err(InvokeError::Wait(executor_pool::WaitError::TimedOut))
+        ));
+    });
+}
+
+#[test]
 fn the_first_success_interrupts_the_losers_from_a_thread_and_from_a_worker() {
     for is_on_worker in [false, true] {
         let (pool, steps) = (fixed(4), Counter::new());
