@@ -117,13 +117,13 @@ impl Chain {
         outcome: Outcome,
         agenda: &mut Agenda,
     ) {
-        let (dependents, cloner) = (mem::take(&mut state.dependents), state.cloner);
+        let (dependents, cloner) = (mem::take(&mut state.dependents), state.cloner.clone());
         let passed_on;
         (state.outcome, passed_on) = match (state.handles > 0, dependents.has_reader()) {
             (false, _) => (None, Some(outcome)),
             (true, false) => (Some(outcome), None),
             (true, true) => {
-                let (kept, passed_on) = outcome.split(cloner);
+                let (kept, passed_on) = outcome.split(cloner.as_ref());
                 (Some(kept), Some(passed_on))
             }
         };
@@ -131,6 +131,6 @@ impl Chain {
         self.is_done.store(true, Release);
         drop(state);
         drop(input);
-        dependents.notify(passed_on, cloner, agenda);
+        dependents.notify(passed_on, cloner.as_ref(), agenda);
     }
 }

@@ -93,7 +93,7 @@ impl Dependents {
     pub(super) fn notify(
         self,
         mut outcome: Option<Outcome>,
-        cloner: Option<Cloner>,
+        cloner: Option<&Cloner>,
         agenda: &mut Agenda,
     ) {
         let mut oldest = None;

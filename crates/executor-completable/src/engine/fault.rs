@@ -20,8 +20,6 @@ struct Root(Mutex<Cause>);
 enum Cause {
     Error(StageError),
     Unclaimed(Panic),
-    /// The panic of an adopted task, which its handle has already claimed.
-    Adopted(Panic),
 }
 
 impl Fault {
@@ -38,9 +36,7 @@ impl Fault {
         let mut cause = self.0.0.lock();
         let error = match cause.take() {
             Cause::Error(error) => error,
-            Cause::Unclaimed(panic) | Cause::Adopted(panic) => {
-                StageError::Panicked(panic.claim().into())
-            }
+            Cause::Unclaimed(panic) => StageError::Panicked(panic.claim().into()),
         };
         *cause = Cause::Error(error.clone());
         error
@@ -66,7 +62,7 @@ impl From<StageError> for Fault {
 impl From<TaskError> for Fault {
     fn from(error: TaskError) -> Self {
         Self::new(match error {
-            TaskError::Panicked(panic) => Cause::Adopted(panic),
+            TaskError::Panicked(panic) => Cause::Unclaimed(panic),
             other => Cause::Error(other.into()),
         })
     }
@@ -75,13 +71,7 @@ impl From<TaskError> for Fault {
 impl Drop for Root {
     fn drop(&mut self) {
         let cause = self.0.lock().take();
-        match cause {
-            Cause::Adopted(panic) => {
-                let task = panic.task_name().map(str::to_owned);
-                drop(Panic::caught(panic.into_payload(), task.as_deref()));
-            }
-            other => contain(|| drop(other)),
-        }
+        contain(|| drop(cause));
     }
 }
 

@@ -55,10 +55,10 @@ impl Handle {
         self.chain.is_none()
     }
 
-    pub(crate) fn duplicate(&self, cloner: Cloner) -> Self {
+    pub(crate) fn duplicate(&self, cloner: impl FnOnce() -> Cloner) -> Self {
         let mut state = self.chain().lock();
         state.handles += 1;
-        state.cloner = Some(cloner);
+        state.cloner.get_or_insert_with(cloner);
         Self::first(Arc::clone(self.chain()))
     }
 
@@ -120,7 +120,7 @@ impl Handle {
         match state.outcome.take() {
             Some(outcome) if state.handles == 0 => Attached::Late(outcome),
             Some(outcome) => {
-                let (kept, ours) = outcome.split(state.cloner);
+                let (kept, ours) = outcome.split(state.cloner.as_ref());
                 state.outcome = Some(kept);
                 Attached::Late(ours)
             }
@@ -184,7 +184,7 @@ impl Handle {
     }
 
     /// Has `waker` woken at the end. Returns `None`, and keeps nothing, if that is past.
-    fn watch(&self, waker: Waker) -> Option<Key> {
+    pub(super) fn watch(&self, waker: Waker) -> Option<Key> {
         let mut state = self.chain().lock();
         if state.outcome.is_some() {
             drop(state);
@@ -193,7 +193,7 @@ impl Handle {
         Some(state.dependents.add(Dependent::Watcher(waker)))
     }
 
-    fn unwatch(&self, key: Option<Key>) {
+    pub(super) fn unwatch(&self, key: Option<Key>) {
         if let (Some(chain), Some(key)) = (&self.chain, key) {
             let removed = chain.lock().dependents.remove(key);
             contain(|| drop(removed));

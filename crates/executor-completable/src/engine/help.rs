@@ -5,9 +5,9 @@ use super::agenda::catch_up;
 use super::chain::Chain;
 use super::handle::Handle;
 use super::source::Source;
-use executor_core::Clock;
-use executor_core::runtime::{Help, Host, Link, Wait};
+use executor_core::runtime::{Help, Host, Link, Wait, waker_calling};
 use executor_core::sync::Arc;
+use executor_core::{Clock, FutureTask};
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -23,6 +23,7 @@ pub(super) fn help_until_done(host: &dyn Host, awaited: &Handle) -> Result<(), W
     let (clock, mut pause) = (Clock::system(), FIRST_PAUSE);
     loop {
         help_with_needed_tasks(host, awaited.chain())?;
+        let_another_take_over(host, awaited);
         let mut wait = Wait::idle(&clock, clock.moment().after(pause), &|| false);
         if awaited.wait(&mut wait).is_ok() {
             return Ok(());
@@ -32,6 +33,19 @@ pub(super) fn help_until_done(host: &dyn Host, awaited: &Handle) -> Result<(), W
             pause = LONGEST_PAUSE.min(pause * 2);
         }
     }
+}
+
+/// A fork-join worker cannot reach every task of its pool, so it has a spare run them while it
+/// sleeps. It knows only how to wait for a task, hence one that ends with the future. Other
+/// workers return at once.
+fn let_another_take_over(host: &dyn Host, awaited: &Handle) {
+    if awaited.chain().is_done() {
+        return;
+    }
+    let (task, proxy) = FutureTask::new(|| ()).split();
+    let key = awaited.watch(waker_calling(move || drop(task)));
+    host.wait_for(proxy.link());
+    awaited.unwatch(key);
 }
 
 fn help_with_needed_tasks(host: &dyn Host, awaited: &Arc<Chain>) -> Result<(), WouldDeadlock> {
@@ -105,11 +119,12 @@ impl Search {
                 // Running the task here could make the join outlast the timeout.
                 _ if state.is_timed => return Some(None),
                 Source::Task(task) => return Some(Some(task.link().clone())),
+                Source::Adopted(task) => return Some(Some(task.clone())),
                 Source::Input(input) => std::slice::from_ref(input),
                 Source::Inputs(group) if !group.is_race || races == Races::Enter => {
                     &group.subscriptions
                 }
-                Source::Inputs(_) | Source::Adopted(_) | Source::Unknown => return Some(None),
+                Source::Inputs(_) | Source::Unknown => return Some(None),
             };
             (self.to_visit).extend(inputs.iter().rev().map(|input| Arc::clone(&input.chain)));
         }

@@ -45,6 +45,6 @@ pub(crate) use fault::{Fault, catch};
 pub(crate) use group::{Rule, gather};
 pub(crate) use handle::Handle;
 pub(crate) use inlet::Inlet;
-pub(crate) use outcome::{Outcome, clone_as};
+pub(crate) use outcome::{Cloner, Outcome, cloner_from};
 pub(crate) use source::Source;
 pub(crate) use step::{Action, Flow, Wants, drop_refused, here, on_executor, supply, unrun_cause};

@@ -15,10 +15,10 @@ pub(crate) enum Outcome {
 }
 
 /// Clones a value. Only `Clone for CompletableFuture` knows that it can be done, and supplies this.
-pub(crate) type Cloner = fn(&Value) -> Value;
+pub(crate) type Cloner = Arc<dyn Fn(&Value) -> Value + Send + Sync>;
 
-pub(crate) fn clone_as<T: Clone + Send + 'static>(value: &Value) -> Value {
-    Value::new(value.get::<T>().clone())
+pub(crate) fn cloner_from<T: Send + 'static>(clone: fn(&T) -> T) -> Cloner {
+    Arc::new(move |value| Value::new(clone(value.get())))
 }
 
 pub(crate) struct SharedValue {
@@ -48,13 +48,13 @@ impl Outcome {
     }
 
     /// The same outcome twice. Runs no user code.
-    pub(super) fn split(self, cloner: Option<Cloner>) -> (Self, Self) {
+    pub(super) fn split(self, cloner: Option<&Cloner>) -> (Self, Self) {
         let shared = match self {
             Self::Failed(fault) => return (Self::Failed(fault.clone()), Self::Failed(fault)),
             Self::Shared(shared) => shared,
             Self::Sole(value) => Arc::new(SharedValue {
                 value: Mutex::new(value),
-                cloner: cloner.expect("a second reader comes only from a clone"),
+                cloner: Arc::clone(cloner.expect("a second reader comes only from a clone")),
             }),
         };
         (Self::Shared(Arc::clone(&shared)), Self::Shared(shared))

@@ -5,8 +5,7 @@ use super::chain::{Chain, Reach};
 use super::dependents::Key;
 use super::outcome::Outcome;
 use crate::StageError;
-use executor_core::Canceller;
-use executor_core::runtime::{Receipt, contain};
+use executor_core::runtime::{Link, Receipt, contain};
 use executor_core::sync::Arc;
 
 #[derive(Default)]
@@ -17,7 +16,7 @@ pub(crate) enum Source {
     /// The task of an async stage.
     Task(Receipt<()>),
     /// A task that somebody else submitted.
-    Adopted(Canceller),
+    Adopted(Link),
     Input(Subscription),
     Inputs(Box<Inputs>),
 }

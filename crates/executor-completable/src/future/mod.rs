@@ -9,7 +9,7 @@ mod wait;
 
 pub use on::OnExecutor;
 
-use crate::engine::{self, Fault, Handle, Inlet, Outcome, Source, settle};
+use crate::engine::{self, Cloner, Fault, Handle, Inlet, Outcome, Source, settle};
 use crate::{Completer, action};
 use executor_core::{Executor, TaskHandle};
 use std::error::Error;
@@ -76,6 +76,8 @@ use std::sync::Mutex;
 pub struct CompletableFuture<T> {
     /// Its chain ends in a `T`.
     handle: Handle,
+    /// Keeps the knowledge that `T` is `Send + 'static`, so that `Clone` need not ask for it.
+    cloner_from: fn(fn(&T) -> T) -> Cloner,
     /// Invariant in `T`, and `Send + Sync` for `T: Send`.
     _value: PhantomData<Mutex<T>>,
 }
@@ -85,9 +87,13 @@ impl<T> Unpin for CompletableFuture<T> {}
 
 impl<T> CompletableFuture<T> {
     #[inline]
-    fn new(handle: Handle) -> Self {
+    fn new(handle: Handle) -> Self
+    where
+        T: Send + 'static,
+    {
         Self {
             handle,
+            cloner_from: engine::cloner_from,
             _value: PhantomData,
         }
     }
@@ -146,7 +152,8 @@ impl CompletableFuture<()> {
     }
 }
 
-/// The task becomes the future's own work: cancelling the future cancels the task.
+/// The task becomes the future's own work: cancelling the future cancels the task, and a worker
+/// that joins the future helps as if it had joined the task.
 ///
 /// ```
 /// use executor_completable::{CompletableFuture, FutureTask};
@@ -160,8 +167,8 @@ impl CompletableFuture<()> {
 impl<T: Send + 'static> From<TaskHandle<T>> for CompletableFuture<T> {
     fn from(task: TaskHandle<T>) -> Self {
         let (inlet, handle) = Inlet::open();
-        settle(|agenda| inlet.wait_for(Source::Adopted(task.canceller()), agenda));
-        task.on_complete(|result| {
+        settle(|agenda| inlet.wait_for(Source::Adopted(task.link().clone()), agenda));
+        task.relay(|result| {
             settle(|agenda| inlet.feed(Outcome::from_result(result), agenda));
         });
         Self::new(handle)
@@ -169,9 +176,12 @@ impl<T: Send + 'static> From<TaskHandle<T>> for CompletableFuture<T> {
 }
 
 /// Another future for the same stage. The value is cloned only when, and if, it is read.
-impl<T: Clone + Send + 'static> Clone for CompletableFuture<T> {
+impl<T: Clone> Clone for CompletableFuture<T> {
     fn clone(&self) -> Self {
-        Self::new(self.handle.duplicate(engine::clone_as::<T>))
+        Self {
+            handle: self.handle.duplicate(|| (self.cloner_from)(T::clone)),
+            ..*self
+        }
     }
 }
 

@@ -173,7 +173,7 @@ impl<T: Send + 'static, X: Executor + 'static> OnExecutor<T, X> {
     }
 
     #[inline]
-    fn then<U>(self, wants: Wants, action: impl Action) -> CompletableFuture<U> {
+    fn then<U: Send + 'static>(self, wants: Wants, action: impl Action) -> CompletableFuture<U> {
         let step = engine::on_executor(self.executor, wants, action);
         CompletableFuture::new(self.input.handle.then(step))
     }

@@ -142,7 +142,7 @@ impl<T: Send + 'static> CompletableFuture<T> {
     }
 
     #[inline]
-    fn then<U>(self, action: impl Action) -> CompletableFuture<U> {
+    fn then<U: Send + 'static>(self, action: impl Action) -> CompletableFuture<U> {
         CompletableFuture::new(self.handle.then(engine::here(action)))
     }
 }

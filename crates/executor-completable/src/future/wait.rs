@@ -44,7 +44,7 @@ impl<T> CompletableFuture<T> {
     #[doc(alias("getNow", "resultNow", "exceptionNow"))]
     pub fn result_now(&self) -> Option<Result<T, StageError>>
     where
-        T: Clone + Send + 'static,
+        T: Clone + 'static,
     {
         (!self.handle.is_spent() && self.is_done()).then(|| self.clone().join())
     }

@@ -388,7 +388,7 @@ impl<T, S> Receipt<T, S> {
         Receipt(Link(ManuallyDrop::new(self).0.0, PhantomData), PhantomData)
     }
 
-    /// The result, if the task is done and the result has not been taken.
+    /// The result, if the task is done and the result has not been taken. A panic is unclaimed.
     #[inline]
     pub(super) fn take(&mut self) -> Option<Result<T, TaskError>> {
         let header = self.0.header();
@@ -402,7 +402,7 @@ impl<T, S> Receipt<T, S> {
             // `T` is the body's output type.
             unsafe { (header.vtable.take_output)(self.0.0, (&raw mut output).cast()) };
         }
-        Some(output?.map_err(|panic| TaskError::Panicked(panic.claim())))
+        Some(output?.map_err(TaskError::Panicked))
     }
 }
 

@@ -33,6 +33,23 @@ impl<T> TaskHandle<T> {
         Self(receipt)
     }
 
+    #[doc(hidden)]
+    #[inline]
+    pub fn link(&self) -> &Link {
+        self.0.link()
+    }
+
+    /// Like [`on_complete`](Self::on_complete), for one who may not find a taker for a panic. It
+    /// reports itself to the task's executor unless it is claimed.
+    #[doc(hidden)]
+    pub fn relay(mut self, callback: impl FnOnce(Result<T, TaskError>) + Send + 'static)
+    where
+        T: Send + 'static,
+    {
+        let link = self.0.link().clone();
+        link.wake_when_done(waker_calling(move || callback(self.0.take_unclaimed())));
+    }
+
     /// Waits for the result. An interrupt does not end this wait, since the result would be lost.
     ///
     /// A worker that joins a task that is still queued in its own pool runs it there and then,

@@ -143,6 +143,15 @@ impl<T, S> Receipt<T, S> {
     /// The result of a task that is done.
     #[inline]
     pub(crate) fn take_result(&mut self) -> Result<T, TaskError> {
+        self.take_unclaimed().map_err(|error| match error {
+            TaskError::Panicked(panic) => TaskError::Panicked(panic.claim()),
+            other => other,
+        })
+    }
+
+    /// The same, but a panic in it still reports itself when it is dropped.
+    #[inline]
+    pub(super) fn take_unclaimed(&mut self) -> Result<T, TaskError> {
         self.take()
             .expect("the handle has already given its result")
     }
