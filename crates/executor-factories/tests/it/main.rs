@@ -1,0 +1,10 @@
+//! The factories, and what needs several of the crates at once.
+
+mod api;
+mod bounds;
+mod contract;
+mod settings;
+mod sizing;
+mod stages;
+mod unbounded;
+mod virtual_threads;
