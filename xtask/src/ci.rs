@@ -7,12 +7,13 @@ use xshell::cmd;
 
 use crate::checker::{self, Checker};
 use crate::workspace::Workspace;
-use crate::{bench, layers};
+use crate::{bench, layers, soak};
 
 type Step = fn(&Workspace) -> Result<()>;
 
-const STEPS: [(&str, Step); 8] = [
+const STEPS: [(&str, Step); 9] = [
     ("tests", tests),
+    ("soak", soak::briefly),
     ("rustfmt", rustfmt),
     ("clippy", clippy),
     ("features", each_crate_and_feature),

@@ -5,7 +5,9 @@ mod checker;
 mod ci;
 mod jdk_diff;
 mod layers;
+mod sanitize;
 mod seeded_bugs;
+mod soak;
 mod workspace;
 
 use std::process::ExitCode;
@@ -31,6 +33,11 @@ enum Command {
     Loom(checker::Args),
     /// Put faults into a copy of the source, one at a time, and see the models catch them
     SeededBugs(seeded_bugs::Args),
+    /// Stress every executor at random, and account for every task
+    #[command(disable_help_flag = true)]
+    Soak(soak::Args),
+    /// Run the tests and a short soak under AddressSanitizer and ThreadSanitizer
+    Sanitize(sanitize::Args),
     /// Measure our executors beside their peers
     #[command(disable_help_flag = true)]
     Bench(bench::Args),
@@ -55,6 +62,8 @@ fn run(command: Command) -> Result<()> {
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
         Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),
+        Command::Soak(args) => soak::run(&workspace, &args),
+        Command::Sanitize(args) => sanitize::run(&workspace, &args),
         Command::Bench(args) => bench::run(&workspace, &args),
     }
 }

@@ -36,6 +36,13 @@ use std::time::{Duration, Instant};
 /// How long something may take before a test calls it a hang. No passing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
+/// The count for a test that does something a million times. Tools that slow it down get fewer.
+pub const MILLION: u32 = match option_env!("EXECUTOR_SANITIZER") {
+    _ if cfg!(miri) => 100,
+    Some(_) => 20_000,
+    None => 1_000_000,
+};
+
 /// Polls until `condition` holds, for what no gate can announce. Panics after [`PATIENCE`].
 #[track_caller]
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {

@@ -2,11 +2,10 @@
 
 use crate::support::{Manual, SECOND, Stage, ended, failure, on_the_spot};
 use executor_completable::{CompletableFuture, Completer, Executor};
-use executor_testkit::{OnDrop, Probe};
+use executor_testkit::{MILLION, OnDrop, Probe};
 use std::thread;
 use std::time::Duration;
 
-const MILLION: u32 = if cfg!(miri) { 100 } else { 1_000_000 };
 /// Still far more than a small stack could recurse.
 const MANY: u32 = MILLION / 50;
 

@@ -3,7 +3,7 @@
 use crate::support::{Manual, SECOND, Stage, ended, failure, new_threads};
 use executor_completable::prelude::*;
 use executor_completable::{CompletableFuture, RejectReason, interrupt};
-use executor_testkit::{Counter, Gate, PATIENCE};
+use executor_testkit::{Counter, Gate, MILLION, PATIENCE};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -124,7 +124,7 @@ fn work_that_a_running_closure_starts_after_the_timeout_is_cancelled() {
 fn a_million_stages_that_end_in_time_release_their_timers() {
     let timer = Manual::default();
     let memory = allocation_counter::measure(|| {
-        for n in 0..if cfg!(miri) { 20 } else { 1_000_000 } {
+        for n in 0..MILLION {
             let (completer, source) = Stage::pending();
             let limited = source.or_timeout(&timer, 3600 * SECOND);
             match n % 4 {

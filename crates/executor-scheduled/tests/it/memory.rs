@@ -2,6 +2,7 @@
 
 use crate::rig::*;
 use allocation_counter::measure;
+use executor_testkit::MILLION;
 
 /// Its worker has started and sleeps, so that neither is counted.
 fn warm_rig() -> Rig {
@@ -30,7 +31,7 @@ fn a_pending_timer_takes_at_most_128_bytes_at_any_size_of_the_queue() {
 fn a_million_timers_that_are_cancelled_at_once_take_no_room() {
     let rig = warm_rig();
     let used = measure(|| {
-        for _ in 0..1_000_000 {
+        for _ in 0..MILLION {
             assert!(rig.schedule(12 * HOUR, || ()).unwrap().cancel());
         }
     });

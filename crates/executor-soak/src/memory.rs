@@ -1,0 +1,97 @@
+//! The check that memory stays flat.
+//!
+//! It is sampled between rounds. What an idle executor keeps goes up and down, but a leak raises
+//! the least that is ever in use, so that is what is compared.
+
+use std::fmt;
+
+use peak_alloc::PeakAlloc;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+/// How much the heap may grow: a hundredth of a byte for each of 100 million tasks.
+const ALLOWANCE: usize = 1024 * 1024;
+
+/// The least that was in use during each quarter of the soak.
+#[derive(Default)]
+pub(crate) struct Memory([Option<Usage>; 4]);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    heap: usize,
+    resident: Option<usize>,
+}
+
+pub(crate) fn in_use() -> Usage {
+    Usage {
+        heap: HEAP.current_usage(),
+        resident: memory_stats::memory_stats().map(|stats| stats.physical_mem),
+    }
+}
+
+impl Memory {
+    /// `progress` runs from 0 to 1.
+    pub(crate) fn sample(&mut self, progress: f64) {
+        let least = &mut self.0[((progress * 4.0) as usize).min(3)];
+        if least.is_none_or(|least| HEAP.current_usage() < least.heap) {
+            *least = Some(in_use());
+        }
+    }
+
+    /// The first quarter is left out, since the long-lived executors are still warming up.
+    pub(crate) fn assert_flat(&self) {
+        let mut heaps = self.0[1..].iter().flatten().map(|usage| usage.heap);
+        if let (Some(early), Some(late)) = (heaps.next(), heaps.next_back()) {
+            assert!(
+                late <= early + ALLOWANCE,
+                "memory is not flat: the heap grew from {early} to {late} bytes"
+            );
+        }
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (quarter, least) in (1..).zip(self.0) {
+            if let Some(least) = least {
+                writeln!(f, "least memory in quarter {quarter}: {least}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "heap {} KiB", self.heap / 1024)?;
+        (self.resident).map_or(Ok(()), |bytes| write!(f, ", resident {} KiB", bytes / 1024))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_heaps(heaps: [usize; 4]) -> Memory {
+        let resident = None;
+        Memory(heaps.map(|heap| Some(Usage { heap, resident })))
+    }
+
+    #[test]
+    fn growth_while_warming_up_passes() {
+        with_heaps([0, 9 * ALLOWANCE, 9 * ALLOWANCE, 10 * ALLOWANCE]).assert_flat();
+    }
+
+    #[test]
+    #[should_panic(expected = "memory is not flat")]
+    fn a_leak_fails() {
+        let mut memory = Memory::default();
+        let mut leaked = Vec::new();
+        for step in 0..8 {
+            leaked.push(std::hint::black_box(vec![1_u8; ALLOWANCE]));
+            memory.sample(f64::from(step) / 8.0);
+        }
+        memory.assert_flat();
+    }
+}

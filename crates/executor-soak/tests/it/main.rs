@@ -1,0 +1,6 @@
+//! What needs a process of its own.
+
+#![cfg(target_os = "linux")]
+
+mod limits;
+mod out_of_threads;
