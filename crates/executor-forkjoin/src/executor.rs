@@ -2,9 +2,11 @@
 
 use crate::Builder;
 use crate::pool::Pool;
+use executor_core::runtime::Supervisor;
 use executor_core::sync::{self, Arc};
 use executor_core::{
-    Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError, WhenFull,
+    ConfigError, Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError,
+    WhenFull,
 };
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::Duration;
@@ -111,6 +113,18 @@ impl ForkJoinHandle {
     #[inline]
     pub(crate) fn pool(&self) -> &Arc<Pool> {
         &self.0
+    }
+
+    /// For a monitor.
+    #[doc(hidden)]
+    pub fn supervisor(&self) -> &Arc<Supervisor> {
+        &self.0.parts.supervisor
+    }
+
+    /// For a monitor: whether `set_parallelism` would accept `workers`.
+    #[doc(hidden)]
+    pub fn check_parallelism(workers: usize) -> Result<(), ConfigError> {
+        crate::pool::check_parallelism(workers)
     }
 
     /// The pool, unless it is the common one.

@@ -8,6 +8,7 @@ use executor_core::sync::Ordering::Relaxed;
 use executor_core::{Clock, Task};
 use executor_pool::queue::leader::{Takers, Timetable};
 use executor_pool::queue::locked::{Store, spare_memory};
+use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
 
 /// Work runs in order of deadline, and then of age.
@@ -75,6 +76,16 @@ impl Agenda {
                 self.next_due()
                     .is_some_and(|due| due <= self.clock.moment()),
             )
+    }
+
+    /// How many timers are not due yet. It visits only those that are.
+    pub(crate) fn pending_timers(&self) -> usize {
+        let due = Cell::new(0);
+        self.timers.find_due(self.clock.moment(), |_| {
+            due.update(|due| due + 1);
+            false
+        });
+        self.timers.entries().len() - due.get()
     }
 
     /// Removes the timers that a shutdown drops.

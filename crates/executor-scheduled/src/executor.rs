@@ -8,7 +8,8 @@ use executor_core::{
     ExecutorService, Rejected, RunState, ScheduledExecutorService, ScheduledTask, Stats, Task,
     Terminated, WaitError,
 };
-use executor_pool::ThreadPoolExecutor;
+use executor_pool::queue::locked::Store;
+use executor_pool::{Foundation, ThreadPoolExecutor};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::Duration;
 
@@ -130,6 +131,21 @@ impl SchedulerHandle {
             }),
             scheduler,
         }
+    }
+
+    /// For a monitor.
+    #[doc(hidden)]
+    pub fn foundation(&self) -> &Foundation {
+        &self.scheduler.foundation
+    }
+
+    /// For a monitor: how many tasks are due and waiting, and how many timers are not due yet.
+    #[doc(hidden)]
+    pub fn due_and_pending(&self) -> (usize, usize) {
+        self.scheduler.agenda.edit(|state| {
+            let pending = state.store.pending_timers();
+            (state.store.count() - pending, pending)
+        })
     }
 
     pub(crate) fn as_handle(&self) -> &Self {

@@ -23,7 +23,10 @@ impl Placed for Ticket<Timer> {
 
 /// The task that runs a timer once, and queues it again if it is periodic.
 pub(crate) fn firing(timer: TimerEntry) -> Task {
-    named(name_of(&timer.item), Firing(timer))
+    let due = timer.due;
+    let mut task = named(name_of(&timer.item), Firing(timer));
+    task.stamp(due);
+    task
 }
 
 /// The task that runs a refused timer once.

@@ -249,7 +249,7 @@ impl Header {
         self.vtable.is_scoped
     }
 
-    fn notify(&self) {
+    pub(super) fn notify(&self) {
         self.listeners.notify(&self.state);
     }
 }

@@ -5,9 +5,19 @@ use super::{Event, Link, Receipt, TaskState};
 use crate::runtime::{Help, Wait, worker};
 use crate::sync::Backoff;
 use crate::sync::Ordering::Relaxed;
-use crate::{TaskError, WaitError};
+use crate::{FutureTask, TaskError, WaitError};
 use std::fmt;
 use std::task::{Context, Poll, Waker};
+
+impl Link {
+    /// A link that is for ever running, and serves only as an interrupt flag.
+    pub(crate) fn stand_in() -> Self {
+        let (task, _handle) = FutureTask::new(|| ()).split();
+        let link = task.link().expect("the task has a handle").clone();
+        link.header().state.claim();
+        link
+    }
+}
 
 impl<S> Link<S> {
     /// How far the task has got.
@@ -46,6 +56,16 @@ impl<S> Link<S> {
     /// Does what dropping the task unrun would do.
     pub(crate) fn abandon(&self) {
         self.cancel_with(IfRunning::Abstain);
+    }
+
+    /// Interrupts a running body without cancelling it, so the handle still gets what it returns.
+    /// Of a periodic task, only this run is interrupted. Returns whether this call did it.
+    pub fn interrupt(&self) -> bool {
+        let before = self.header().state.interrupt();
+        if before.is_some_and(|before| before.is_listened()) {
+            self.header().notify();
+        }
+        before.is_some()
     }
 
     /// Notes which executor is about to queue the task, so that a joiner searches no other's queue.

@@ -27,7 +27,7 @@ const PANICKED: u32 = 1 << 2;
 const CANCELLED: u32 = 1 << 3;
 /// The body is gone. It trails `CANCELLED` while a cancelled body runs on.
 const EXITED: u32 = 1 << 4;
-/// Set only together with `CANCELLED`.
+/// Set only while the task is claimed: by a cancel, or alone for the rest of one step.
 const INTERRUPTED: u32 = 1 << 5;
 /// The handle exists and wants the output.
 const HANDLE: u32 = 1 << 6;
@@ -126,7 +126,8 @@ impl State {
 
     /// Makes a running task pending again, unless it has been cancelled meanwhile.
     pub(super) fn unclaim(&self) -> bool {
-        (self.update(|now| (!now.is_cancelled()).then_some(now.0 & !CLAIMED))).is_ok()
+        (self.update(|now| (!now.is_cancelled()).then_some(now.0 & !(CLAIMED | INTERRUPTED))))
+            .is_ok()
     }
 
     /// Publishes the output that the runner has put in the stage.
@@ -160,6 +161,13 @@ impl State {
             Ok(_) => Cancel::Claimed,
             Err(_) => Cancel::TooLate,
         }
+    }
+
+    /// Asks a running body to stop. Returns the state before, or `None` if there is nothing to do.
+    pub(super) fn interrupt(&self) -> Option<Snapshot> {
+        let has_ended = SUCCEEDED | PANICKED | EXITED;
+        let is_needed = |now: Snapshot| now.has(CLAIMED) && !now.has(has_ended | INTERRUPTED);
+        (self.update(|now| is_needed(now).then_some(now.0 | INTERRUPTED))).ok()
     }
 
     /// Announces that the claimer has emptied the stage.

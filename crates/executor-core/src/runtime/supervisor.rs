@@ -1,5 +1,6 @@
 //! An executor's name and hooks, and the place where its panics are counted.
 
+use super::observer::{Observer, Post};
 use crate::error::contain;
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, Registry, unique_id};
@@ -19,6 +20,7 @@ pub struct Supervisor {
     id: u32,
     name: String,
     hooks: Vec<Box<dyn Hooks>>,
+    post: Post,
     panicked: AtomicU64,
 }
 
@@ -30,6 +32,7 @@ impl Supervisor {
             id,
             name: name.unwrap_or_else(|| format!("{kind}-{id}")),
             hooks,
+            post: Post::default(),
             panicked: AtomicU64::new(0),
         });
         BY_ID.insert(id, &supervisor);
@@ -72,19 +75,54 @@ impl Supervisor {
         Self::current().is_some_and(|current| current.id == self.id)
     }
 
+    /// Has tasks stamped and run by an observer, and returns that: `candidate` the first time, and
+    /// the same one ever after. Returns `None` if they are being observed already.
+    pub fn observe(&self, candidate: Arc<dyn Observer>) -> Option<Arc<dyn Observer>> {
+        self.post.man(candidate)
+    }
+
+    /// Undoes [`observe`](Self::observe).
+    pub fn stop_observing(&self) {
+        self.post.leave();
+    }
+
+    /// Notes on a submitted task which executor it is going to, and [when](Self::stamp).
+    #[inline]
+    pub fn adopt(&self, task: &mut Task) {
+        if let Some(link) = task.link() {
+            link.set_home(self.id);
+        }
+        self.stamp(task);
+    }
+
+    /// Notes that `task` is being submitted now, if anybody is observing.
+    #[inline]
+    pub fn stamp(&self, task: &mut Task) {
+        if let Some(observer) = self.post.observer() {
+            task.stamp(observer.now());
+        }
+    }
+
     /// Runs a task between the hooks.
     #[inline]
     pub fn run(&self, task: Task) -> RunOutcome {
-        if self.hooks.is_empty() {
+        if self.hooks.is_empty() && !self.post.is_manned() {
             return task.run();
         }
         self.run_between_hooks(task)
     }
 
     fn run_between_hooks(&self, task: Task) -> RunOutcome {
+        let run = |task| match self.post.observer() {
+            Some(observer) => observer.run(task),
+            None => Task::run(task),
+        };
+        if self.hooks.is_empty() {
+            return run(task);
+        }
         let info = task.info();
         self.call_hooks(|hooks| hooks.before_task(&info));
-        let outcome = task.run();
+        let outcome = run(task);
         self.call_hooks(|hooks| hooks.after_task(&info, outcome));
         outcome
     }

@@ -22,7 +22,7 @@ pub(super) struct Inline {
 }
 
 struct VTable {
-    run: unsafe fn(*mut (), Option<&str>) -> RunOutcome,
+    run: unsafe fn(*mut (), Option<&str>, Option<&Link>) -> RunOutcome,
     drop: unsafe fn(*mut ()),
     /// Absent for plain closures, which saves them a call on the way into a queue.
     link: Option<unsafe fn(*const ()) -> Option<*const Link>>,
@@ -33,7 +33,7 @@ impl VTable {
     const fn of<R: Runnable>() -> Self {
         Self {
             // SAFETY: the caller gives up a live `R`.
-            run: |value, name| unsafe { value.cast::<R>().read() }.run(name),
+            run: |value, name, link| unsafe { value.cast::<R>().read() }.run_under(name, link),
             // SAFETY: as above.
             drop: |value| contain(|| unsafe { value.cast::<R>().drop_in_place() }),
             link: match R::MAY_BE_LINKED {
@@ -76,10 +76,10 @@ impl Inline {
     }
 
     #[inline]
-    pub(super) fn run(self, name: Option<&str>) -> RunOutcome {
+    pub(super) fn run(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
         let this = ManuallyDrop::new(self);
         // SAFETY: the invariant holds, and `this` is neither used again nor dropped.
-        unsafe { (this.vtable.run)(this.storage.get().cast(), name) }
+        unsafe { (this.vtable.run)(this.storage.get().cast(), name, stand_in) }
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 pub(crate) mod frame;
 mod info;
 mod inline;
+mod marks;
 mod runnable;
 
 pub use info::TaskInfo;
@@ -10,10 +11,13 @@ pub use runnable::Runnable;
 
 use crate::error::contain;
 use crate::future::Link;
+use crate::runtime::Moment;
 use inline::Inline;
+use marks::Marks;
 use runnable::{Plain, Wrapped};
 use std::borrow::Cow;
 use std::fmt;
+use std::time::Duration;
 use tracing::Span;
 
 /// Work that runs once: Java's `Runnable`.
@@ -33,8 +37,7 @@ use tracing::Span;
 pub struct Task {
     work: Inline,
     labels: Option<Box<Labels>>,
-    /// An `i16`, kept as a word: copying a task stalls the CPU on a field that was written narrower.
-    priority: isize,
+    marks: Marks,
 }
 
 // With a queue's stamp, a task fills one cache line.
@@ -45,6 +48,8 @@ const _: () = assert!(size_of::<Task>() <= 56);
 struct Labels {
     name: Option<Cow<'static, str>>,
     span: Option<Span>,
+    /// Holds the interrupt flag of a task that has no handle.
+    stand_in: Option<Link>,
 }
 
 /// How [`Task::run`] ended.
@@ -72,7 +77,7 @@ impl Task {
         Self {
             work: Inline::new(runnable),
             labels: None,
-            priority: 0,
+            marks: Marks::default(),
         }
     }
 
@@ -85,7 +90,7 @@ impl Task {
     /// Higher runs first in a priority queue; equal priorities keep their order. The default is 0.
     #[inline]
     pub fn with_priority(mut self, priority: i16) -> Self {
-        self.priority = priority.into();
+        self.marks = self.marks.with_priority(priority);
         self
     }
 
@@ -113,7 +118,30 @@ impl Task {
     /// The priority.
     #[inline]
     pub fn priority(&self) -> i16 {
-        self.priority as i16
+        self.marks.priority()
+    }
+
+    /// Notes when the task began to wait for a worker.
+    #[doc(hidden)]
+    #[inline]
+    pub fn stamp(&mut self, at: Moment) {
+        self.marks = self.marks.stamped(at);
+    }
+
+    /// The time from its stamp to `now`, if it has one.
+    #[doc(hidden)]
+    #[inline]
+    pub fn waited(&self, now: Moment) -> Option<Duration> {
+        self.marks.age(now)
+    }
+
+    /// A link that can [interrupt](Link::interrupt) the task, whether or not it has a handle.
+    #[doc(hidden)]
+    pub fn interrupter(&mut self) -> Link {
+        self.link().cloned().unwrap_or_else(|| {
+            let labels = self.labels.get_or_insert_default();
+            labels.stand_in.get_or_insert_with(Link::stand_in).clone()
+        })
     }
 
     /// Whether its handle has been cancelled. If so, running it does nothing.
@@ -171,7 +199,7 @@ impl Task {
     #[inline]
     pub fn run(self) -> RunOutcome {
         match self.labels {
-            None => self.work.run(None),
+            None => self.work.run(None, None),
             Some(labels) => run_labelled(self.work, *labels),
         }
     }
@@ -183,11 +211,11 @@ impl Task {
     }
 }
 
-fn run_labelled(work: Inline, Labels { name, span }: Labels) -> RunOutcome {
+fn run_labelled(work: Inline, labels: Labels) -> RunOutcome {
     // Entering and leaving a span call the subscriber, which must not cost us the task.
     let mut entered = None;
-    contain(|| entered = span.map(Span::entered));
-    let outcome = work.run(name.as_deref());
+    contain(|| entered = labels.span.map(Span::entered));
+    let outcome = work.run(labels.name.as_deref(), labels.stand_in.as_ref());
     contain(|| drop(entered));
     outcome
 }
@@ -196,7 +224,7 @@ impl fmt::Debug for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Task")
             .field("name", &self.name())
-            .field("priority", &self.priority)
+            .field("priority", &self.priority())
             .field("cancelled", &self.is_cancelled())
             .finish_non_exhaustive()
     }

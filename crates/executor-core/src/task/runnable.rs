@@ -11,6 +11,12 @@ pub trait Runnable: Send + Sized + 'static {
     /// Does the work of the task called `name`. Must not unwind.
     fn run(self, name: Option<&str>) -> RunOutcome;
 
+    /// Like [`run`](Self::run), with `_stand_in` for the interrupt flag if it has no link.
+    #[inline]
+    fn run_under(self, name: Option<&str>, _stand_in: Option<&Link>) -> RunOutcome {
+        self.run(name)
+    }
+
     /// The state that the task shares with its handle, if it has one.
     fn link(&self) -> Option<&Link>;
 }
@@ -20,6 +26,10 @@ impl<R: Runnable> Runnable for Box<R> {
 
     fn run(self, name: Option<&str>) -> RunOutcome {
         R::run(*self, name)
+    }
+
+    fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
+        R::run_under(*self, name, stand_in)
     }
 
     fn link(&self) -> Option<&Link> {
@@ -35,7 +45,12 @@ impl<F: FnOnce() + Send + 'static> Runnable for Plain<F> {
 
     #[inline]
     fn run(self, name: Option<&str>) -> RunOutcome {
-        match frame::run(None, name, self.0) {
+        self.run_under(name, None)
+    }
+
+    #[inline]
+    fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
+        match frame::run(stand_in, name, self.0) {
             Ok(()) => RunOutcome::Completed,
             Err(_unclaimed) => RunOutcome::Panicked,
         }
@@ -54,8 +69,15 @@ pub(super) struct Wrapped<F> {
 
 impl<F: FnOnce(Task) -> RunOutcome + Send + 'static> Runnable for Wrapped<F> {
     fn run(self, name: Option<&str>) -> RunOutcome {
-        let link = self.link().cloned();
-        let Self { inner, around } = self;
+        self.run_under(name, None)
+    }
+
+    fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
+        let link = self.link().or(stand_in).cloned();
+        let Self { mut inner, around } = self;
+        if stand_in.is_some() {
+            inner.labels.get_or_insert_default().stand_in = stand_in.cloned();
+        }
         frame::run(link.as_ref(), name, || around(inner)).unwrap_or(RunOutcome::Panicked)
     }
 

@@ -2,6 +2,7 @@
 
 use crate::support::{BRIEFLY, Call, Count, PATIENCE, Paused};
 use executor_core::RunOutcome::{Completed, Panicked};
+use executor_core::runtime::Link;
 use executor_core::{FutureTask, Interrupted, Task, WaitError, interrupt};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -148,4 +149,31 @@ fn a_cancelled_task_that_panics_says_so_to_its_runner() {
     handle.cancel_and_interrupt();
     assert_eq!(task.finish(), Panicked);
     assert!(handle.is_cancelled());
+}
+
+#[test]
+fn an_interrupt_without_a_cancel_keeps_the_result() {
+    let (send, own_link) = mpsc::channel::<Link>();
+    let (mut task, handle) = FutureTask::new(move || {
+        let link = own_link.recv().unwrap();
+        (link.interrupt(), link.interrupt(), interrupt::check())
+    })
+    .split();
+    let link = task.interrupter();
+    assert!(!link.interrupt(), "it has not started");
+    send.send(link).unwrap();
+    task.run();
+    assert_eq!(handle.join().unwrap(), (true, false, Err(Interrupted)));
+}
+
+#[test]
+fn a_task_without_a_handle_can_be_interrupted_however_it_is_held() {
+    let check = || assert!(interrupt::is_requested());
+    let ballast = [0_u64; 16];
+    let boxed = move || (check(), std::hint::black_box(ballast)).0;
+    let wrapped = Task::new(check).wrap(Task::run).wrap(Task::run);
+    for mut task in [Task::new(check), Task::new(boxed), wrapped] {
+        assert!(task.interrupter().interrupt());
+        assert_eq!(task.run(), Completed);
+    }
 }

@@ -5,7 +5,7 @@ use executor_core::runtime::Latch;
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::loom::thread::spawn;
 use executor_core::sync::{Arc, AtomicBool, Model};
-use executor_core::{FutureTask, Interrupted, Task, interrupt};
+use executor_core::{FutureTask, Interrupted, RunOutcome, Task, interrupt};
 use std::time::Duration;
 
 /// Runs `body` as a task and interrupts it at any moment. The thread's next task must not notice.
@@ -47,5 +47,17 @@ fn interrupt_against_an_unblockers_exit() {
             interrupt::with_unblocker(move || assert!(!twin.swap(false, Relaxed)), || ());
             is_reused.swap(true, Relaxed);
         });
+    });
+}
+
+/// Catches: `Link::interrupt` not telling the listeners.
+#[test]
+fn interrupt_of_a_task_without_a_handle_against_a_wait() {
+    Model::preemptions(2, 3).check(|| {
+        let mut task = Task::new(|| assert_eq!(interrupt::sleep(Duration::MAX), Err(Interrupted)));
+        let link = task.interrupter();
+        let interrupter = spawn(move || link.interrupt());
+        assert_eq!(task.run(), RunOutcome::Completed);
+        assert!(interrupter.join().unwrap());
     });
 }

@@ -11,10 +11,8 @@ use executor_core::{RejectReason, Rejected, Task, WaitError, WhenFull};
 impl Pool {
     /// Tells a joiner that the task is worth looking for here.
     #[inline]
-    pub(crate) fn adopt(&self, task: Task) -> Task {
-        if let Some(link) = task.link() {
-            link.set_home(self.id());
-        }
+    pub(crate) fn adopt(&self, mut task: Task) -> Task {
+        self.parts.supervisor.adopt(&mut task);
         task
     }
 
@@ -133,7 +131,8 @@ impl Pool {
     }
 
     /// Queues a virtual thread's next turn, behind everything that is in the inbox.
-    pub(crate) fn resume(self: &Arc<Self>, task: Task) {
+    pub(crate) fn resume(self: &Arc<Self>, mut task: Task) {
+        self.parts.supervisor.stamp(&mut task);
         let kind = Kind::Part;
         self.counts.resumed.fetch_add(1, SeqCst);
         self.inbox.push(Entry { task, kind });

@@ -5,6 +5,7 @@ mod spawner;
 
 pub use builder::ThreadPerTaskBuilder;
 
+use executor_core::runtime::Supervisor;
 use executor_core::sync::{self, Arc};
 use executor_core::{ExecutorService, describe_service, forward_service};
 use spawner::Spawner;
@@ -81,6 +82,14 @@ impl Drop for ThreadPerTaskExecutor {
 }
 
 forward_service!(impl[] for ThreadPerTaskExecutor, |this| this.handle);
+
+impl ThreadPerTaskHandle {
+    /// For a monitor.
+    #[doc(hidden)]
+    pub fn supervisor(&self) -> &Arc<Supervisor> {
+        &self.0.supervisor
+    }
+}
 
 macro_rules! shared_methods {
     ($type:ident, |$this:ident| $spawner:expr) => {

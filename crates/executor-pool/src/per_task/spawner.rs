@@ -24,7 +24,7 @@ pub(super) struct Spawner {
     pub(super) max_threads: usize,
     when_full: WhenFull,
     control: Control,
-    supervisor: Arc<Supervisor>,
+    pub(super) supervisor: Arc<Supervisor>,
     threads: Arc<Threads>,
     seats: Waiters,
     counts: Counts,
@@ -71,10 +71,8 @@ impl Spawner {
         self.control.load().workers()
     }
 
-    fn execute(self: &Arc<Self>, task: Task, when_full: WhenFull) -> Result<(), Rejected> {
-        if let Some(link) = task.link() {
-            link.set_home(self.supervisor.id());
-        }
+    fn execute(self: &Arc<Self>, mut task: Task, when_full: WhenFull) -> Result<(), Rejected> {
+        self.supervisor.adopt(&mut task);
         let seat = match (self.take_seat(), when_full.patience()) {
             (Some(answer), _) => answer,
             (None, None) => Err(RejectReason::Saturated),

@@ -48,8 +48,8 @@ impl Pool {
         in_full: impl FnOnce(&Arc<Self>, Task) -> Result<(), Rejected>,
     ) -> Result<(), Rejected> {
         let mut unplaced = Some(task);
-        if let Some(link) = unplaced.as_ref().and_then(Task::link) {
-            link.set_home(self.parts.supervisor.id());
+        if let Some(task) = &mut unplaced {
+            self.parts.supervisor.adopt(task);
         }
         let now = self.control.load();
         if !self.parts.propagate_span && now.state() == RunState::Running && !self.wants_worker(now)
@@ -79,10 +79,8 @@ impl Pool {
 
     /// Notes on the task where it comes from and where it is going.
     #[inline]
-    pub(super) fn label(&self, task: Task) -> Task {
-        if let Some(link) = task.link() {
-            link.set_home(self.parts.supervisor.id());
-        }
+    pub(super) fn label(&self, mut task: Task) -> Task {
+        self.parts.supervisor.adopt(&mut task);
         match self.parts.propagate_span {
             true => task.in_current_span(),
             false => task,

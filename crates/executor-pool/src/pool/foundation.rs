@@ -1,10 +1,11 @@
-//! What a scheduler needs of the pool that it is built on.
+//! What a scheduler needs of the pool that it is built on, and a monitor of one that it tunes.
 
+use super::Settings;
 use super::execute::Refusal;
 use crate::PoolHandle;
 use executor_core::runtime::Supervisor;
 use executor_core::sync::Arc;
-use executor_core::{RejectReason, Rejected, Task};
+use executor_core::{ConfigError, RejectReason, Rejected, Task};
 use std::io;
 
 /// For an executor that adds to and removes from a pool's queue itself. Not a stable interface.
@@ -16,6 +17,23 @@ impl Foundation {
     #[inline]
     pub fn supervisor(&self) -> &Arc<Supervisor> {
         &self.0.pool().parts.supervisor
+    }
+
+    /// The settings, all read at one moment.
+    pub fn settings(&self) -> Settings {
+        self.0.pool().settings()
+    }
+
+    /// Whether [`Self::tune`] would accept `change`.
+    pub fn check(&self, change: impl FnOnce(&mut Settings)) -> Result<(), ConfigError> {
+        let mut settings = self.settings();
+        change(&mut settings);
+        settings.validate()
+    }
+
+    /// Changes several settings in one step, or none of them. `change` runs under a lock.
+    pub fn tune(&self, change: impl FnOnce(&mut Settings)) -> Result<(), ConfigError> {
+        self.0.pool().tune(change)
     }
 
     /// Whether tasks run in their submitter's span.

@@ -7,13 +7,15 @@ use executor_core::sync::AtomicU64;
 use executor_core::sync::Ordering::SeqCst;
 use std::time::Duration;
 
+/// All that a pool's setters change, except the queue's capacity.
 #[derive(Debug, Clone)]
-pub(crate) struct Settings {
-    pub(crate) core: usize,
-    pub(crate) max: usize,
-    pub(crate) keep_alive: Duration,
-    pub(crate) core_timeout: bool,
-    pub(crate) policy: RejectionPolicy,
+#[allow(unreachable_pub, reason = "`Foundation` lends it to closures")]
+pub struct Settings {
+    pub core: usize,
+    pub max: usize,
+    pub keep_alive: Duration,
+    pub core_timeout: bool,
+    pub policy: RejectionPolicy,
     /// When a change last let more workers expire. Idle time before it does not count.
     pub(crate) expirable_since: Moment,
 }
