@@ -1,9 +1,10 @@
 //! `fork`, and blocking on a worker.
 
 use crate::common_pool;
-use crate::queue::Kind;
+use crate::queue::Slim;
 use crate::worker::current;
-use executor_core::{Executor, FutureTask, TaskHandle};
+use executor_core::runtime::Ticket;
+use executor_core::{Executor, FutureTask, Task, TaskHandle};
 
 /// Queues `f` on the current pool and returns its handle: Java's `fork()`.
 ///
@@ -24,17 +25,23 @@ use executor_core::{Executor, FutureTask, TaskHandle};
 /// ```
 #[inline]
 pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHandle<T> {
-    let (task, handle) = FutureTask::new(f).split();
+    let (ticket, handle) = FutureTask::new(f).into_ticket();
     current::with_worker(|worker| match worker {
-        Some(worker) => worker.push(worker.pool.adopt(task), Kind::Awaited),
-        None => {
-            // No thread could be started, or the wait for room was interrupted.
-            if let Err(refused) = common_pool().execute_task(task) {
-                refused.into_task().run();
-            }
+        Some(worker) => {
+            ticket.link().set_home(worker.pool.id());
+            worker.push_slim(Slim::Fork(ticket));
         }
+        None => fork_from_outside(ticket),
     });
     handle
+}
+
+#[cold]
+fn fork_from_outside(ticket: Ticket) {
+    // No thread could be started, or the wait for room was interrupted.
+    if let Err(refused) = common_pool().execute_task(Task::from_runnable(ticket)) {
+        refused.into_task().run();
+    }
 }
 
 /// Runs `f`, which may block, while a spare thread covers for this worker.

@@ -9,7 +9,7 @@ use super::listeners::Listeners;
 use super::state::{Cancel, Finish, IfRunning, State};
 use crate::error::{contain, contain_for};
 use crate::sync::Ordering::Relaxed;
-use crate::sync::{AtomicU32, UnsafeCell};
+use crate::sync::{AtomicU32, UnsafeCell, recycler};
 use crate::task::frame;
 use crate::{Panic, RunOutcome, TaskError};
 use std::marker::PhantomData;
@@ -111,18 +111,20 @@ pub(crate) unsafe fn allocate_borrowing<B: Body>(body: B, shared: B::Shared) -> 
 /// As for [`allocate_borrowing`], and `vtable` is one of `Cell<B>`'s.
 #[inline]
 unsafe fn allocate_with<B: Body>(vtable: &'static VTable, body: B, shared: B::Shared) -> Ends<B> {
-    let header = Header {
-        state: State::new(),
-        home: AtomicU32::new(0),
-        listeners: Listeners::default(),
-        vtable,
-    };
-    let cell = Box::new(Cell {
-        head: Head { header, shared },
-        stage: UnsafeCell::new(Stage::Body(body)),
-    });
-    let cell = NonNull::from(Box::leak(cell)).cast();
-    let link = || Link(cell, PhantomData);
+    let cell = recycler::obtain::<Cell<B>>();
+    // SAFETY: the memory is ours, and every field is written. One by one, because a whole cell
+    // would be built on the stack first, and reading that back stalls the CPU.
+    unsafe {
+        let cell = cell.as_ptr();
+        let header = &raw mut (*cell).head.header;
+        (&raw mut (*header).state).write(State::new());
+        (&raw mut (*header).home).write(AtomicU32::new(0));
+        (&raw mut (*header).listeners).write(Listeners::default());
+        (&raw mut (*header).vtable).write(vtable);
+        (&raw mut (*cell).head.shared).write(shared);
+        (&raw mut (*cell).stage).write(UnsafeCell::new(Stage::Body(body)));
+    }
+    let link = || Link(cell.cast(), PhantomData);
     (Ticket(link()), Receipt(link(), PhantomData))
 }
 
@@ -171,7 +173,7 @@ impl<B: Body> Cell<B> {
                     body.panicked(panic).map(Err)
                 }
             };
-            output.map(|output| Self::refill(link.header(), stage, Stage::Output(output)))
+            output.map(|output| Self::refill(link.header(), stage, || Stage::Output(output)))
         };
         // SAFETY: the claim gave us the stage (rule 1).
         if unsafe { Self::with_stage(cell, step) }.is_none() {
@@ -192,14 +194,14 @@ impl<B: Body> Cell<B> {
         Step::Last(outcome)
     }
 
-    /// Like `*stage = next`, but a panic in the old contents' destructor goes to the task's executor.
-    #[inline]
-    fn refill(header: &Header, stage: &mut Stage<B>, next: Stage<B>) {
+    /// Like `*stage = next()`, but a panic in the old contents' destructor goes to the task's executor.
+    #[inline(always)]
+    fn refill(header: &Header, stage: &mut Stage<B>, next: impl FnOnce() -> Stage<B>) {
         let stage = ptr::from_mut(stage);
-        // SAFETY: `contain_for` does not unwind, so what is dropped is always overwritten.
+        // SAFETY: neither `contain_for` nor `next` unwinds, so what is dropped is overwritten.
         unsafe {
             contain_for(|| header.home.load(Relaxed), || stage.drop_in_place());
-            stage.write(next);
+            stage.write(next());
         }
     }
 
@@ -211,7 +213,7 @@ impl<B: Body> Cell<B> {
         unsafe {
             let stage = Self::with_stage(cell, |stage| mem::replace(stage, Stage::Empty));
             if let Stage::Output(output) = stage {
-                *into.cast() = Some(output);
+                into.cast::<Option<_>>().write(Some(output));
             }
         }
     }
@@ -223,7 +225,7 @@ impl<B: Body> Cell<B> {
         // SAFETY: as required.
         unsafe {
             Self::with_stage(cell, |stage| {
-                Self::refill(cell.as_ref(), stage, Stage::Empty)
+                Self::refill(cell.as_ref(), stage, || Stage::Empty)
             })
         }
     }
@@ -239,8 +241,12 @@ impl<B: Body> Cell<B> {
     ///
     /// The last reference has just been given up.
     unsafe fn free(cell: NonNull<Header>) {
-        // SAFETY: the pointer came from `Box::leak`, and nobody else has it.
-        drop(unsafe { Box::from_raw(cell.cast::<Self>().as_ptr()) });
+        let cell = cell.cast::<Self>();
+        // SAFETY: the cell came from the recycler, and nobody else has it.
+        unsafe {
+            cell.drop_in_place();
+            recycler::give_back(cell);
+        }
     }
 }
 
@@ -371,8 +377,11 @@ impl<S> Ticket<S> {
 }
 
 impl<S> Drop for Ticket<S> {
+    #[inline]
     fn drop(&mut self) {
-        self.0.cancel_with(IfRunning::Abstain);
+        if !self.0.is_done() {
+            self.0.cancel_with(IfRunning::Abstain);
+        }
     }
 }
 

@@ -135,16 +135,22 @@ impl<T, S> Receipt<T, S> {
         self.take_result()
     }
 
+    #[inline]
     pub(crate) fn help_or_wait(&self) -> Result<(), TaskError> {
         if worker::help(self.link().erased()) == Help::WouldDeadlock {
             return Err(TaskError::WouldDeadlock);
         }
         if !self.link().is_done() {
-            worker::with_host(|host| host.wait_for(self.link().erased()));
-            // This wait cannot fail.
-            _ = self.link().wait(&mut Wait::uninterruptible());
+            self.wait_unhelped();
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn wait_unhelped(&self) {
+        worker::with_host(|host| host.wait_for(self.link().erased()));
+        // This wait cannot fail.
+        _ = self.link().wait(&mut Wait::uninterruptible());
     }
 
     pub(crate) fn poll(&mut self, context: &Context<'_>) -> Poll<Result<T, TaskError>> {

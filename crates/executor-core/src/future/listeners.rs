@@ -6,7 +6,7 @@
 
 use super::state::{Snapshot, State};
 use crate::error::contain;
-use crate::sync::Mutex;
+use crate::sync::{Mutex, Recycled};
 use std::task::Waker;
 
 /// What a listener waits for.
@@ -36,7 +36,7 @@ impl Event {
 #[derive(Default)]
 pub(super) struct Listeners(Mutex<List>);
 
-type List = Option<Box<Listener>>;
+type List = Option<Recycled<Listener>>;
 
 struct Listener {
     event: Event,
@@ -53,7 +53,7 @@ impl Listeners {
             return false;
         }
         let next = list.take();
-        *list = Some(Box::new(Listener { event, waker, next }));
+        *list = Some(Recycled::new(Listener { event, waker, next }));
         true
     }
 
@@ -73,7 +73,7 @@ impl Listeners {
         let state = state.load();
         let mut due = self.extract(|listener| listener.event.has_happened(state));
         while let Some(listener) = due {
-            let Listener { waker, next, .. } = *listener;
+            let Listener { waker, next, .. } = listener.into_inner();
             contain(|| waker.wake());
             due = next;
         }

@@ -47,10 +47,14 @@ impl<T: Send + 'static> FutureTask<T> {
     /// The side that runs and the side that waits.
     #[inline]
     pub fn split(self) -> (Task, TaskHandle<T>) {
-        (
-            Task::from_runnable(self.0),
-            TaskHandle::from_receipt(self.1),
-        )
+        let (ticket, handle) = self.into_ticket();
+        (Task::from_runnable(ticket), handle)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn into_ticket(self) -> (Ticket, TaskHandle<T>) {
+        (self.0, TaskHandle::from_receipt(self.1))
     }
 }
 

@@ -112,6 +112,12 @@ impl Supervisor {
         self.run_between_hooks(task)
     }
 
+    /// Whether running a task takes more than calling it.
+    #[inline]
+    pub fn has_hooks(&self) -> bool {
+        !self.hooks.is_empty()
+    }
+
     fn run_between_hooks(&self, task: Task) -> RunOutcome {
         let run = |task| match self.post.observer() {
             Some(observer) => observer.run(task),

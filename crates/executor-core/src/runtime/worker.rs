@@ -68,6 +68,7 @@ pub fn works_for(executor: u32) -> bool {
     with_host(|host| host.executor()) == Some(executor)
 }
 
+#[inline]
 pub(crate) fn help(task: &Link) -> Help {
     with_host(|host| host.help(task)).unwrap_or(Help::Unable)
 }

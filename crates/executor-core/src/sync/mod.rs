@@ -7,6 +7,8 @@
 mod backoff;
 mod once_arc;
 mod parker;
+mod recycled;
+pub(crate) mod recycler;
 mod registry;
 
 #[cfg_attr(executor_loom, path = "model/mod.rs")]
@@ -18,6 +20,7 @@ pub use backoff::Backoff;
 pub use crossbeam_utils::CachePadded;
 pub(crate) use once_arc::OnceArc;
 pub use parker::Parker;
+pub use recycled::Recycled;
 pub(crate) use registry::Registry;
 pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;

@@ -7,6 +7,7 @@
 use super::{RunOutcome, Runnable};
 use crate::error::contain;
 use crate::future::Link;
+use crate::sync::Recycled;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
@@ -58,7 +59,7 @@ impl Inline {
         if fits::<R>() {
             Self::holding(value)
         } else {
-            Self::holding(Box::new(value))
+            Self::holding(Recycled::new(value))
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{RunOutcome, Task, frame};
 use crate::future::Link;
+use crate::sync::Recycled;
 
 /// The contents of a [`Task`].
 pub trait Runnable: Send + Sized + 'static {
@@ -21,11 +22,11 @@ pub trait Runnable: Send + Sized + 'static {
     fn link(&self) -> Option<&Link>;
 }
 
-impl<R: Runnable> Runnable for Box<R> {
+impl<R: Runnable> Runnable for Recycled<R> {
     const MAY_BE_LINKED: bool = R::MAY_BE_LINKED;
 
     fn run(self, name: Option<&str>) -> RunOutcome {
-        R::run(*self, name)
+        self.into_inner().run(name)
     }
 
     fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {

@@ -5,7 +5,7 @@
 
 use super::Pool;
 use crate::join::{Board, Offers};
-use crate::queue::{Entry, Line, OwnTasks, Stealer};
+use crate::queue::{Line, OwnTasks, ThievesEnd};
 use executor_core::runtime::Tally;
 use executor_core::sync::Ordering::{Acquire, Relaxed, Release};
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, Mutex};
@@ -15,7 +15,7 @@ use std::cell::{Ref, RefCell};
 pub(crate) struct Desk {
     pub(crate) number: usize,
     pub(crate) board: Arc<Board>,
-    pub(crate) tasks: Line<Stealer<Entry>>,
+    pub(crate) tasks: Line<ThievesEnd>,
     pub(crate) pushes: CachePadded<OwnCount>,
     pub(crate) steals: CachePadded<OwnCount>,
 }

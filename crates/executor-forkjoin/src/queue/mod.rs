@@ -12,7 +12,7 @@ mod own;
 pub(crate) use backend::{Deque, Injector, Stealer};
 pub(crate) use inbox::{Closed, Inbox};
 pub(crate) use line::Line;
-pub(crate) use own::OwnTasks;
+pub(crate) use own::{OwnTasks, Slim, ThievesEnd};
 
 use executor_core::Task;
 use executor_core::runtime::Link;

@@ -1,15 +1,26 @@
 //! The owner's end of a worker's deque of tasks.
 
-use super::{Deque, Entry, Line, Stealer};
-use executor_core::runtime::Link;
+use super::{Deque, Entry, Kind, Line, Source, Stealer};
+use executor_core::Task;
+use executor_core::runtime::{Link, Ticket};
+use executor_core::sync::Recycled;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
 /// How many stale addresses `OwnTasks::newest` may hold.
 const SLACK: usize = 64;
 
+/// An [`Entry`] that fits in two registers. Copying whole ones would be half the cost of a fork.
+pub(crate) enum Slim {
+    Fork(Ticket),
+    Other(Recycled<Entry>),
+}
+
+/// The other end of the deque.
+pub(crate) struct ThievesEnd(Stealer<Slim>);
+
 pub(crate) struct OwnTasks {
-    deque: Deque<Entry>,
+    deque: Deque<Slim>,
     /// The address of each task's cell, or 0, newest last. A deque has no `peek`, and popping a
     /// task to look at it would hide it from its own joiner. Thieves leave stale ones at the front.
     newest: RefCell<VecDeque<usize>>,
@@ -17,39 +28,41 @@ pub(crate) struct OwnTasks {
 
 impl OwnTasks {
     /// Returns the thieves' end too.
-    pub(crate) fn new() -> (Self, Line<Stealer<Entry>>) {
+    pub(crate) fn new() -> (Self, Line<ThievesEnd>) {
         let deque = Deque::new_lifo();
-        let line = Line::new(deque.stealer());
+        let line = Line::new(ThievesEnd(deque.stealer()));
         let newest = RefCell::default();
         (Self { deque, newest }, line)
     }
 
     #[inline]
-    pub(crate) fn push(&self, entry: Entry) {
+    pub(crate) fn push(&self, entry: Slim) {
         let mut newest = self.newest.borrow_mut();
         if newest.len() == newest.capacity() {
             let stale = newest.len().saturating_sub(self.deque.len());
             newest.drain(..stale);
             newest.reserve(SLACK);
         }
-        newest.push_back(entry.task.link().map_or(0, |link| link.as_ptr().addr()));
+        newest.push_back(entry.link().map_or(0, |link| link.as_ptr().addr()));
         self.deque.push(entry);
     }
 
     /// The newest task of `line`, which is the other end of this deque.
     #[inline]
-    pub(crate) fn take_newest(&self, line: &Line<Stealer<Entry>>) -> Option<Entry> {
-        self.pop().or_else(|| line.unshelve(VecDeque::pop_back))
+    pub(crate) fn take_newest(&self, line: &Line<ThievesEnd>) -> Option<Entry> {
+        self.pop()
+            .map(Entry::from)
+            .or_else(|| line.unshelve(VecDeque::pop_back))
     }
 
     #[inline]
-    pub(crate) fn take_if_newest(&self, wanted: &Link) -> Option<Entry> {
+    pub(crate) fn take_if_newest(&self, wanted: &Link) -> Option<Slim> {
         let is_newest = self.newest.borrow().back() == Some(&wanted.as_ptr().addr());
         is_newest.then(|| self.pop())?
     }
 
     #[inline]
-    fn pop(&self) -> Option<Entry> {
+    fn pop(&self) -> Option<Slim> {
         let mut newest = self.newest.borrow_mut();
         newest.pop_back()?;
         let entry = self.deque.pop();
@@ -58,5 +71,44 @@ impl OwnTasks {
             newest.shrink_to(SLACK);
         }
         entry
+    }
+}
+
+impl Slim {
+    #[inline]
+    fn link(&self) -> Option<&Link> {
+        match self {
+            Self::Fork(ticket) => Some(ticket.link()),
+            Self::Other(entry) => entry.task.link(),
+        }
+    }
+}
+
+impl From<Slim> for Entry {
+    #[inline]
+    fn from(slim: Slim) -> Self {
+        match slim {
+            Slim::Fork(ticket) => Self {
+                task: Task::from_runnable(ticket),
+                kind: Kind::Awaited,
+            },
+            Slim::Other(entry) => entry.into_inner(),
+        }
+    }
+}
+
+impl Source<Entry> for ThievesEnd {
+    #[inline]
+    fn take_oldest(&self) -> Option<Entry> {
+        self.0.take_oldest().map(Entry::from)
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        Source::is_empty(&self.0)
+    }
+
+    fn len(&self) -> usize {
+        Source::len(&self.0)
     }
 }

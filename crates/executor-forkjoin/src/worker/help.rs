@@ -10,8 +10,8 @@
 
 use super::Worker;
 use crate::pool::{Mode, Pool};
-use crate::queue::{Entry, Kind};
-use executor_core::runtime::{Help, Host, Latch, Link, Wait, waker_calling};
+use crate::queue::{Entry, Kind, Slim};
+use executor_core::runtime::{Help, Host, Latch, Link, Runnable, Wait, waker_calling};
 use executor_core::sync::{Arc, Backoff, Mutex};
 use executor_core::{Task, TaskState};
 use std::mem;
@@ -27,7 +27,7 @@ impl Host for Worker {
 
     fn help(&self, wanted: &Link) -> Help {
         if let Some(entry) = self.drawers.tasks.take_if_newest(wanted) {
-            self.run_inside_task(entry);
+            self.run_newest(entry);
         } else if wanted.home() == self.pool.id()
             && let Some(entry) = self.dig_for(wanted)
         {
@@ -69,7 +69,19 @@ impl Host for Worker {
 }
 
 impl Worker {
+    /// A fork that its own forker joins is the usual case, and need not become a whole task.
     #[inline]
+    fn run_newest(&self, entry: Slim) {
+        let is_plain = self.mode() == Mode::Running
+            && !self.pool.stop.is_set()
+            && !self.pool.parts.supervisor.has_hooks();
+        match entry {
+            Slim::Fork(ticket) if is_plain => self.count(|| Runnable::run(ticket, None)),
+            entry => self.run_inside_task(entry.into()),
+        }
+    }
+
+    #[inline(never)]
     fn run_inside_task(&self, entry: Entry) {
         let mode = self.mode();
         self.run_task(entry);

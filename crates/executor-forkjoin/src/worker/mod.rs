@@ -7,9 +7,9 @@ mod run;
 
 use crate::join::Offers;
 use crate::pool::{Desk, Drawers, Mode, Pool};
-use crate::queue::{Entry, Kind};
+use crate::queue::{Entry, Kind, Slim};
 use executor_core::runtime::worker;
-use executor_core::sync::{Arc, Parker};
+use executor_core::sync::{Arc, Parker, Recycled};
 use executor_core::{RunOutcome, Task};
 use restraint::Restraint;
 use std::cell::Cell;
@@ -75,8 +75,13 @@ impl Worker {
     /// Queues a task on this thread's own deque.
     #[inline]
     pub(crate) fn push(&self, task: Task, kind: Kind) {
+        self.push_slim(Slim::Other(Recycled::new(Entry { task, kind })));
+    }
+
+    #[inline]
+    pub(crate) fn push_slim(&self, entry: Slim) {
         self.desk().pushes.increment();
-        self.drawers.tasks.push(Entry { task, kind });
+        self.drawers.tasks.push(entry);
         self.pool.signal();
     }
 
@@ -90,8 +95,13 @@ impl Worker {
             Kind::Awaited if self.pool.stop.is_set() => _ = task.link().map(|link| link.cancel()),
             _ => {}
         }
+        self.count(|| self.pool.parts.supervisor.run(task));
+    }
+
+    #[inline]
+    fn count(&self, run: impl FnOnce() -> RunOutcome) {
         self.drawers.tally.start();
-        let outcome = self.pool.parts.supervisor.run(task);
+        let outcome = run();
         // A virtual thread counts as completed once, however many turns it takes.
         self.drawers.tally.finish(match self.will_resume.take() {
             true => RunOutcome::Skipped,
