@@ -46,7 +46,8 @@ fn the_room_of_a_burst_is_given_back() {
         let timers: Vec<_> = (0..50_000).map(schedule).collect();
         assert!(timers.iter().all(ScheduledHandle::cancel));
     });
-    assert!(used.bytes_current < 64 * 1024, "{used:?}");
+    // The recycler keeps up to 2,176 cells of a size.
+    assert!(used.bytes_current < 64 * 1024 + 2176 * 80, "{used:?}");
 }
 
 #[test]
