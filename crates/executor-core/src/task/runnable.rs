@@ -30,7 +30,7 @@ impl<R: Runnable> Runnable for Recycled<R> {
     }
 
     fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
-        R::run_under(*self, name, stand_in)
+        self.into_inner().run_under(name, stand_in)
     }
 
     fn link(&self) -> Option<&Link> {
