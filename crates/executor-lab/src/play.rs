@@ -148,7 +148,10 @@ impl Play {
                 format!("{BOLD}{}{BOLD:#} {}", kind.name, kind.defaults).trim_end(),
             )?;
         }
-        writeln!(output)
+        writeln!(
+            output,
+            "  A value that is wrong, such as `policy=?`, lists those that are right.\n"
+        )
     }
 }
 

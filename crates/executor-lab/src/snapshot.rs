@@ -75,7 +75,7 @@ pub(crate) enum Place {
     /// Queued, and waiting only for a worker.
     Overdue,
     DueAt(Tick),
-    /// Running or over. A cancelled timer that is due cannot be told from one that is gone.
+    /// Running or over. A cancelled timer that is still queued shows only in the count.
     Elsewhere,
 }
 

@@ -27,18 +27,21 @@ pub(crate) fn play(configuration: &str) -> Result<()> {
         writeln!(output, "Type a step, or help, undo or quit.")?;
     }
     let mut mistakes = 0;
-    loop {
-        let Some(line) = ask(if is_typed { "> " } else { "" }, output)? else {
+    'input: loop {
+        let Some(text) = ask(if is_typed { "> " } else { "" }, output)? else {
             writeln!(output)?;
             break;
         };
-        if !is_typed && !line.is_empty() && !line.starts_with("= ") {
-            writeln!(output, "> {line}")?;
-        }
-        match play.enter(&line, output)? {
-            Reply::Done => {}
-            Reply::Mistake => mistakes += 1,
-            Reply::Quit => break,
+        // As in a file, a lone CR ends a line too.
+        for line in text.split('\r').map(str::trim) {
+            if !is_typed && !line.is_empty() && !line.starts_with("= ") {
+                writeln!(output, "> {line}")?;
+            }
+            match play.enter(line, output)? {
+                Reply::Done => {}
+                Reply::Mistake => mistakes += 1,
+                Reply::Quit => break 'input,
+            }
         }
     }
     ensure!(

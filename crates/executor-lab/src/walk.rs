@@ -48,8 +48,10 @@ enum Scenario {
     Started(Box<Session>),
 }
 
+/// A lone CR ends a line too, or a comment would swallow the whole of such a file.
 pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines())
+    let text = text.strip_suffix('\r').unwrap_or(text);
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }
 
 /// The name, if the line starts a scenario.

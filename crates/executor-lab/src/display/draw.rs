@@ -69,11 +69,11 @@ fn scheduler(scheduler: &SchedulerSnapshot) -> Vec<String> {
     timers.sort_by_key(|timer| timer.place);
     let mut entries = Vec::from_iter(timers.iter().filter_map(|timer| match timer.place {
         Place::Overdue => Some(format!("{} due", timer.id)),
-        Place::DueAt(tick) => Some(format!("{} at {tick}", task(activity, timer.id))),
+        Place::DueAt(tick) => Some(format!("{} at {tick}", timer.id)),
         Place::Elsewhere => None,
     }));
     let unseen = activity.stats.queued.saturating_sub(entries.len());
-    entries.splice(0..0, iter::repeat_n("cancelled, due".into(), unseen));
+    entries.extend(iter::repeat_n("cancelled".into(), unseen));
     let started = scheduler.timers.iter().filter(|timer| timer.runs > 0);
     let runs = started.map(|it| format!("task {} ×{}", it.id, it.runs));
     [

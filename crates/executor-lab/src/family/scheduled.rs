@@ -26,7 +26,7 @@ pub(super) const KIND: Kind = Kind {
 
 #[rustfmt::skip]
 const STEPS: &[(&str, &str)] = &[
-    ("schedule ID after=D [gated]", "Run once; if gated, until a step ends it"),
+    ("schedule ID after=D [gated]", "Run once; if gated, until finished"),
     ("fixed-rate ID after=D every=P [gated]", "Repeat, counting from each deadline"),
     ("fixed-delay ID after=D every=P [gated]", "Repeat, counting from each run's end"),
     ("advance N", "Move the clock by N ticks"),

@@ -18,6 +18,8 @@ struct Script<'a> {
     session: Session,
     /// The session's lines, but with the ticks of one `advance` together.
     lines: Vec<String>,
+    /// The timers that a cancel left in the queue, as they were last seen.
+    lingering: Vec<Timer>,
 }
 
 pub(super) fn write(dice: &Dice) -> Result<Vec<String>> {
@@ -29,17 +31,12 @@ pub(super) fn write(dice: &Dice) -> Result<Vec<String>> {
         dice.answer(0.6),
         dice.answer(0.45),
     ))?;
-    let lines = session.lines().to_vec();
-    let mut script = Script {
-        dice,
-        session,
-        lines,
-    };
+    let mut script = Script::new(dice, session);
     for _ in 0..dice.number(2..=3) {
         script.add(timer(dice, script.now()))?;
     }
     for _ in 0..dice.number(6..=12) {
-        script.add(step(dice, script.now()))?;
+        script.add(step(dice, script.now(), script.may_tick()))?;
     }
     if dice.chance(0.5) {
         let id = script.now().activity.next_id;
@@ -51,7 +48,7 @@ pub(super) fn write(dice: &Dice) -> Result<Vec<String>> {
     )?;
     for _ in 0..dice.number(2..=5) {
         let is_last = script.now().activity.state == RunState::Terminated;
-        script.add(step(dice, script.now()))?;
+        script.add(step(dice, script.now(), script.may_tick()))?;
         if is_last {
             break;
         }
@@ -59,7 +56,17 @@ pub(super) fn write(dice: &Dice) -> Result<Vec<String>> {
     Ok(script.lines)
 }
 
-impl Script<'_> {
+impl<'a> Script<'a> {
+    fn new(dice: &'a Dice, session: Session) -> Self {
+        let (lines, lingering) = (session.lines().to_vec(), Vec::new());
+        Self {
+            dice,
+            session,
+            lines,
+            lingering,
+        }
+    }
+
     fn now(&self) -> &SchedulerSnapshot {
         match self.session.now() {
             Snapshot::Scheduler(scheduler) => scheduler,
@@ -69,11 +76,18 @@ impl Script<'_> {
 
     /// A tick is followed by up to three more, each only if it is defined.
     fn add(&mut self, mut step: String) -> Result<()> {
+        let before = self.now().clone();
         take(&mut self.session, &step)?;
+        if step.starts_with("cancel") && !before.removes_on_cancel {
+            let fates = self.now().activity.fates.clone();
+            let has_changed = |timer: &&Timer| fates[&timer.id] != before.activity.fates[&timer.id];
+            self.lingering
+                .extend(before.timers.iter().filter(has_changed));
+        }
         if step == TICK {
             let wanted = (self.dice).weighted([(4.0, 1), (3.0, 2), (2.0, 3), (1.0, 4)]);
             let mut ticks = 1;
-            while ticks < wanted && may_tick(self.now()) {
+            while ticks < wanted && self.may_tick() {
                 take(&mut self.session, TICK)?;
                 ticks += 1;
             }
@@ -81,6 +95,31 @@ impl Script<'_> {
         }
         self.lines.push(step);
         Ok(())
+    }
+
+    /// Not if the next tick brings a tie with a drifting deadline, whose order could show.
+    fn may_tick(&self) -> bool {
+        let scheduler = self.now();
+        let next = scheduler.now + 1;
+        let is_live = |timer: &Timer| scheduler.activity.has(timer.id, Fate::Pending);
+        // A fixed rate that is behind comes to its deadlines later.
+        let will_be_due = |timer: &&Timer| match (timer.timing, next.checked_sub(timer.first_due)) {
+            (Timing::FixedRate(every), Some(since)) if is_live(timer) => {
+                since % Tick::from(every) == 0
+            }
+            _ => timer.place == Place::DueAt(next),
+        };
+        let tied = Vec::from_iter(
+            scheduler
+                .timers
+                .iter()
+                .chain(&self.lingering)
+                .filter(will_be_due),
+        );
+        let live = Vec::from_iter(tied.iter().filter(|timer| is_live(timer)));
+        let could_show =
+            live.iter().any(|it| it.is_gated) || scheduler.threads == 1 && live.len() > 1;
+        next <= LAST_TICK && !(tied.len() > 1 && tied.iter().any(|it| drifts(it)) && could_show)
     }
 }
 
@@ -101,7 +140,7 @@ fn timer(dice: &Dice, scheduler: &SchedulerSnapshot) -> String {
     format!("{verb} {} {timing}{body}", scheduler.activity.next_id)
 }
 
-fn step(dice: &Dice, scheduler: &SchedulerSnapshot) -> String {
+fn step(dice: &Dice, scheduler: &SchedulerSnapshot, may_tick: bool) -> String {
     let activity = &scheduler.activity;
     let live = activity.ids_where(|fate| fate == Fate::Pending);
     let has_overrun = |timer: &&Timer| {
@@ -120,7 +159,7 @@ fn step(dice: &Dice, scheduler: &SchedulerSnapshot) -> String {
     };
     dice.weighted([
         (demand, timer(dice, scheduler)),
-        (when(may_tick(scheduler), 7.0), TICK.into()),
+        (when(may_tick, 7.0), TICK.into()),
         dice.about(2.5, "finish {}", &activity.busy),
         dice.about(
             14.0,
@@ -149,17 +188,25 @@ fn drifts(timer: &Timer) -> bool {
     matches!(timer.timing, Timing::FixedDelay(_)) && timer.runs > 0
 }
 
-/// Not if the next tick brings a tie with a drifting deadline, whose order could show.
-fn may_tick(scheduler: &SchedulerSnapshot) -> bool {
-    let next = scheduler.now + 1;
-    let is_live = |timer: &Timer| scheduler.activity.has(timer.id, Fate::Pending);
-    // A fixed rate that is behind comes to its deadlines later.
-    let will_be_due = |timer: &&Timer| match (timer.timing, next.checked_sub(timer.first_due)) {
-        (Timing::FixedRate(every), Some(since)) if is_live(timer) => since % Tick::from(every) == 0,
-        _ => timer.place == Place::DueAt(next),
-    };
-    let tied = Vec::from_iter(scheduler.timers.iter().filter(will_be_due));
-    let live = Vec::from_iter(tied.iter().filter(|timer| is_live(timer)));
-    let could_show = live.iter().any(|it| it.is_gated) || scheduler.threads == 1 && live.len() > 1;
-    next <= LAST_TICK && !(tied.len() > 1 && tied.iter().any(|it| drifts(it)) && could_show)
+#[cfg(test)]
+mod tests {
+    use super::{Dice, Script, Session};
+
+    #[test]
+    fn a_cancelled_repeat_still_ties_while_it_is_queued() {
+        for (removes, may_tick) in [("no", false), ("yes", true)] {
+            let dice = Dice::new(fastrand::Rng::with_seed(0));
+            let session = Session::start(&format!(
+                "scheduled core=1 remove-on-cancel={removes} delayed-after-shutdown=no \
+                 periodic-after-shutdown=no"
+            ));
+            let mut script = Script::new(&dice, session.unwrap());
+            script.add("fixed-delay 1 after=0 every=1".into()).unwrap();
+            assert!(script.may_tick());
+            script.add("schedule 2 after=1 gated".into()).unwrap();
+            assert!(!script.may_tick());
+            script.add("cancel 1".into()).unwrap();
+            assert_eq!(script.may_tick(), may_tick);
+        }
+    }
 }

@@ -3,7 +3,7 @@
 mod diff;
 
 use crate::replay;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use std::io::Write;
 use std::process::Command;
 use tempfile::NamedTempFile;
@@ -87,7 +87,7 @@ impl Jdk {
             text: String::from_utf8(output.stdout)?,
             ending: match output.status.success() {
                 true => Ok(()),
-                false => Err(anyhow::anyhow!(
+                false => Err(anyhow!(
                     "the oracle failed ({}): {}",
                     output.status,
                     complaint.trim()

@@ -76,7 +76,12 @@ fn an_untidy_file_reads_like_a_clean_one() {
     let marked = format!("\u{feff}{}", clean().replace('\n', "\r\n"));
     let utf16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
     let shown = String::from_utf8(show(clean(), "a").stdout).unwrap();
-    for bytes in [spaced.into_bytes(), marked.into_bytes(), utf16] {
+    for bytes in [
+        spaced.into_bytes(),
+        marked.into_bytes(),
+        utf16,
+        clean().replace('\n', "\r").into_bytes(),
+    ] {
         assert_prints(replay(&bytes), &clean());
         assert_prints(show(&bytes, "a"), &shown);
     }
@@ -141,6 +146,7 @@ fn play_reads_an_untidy_pipe_like_a_clean_one() {
         "{played}"
     );
     assert_prints(play("\u{feff}execute 1\r\n\r\n\tfinish 1 "), &played);
+    assert_prints(play("execute 1\rfinish 1\r"), &played);
 }
 
 #[test]

@@ -68,9 +68,7 @@ fn dead_entries(
     after: &SchedulerSnapshot,
 ) -> Option<String> {
     let dead = |scheduler: &SchedulerSnapshot| {
-        let is_live = |it: &&Timer| {
-            it.place != Place::Elsewhere && scheduler.activity.has(it.id, Fate::Pending)
-        };
+        let is_live = |it: &&Timer| it.place != Place::Elsewhere;
         (scheduler.activity.stats.queued)
             .saturating_sub(scheduler.timers.iter().filter(is_live).count())
     };
