@@ -7,11 +7,11 @@ use xshell::cmd;
 
 use crate::checker::{self, Checker};
 use crate::workspace::Workspace;
-use crate::{bench, layers, soak};
+use crate::{bench, layers, links, soak};
 
 type Step = fn(&Workspace) -> Result<()>;
 
-const STEPS: [(&str, Step); 9] = [
+const STEPS: &[(&str, Step)] = &[
     ("tests", tests),
     ("soak", soak::briefly),
     ("rustfmt", rustfmt),
@@ -19,6 +19,7 @@ const STEPS: [(&str, Step); 9] = [
     ("features", each_crate_and_feature),
     ("rustdoc", rustdoc),
     ("layers", layers::run),
+    ("links", links::run),
     ("cargo-deny", cargo_deny),
     ("loom", quick_loom),
 ];

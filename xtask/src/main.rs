@@ -5,6 +5,7 @@ mod checker;
 mod ci;
 mod jdk_diff;
 mod layers;
+mod links;
 mod sanitize;
 mod seeded_bugs;
 mod soak;
@@ -26,6 +27,8 @@ enum Command {
     Ci,
     /// Check that each crate depends only on the crates below it
     Layers,
+    /// Check that what the Markdown files point to is there
+    Links,
     /// Run fresh random scenarios on JDK 25 and on us, and show the first difference
     #[command(disable_help_flag = true)]
     JdkDiff(jdk_diff::Args),
@@ -59,6 +62,7 @@ fn run(command: Command) -> Result<()> {
     match command {
         Command::Ci => ci::run(&workspace),
         Command::Layers => layers::run(&workspace),
+        Command::Links => links::run(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
         Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),

@@ -3,6 +3,7 @@
 mod bug;
 mod scratch;
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -76,6 +77,12 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     );
     ensure!(missed.is_empty(), "not caught: {}", missed.join(", "));
     Ok(())
+}
+
+pub(crate) fn names(root: &Path) -> Result<Vec<String>> {
+    Ok(Vec::from_iter(
+        Bug::load_all(root)?.into_iter().map(|bug| bug.name),
+    ))
 }
 
 fn expect_pass(scratch: &Scratch, model: &Model) -> Result<()> {
