@@ -1,8 +1,8 @@
 //! `fork`, and blocking on a worker.
 
 use crate::common_pool;
-use crate::queue::Slim;
-use crate::worker::current;
+use crate::queue::{Kind, Slim};
+use crate::worker::{Worker, current};
 use executor_core::runtime::Ticket;
 use executor_core::{Executor, FutureTask, Task, TaskHandle};
 
@@ -27,6 +27,7 @@ use executor_core::{Executor, FutureTask, Task, TaskHandle};
 pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHandle<T> {
     let (ticket, handle) = FutureTask::new(f).into_ticket();
     current::with_worker(|worker| match worker {
+        Some(worker) if worker.pool.parts.supervisor.is_observed() => fork_observed(worker, ticket),
         Some(worker) => {
             ticket.link().set_home(worker.pool.id());
             worker.push_slim(Slim::Fork(ticket));
@@ -34,6 +35,13 @@ pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHa
         None => fork_from_outside(ticket),
     });
     handle
+}
+
+/// Only a whole task has room for the time of its submission.
+#[inline(never)]
+fn fork_observed(worker: &Worker, ticket: Ticket) {
+    let task = worker.pool.adopt(Task::from_runnable(ticket));
+    worker.push(task, Kind::Awaited);
 }
 
 #[cold]

@@ -86,6 +86,12 @@ impl Supervisor {
         self.post.leave();
     }
 
+    /// Whether tasks are being [observed](Self::observe).
+    #[inline]
+    pub fn is_observed(&self) -> bool {
+        self.post.is_manned()
+    }
+
     /// Notes on a submitted task which executor it is going to, and [when](Self::stamp).
     #[inline]
     pub fn adopt(&self, task: &mut Task) {
@@ -106,16 +112,16 @@ impl Supervisor {
     /// Runs a task between the hooks.
     #[inline]
     pub fn run(&self, task: Task) -> RunOutcome {
-        if self.hooks.is_empty() && !self.post.is_manned() {
+        if self.only_calls_tasks() {
             return task.run();
         }
         self.run_between_hooks(task)
     }
 
-    /// Whether running a task takes more than calling it.
+    /// Whether there are neither hooks nor an observer, so that [`run`](Self::run) may be bypassed.
     #[inline]
-    pub fn has_hooks(&self) -> bool {
-        !self.hooks.is_empty()
+    pub fn only_calls_tasks(&self) -> bool {
+        self.hooks.is_empty() && !self.is_observed()
     }
 
     fn run_between_hooks(&self, task: Task) -> RunOutcome {

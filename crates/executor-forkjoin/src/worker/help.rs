@@ -74,7 +74,7 @@ impl Worker {
     fn run_newest(&self, entry: Slim) {
         let is_plain = self.mode() == Mode::Running
             && !self.pool.stop.is_set()
-            && !self.pool.parts.supervisor.has_hooks();
+            && self.pool.parts.supervisor.only_calls_tasks();
         match entry {
             Slim::Fork(ticket) if is_plain => self.count(|| Runnable::run(ticket, None)),
             entry => self.run_inside_task(entry.into()),
