@@ -1,0 +1,69 @@
+//! See, tune and size pools while they run: metrics, alarms, live settings and a web console.
+//!
+//! ```
+//! use executor_monitor::{Monitor, Settings, Thresholds, prelude::*};
+//! use executor_pool::ThreadPoolExecutor;
+//! use std::time::Duration;
+//!
+//! let monitor = Monitor::builder()
+//!     .alarms(Thresholds::new().run_time(Duration::from_secs(10)))
+//!     .on_alarm(|alarm| eprintln!("{alarm}"))
+//!     .start()?;
+//!
+//! let pool = ThreadPoolExecutor::builder().threads(2).build()?;
+//! let io = monitor.register("io", &pool)?;
+//! assert_eq!(pool.submit(|| 6 * 7)?.join()?, 42);
+//! assert_eq!(io.snapshot().queue_wait.count(), 1);
+//!
+//! io.tune(Settings::new().max_threads(37).queue_capacity(100))?;
+//! assert_eq!(pool.max_threads(), 37);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`Monitor`]. A pool pays for timing its tasks only while it is registered.
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `file` | yes | `Monitor::watch`, for pools that are declared and tuned in TOML |
+//! | `metrics` | yes | Reports to the recorder of the `metrics` facade |
+//! | `prometheus` | yes | `Monitor::prometheus_text` |
+//! | `console` | no | `Monitor::console`: a web page, `/metrics` and a JSON interface |
+
+mod alarm;
+mod builder;
+#[cfg(feature = "console")]
+mod console;
+#[cfg(any(feature = "metrics", feature = "prometheus"))]
+mod export;
+#[cfg(feature = "file")]
+mod file;
+mod histogram;
+mod monitor;
+mod pool;
+mod probe;
+mod registry;
+mod settings;
+mod sizing;
+
+pub use alarm::{Alarm, AlarmKind};
+pub use builder::Builder;
+#[cfg(feature = "console")]
+pub use console::{Console, Server};
+#[cfg(feature = "file")]
+pub use file::FileError;
+pub use histogram::Histogram;
+pub use monitor::Monitor;
+pub use pool::{MonitoredPool, PoolKind, Registrable, Snapshot};
+pub use settings::{SelfSizing, Settings, Thresholds};
+
+pub use executor_core::{
+    Clock, ConfigError, Executor, ExecutorExt, ExecutorService, ManualClock, RunState, Stats,
+    prelude,
+};
+pub use executor_forkjoin::ForkJoinHandle;
+pub use executor_pool::{Growth, PoolHandle, RejectionPolicy};
+pub use executor_scheduled::SchedulerHandle;
+
+#[cfg(all(doctest, feature = "console", feature = "file"))]
+#[doc = include_str!("../../../docs/monitoring.md")]
+struct Manual;

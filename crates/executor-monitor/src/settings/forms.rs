@@ -1,0 +1,292 @@
+//! How values are written in the file, in JSON and in the log.
+//!
+//! Files outlive releases: a spelling that is read here must be read for ever.
+
+use super::SelfSizing;
+use executor_pool::{Growth, RejectionPolicy};
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+/// A value as TOML and JSON both have it.
+#[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Raw {
+    Flag(bool),
+    Whole(u64),
+    Number(f64),
+    Text(String),
+    Table(BTreeMap<String, Raw>),
+    #[serde(skip_serializing)]
+    Other(IgnoredAny),
+}
+
+impl Raw {
+    /// The text, in the spelling in which words are compared.
+    pub(crate) fn word(&self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text.trim().to_lowercase().replace('-', "_")),
+            _ => None,
+        }
+    }
+
+    fn is(&self, word: &str) -> bool {
+        self.word().is_some_and(|own| own == word)
+    }
+
+    fn is_off(&self) -> bool {
+        *self == Self::Flag(false) || self.is("off")
+    }
+
+    /// The values of a table that has exactly these keys.
+    fn fields<const N: usize>(&self, keys: [&str; N]) -> Option<[&Self; N]> {
+        match self {
+            Self::Table(table) if table.len() == N => {
+                let found: Vec<_> = keys.iter().filter_map(|&key| table.get(key)).collect();
+                found.try_into().ok()
+            }
+            _ => None,
+        }
+    }
+
+    fn table<const N: usize>(fields: [(&str, Self); N]) -> Self {
+        Self::Table(fields.map(|(key, value)| (key.to_owned(), value)).into())
+    }
+}
+
+impl From<&str> for Raw {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl fmt::Display for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => write!(f, "{flag}"),
+            Self::Whole(number) => write!(f, "{number}"),
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Table(table) => {
+                let fields = table
+                    .iter()
+                    .map(|(key, it)| format!("{} = {it}", key.escape_debug()));
+                write!(f, "{{ {} }}", fields.collect::<Vec<_>>().join(", "))
+            }
+            Self::Other(_) => f.write_str("a list or a null"),
+        }
+    }
+}
+
+/// One way of writing a `T`.
+pub(crate) trait Form<T> {
+    /// Completes "expected".
+    const EXPECTED: &str;
+
+    fn read(raw: &Raw) -> Option<T>;
+
+    fn write(value: &T) -> Raw;
+
+    fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
+        let raw = Raw::deserialize(from)?;
+        let complaint = || Error::custom(format!("expected {}, found {raw}", Self::EXPECTED));
+        Self::read(&raw).map(Some).ok_or_else(complaint)
+    }
+}
+
+pub(super) struct Flag;
+
+impl Form<bool> for Flag {
+    const EXPECTED: &str = "true or false";
+
+    fn read(raw: &Raw) -> Option<bool> {
+        [true, false]
+            .into_iter()
+            .find(|&flag| *raw == Raw::Flag(flag))
+    }
+
+    fn write(&flag: &bool) -> Raw {
+        Raw::Flag(flag)
+    }
+}
+
+pub(super) struct Count;
+
+impl Form<usize> for Count {
+    const EXPECTED: &str = "a whole number, 0 or more";
+
+    fn read(raw: &Raw) -> Option<usize> {
+        match *raw {
+            Raw::Whole(number) => number.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    fn write(&count: &usize) -> Raw {
+        Raw::Whole(count as u64)
+    }
+}
+
+pub(super) struct Bound;
+
+impl Form<usize> for Bound {
+    const EXPECTED: &str = r#"a whole number or "unbounded""#;
+
+    fn read(raw: &Raw) -> Option<usize> {
+        Count::read(raw).or(raw.is("unbounded").then_some(usize::MAX))
+    }
+
+    fn write(bound: &usize) -> Raw {
+        match *bound {
+            usize::MAX => "unbounded".into(),
+            _ => Count::write(bound),
+        }
+    }
+}
+
+pub(super) struct Length;
+
+impl Form<Duration> for Length {
+    const EXPECTED: &str = r#"a time with its unit, such as "250ms", "30s" or "5m", or "never""#;
+
+    fn read(raw: &Raw) -> Option<Duration> {
+        match raw.word()?.as_str() {
+            "never" => Some(Duration::MAX),
+            // In lower case, so that "5M" is five minutes and not five months.
+            text => humantime::parse_duration(text).ok(),
+        }
+    }
+
+    fn write(&length: &Duration) -> Raw {
+        match length {
+            Duration::MAX => "never".into(),
+            _ => Raw::Text(humantime::format_duration(length).to_string()),
+        }
+    }
+}
+
+pub(super) struct LengthOrOff;
+
+impl Form<Duration> for LengthOrOff {
+    const EXPECTED: &str = r#"a time with its unit, such as "250ms", "30s" or "5m", or "off""#;
+
+    fn read(raw: &Raw) -> Option<Duration> {
+        Length::read(raw).or(raw.is_off().then_some(Duration::MAX))
+    }
+
+    fn write(length: &Duration) -> Raw {
+        match *length {
+            Duration::MAX => "off".into(),
+            _ => Length::write(length),
+        }
+    }
+}
+
+pub(super) struct CountOrOff;
+
+impl Form<u64> for CountOrOff {
+    const EXPECTED: &str = r#"a whole number or "off""#;
+
+    fn read(raw: &Raw) -> Option<u64> {
+        match *raw {
+            Raw::Whole(count) => Some(count),
+            _ => raw.is_off().then_some(u64::MAX),
+        }
+    }
+
+    fn write(&count: &u64) -> Raw {
+        match count {
+            u64::MAX => "off".into(),
+            _ => Raw::Whole(count),
+        }
+    }
+}
+
+pub(super) struct ShareOrOff;
+
+impl Form<f64> for ShareOrOff {
+    const EXPECTED: &str = r#"a share such as 0.8 or "80%", or "off""#;
+
+    fn read(raw: &Raw) -> Option<f64> {
+        match *raw {
+            Raw::Number(share) => Some(share),
+            Raw::Whole(share) => Some(share as f64),
+            _ if raw.is_off() => Some(f64::INFINITY),
+            _ => Some(raw.word()?.strip_suffix('%')?.trim().parse::<f64>().ok()? / 100.0),
+        }
+    }
+
+    fn write(&share: &f64) -> Raw {
+        match share {
+            f64::INFINITY => "off".into(),
+            _ => Raw::Number(share),
+        }
+    }
+}
+
+pub(super) struct Policy;
+
+impl Form<RejectionPolicy> for Policy {
+    const EXPECTED: &str = r#""abort", "caller_runs", "discard", "discard_oldest", "block" or a table such as { block_for = "5s" }"#;
+
+    fn read(raw: &Raw) -> Option<RejectionPolicy> {
+        use RejectionPolicy::{Abort, Block, BlockFor, CallerRuns, Discard, DiscardOldest};
+        let mut plain = [Abort, CallerRuns, Discard, DiscardOldest, Block].into_iter();
+        match raw.fields(["block_for"]) {
+            Some([timeout]) => Length::read(timeout).map(BlockFor),
+            None => plain.find(|policy| Self::write(policy).word() == raw.word()),
+        }
+    }
+
+    fn write(policy: &RejectionPolicy) -> Raw {
+        match policy {
+            RejectionPolicy::Abort => "abort".into(),
+            RejectionPolicy::CallerRuns => "caller_runs".into(),
+            RejectionPolicy::Discard => "discard".into(),
+            RejectionPolicy::DiscardOldest => "discard_oldest".into(),
+            RejectionPolicy::Block => "block".into(),
+            RejectionPolicy::BlockFor(time) => Raw::table([("block_for", Length::write(time))]),
+            _ => "custom".into(),
+        }
+    }
+}
+
+pub(super) struct Order;
+
+impl Form<Growth> for Order {
+    const EXPECTED: &str = r#""queue_first" or "threads_first""#;
+
+    fn read(raw: &Raw) -> Option<Growth> {
+        let mut orders = [Growth::QueueFirst, Growth::ThreadsFirst].into_iter();
+        orders.find(|order| Self::write(order).word() == raw.word())
+    }
+
+    fn write(growth: &Growth) -> Raw {
+        match growth {
+            Growth::ThreadsFirst => "threads_first".into(),
+            _ => "queue_first".into(),
+        }
+    }
+}
+
+pub(super) struct Sizing;
+
+impl Form<SelfSizing> for Sizing {
+    const EXPECTED: &str = r#"a table such as { min_threads = 2, max_threads = 64 }, or "off""#;
+
+    fn read(raw: &Raw) -> Option<SelfSizing> {
+        match raw.fields(["min_threads", "max_threads"]) {
+            Some([min, max]) => Some(SelfSizing::between(Count::read(min)?, Count::read(max)?)),
+            None => raw.is_off().then_some(SelfSizing::OFF),
+        }
+    }
+
+    fn write(sizing: &SelfSizing) -> Raw {
+        sizing.bounds().map_or("off".into(), |bounds| {
+            let (min, max) = (Count::write(bounds.start()), Count::write(bounds.end()));
+            Raw::table([("min_threads", min), ("max_threads", max)])
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! A pool's settings, and changes to them.
+
+use super::forms::{Bound, Count, Flag, Length, Order, Policy, Sizing};
+use super::keys::keys;
+use super::{Form, Raw, Thresholds};
+use crate::PoolKind;
+use executor_core::ConfigError;
+use executor_pool::{Growth, RejectionPolicy};
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+keys! {
+    /// A pool's settings, or a change to them. The names are also the keys of the file and of JSON.
+    ///
+    /// In a change, what is `None` stays as it is. In a pool's own settings, `None` is what its kind
+    /// does not have.
+    ///
+    /// ```
+    /// use executor_monitor::{RejectionPolicy, Settings};
+    ///
+    /// let change = Settings::new().max_threads(37).rejection_policy(RejectionPolicy::Block);
+    /// assert_eq!((change.core_threads, change.max_threads), (None, Some(37)));
+    /// ```
+    pub struct Settings {
+        /// In a change, the core and the maximum size alike.
+        threads: usize as Count by "Count::deserialize",
+        /// How many workers are kept. A scheduler and a fork-join pool have one size, which either
+        /// this or the maximum sets.
+        core_threads: usize as Count by "Count::deserialize",
+        /// How many workers there may be; `usize::MAX` is no bound.
+        max_threads: usize as Bound by "Bound::deserialize",
+        /// How long a surplus worker may be idle; `Duration::MAX` is for ever.
+        keep_alive: Duration as Length by "Length::deserialize",
+        /// Whether core workers retire too.
+        allow_core_timeout: bool as Flag by "Flag::deserialize",
+        /// The queue's bound; `usize::MAX` is none.
+        queue_capacity: usize as Bound by "Bound::deserialize",
+        /// What happens to a task when the pool is full.
+        rejection_policy: RejectionPolicy as Policy by "Policy::deserialize",
+        /// Whether the pool queues or grows first. It is fixed once the pool is built.
+        growth: Growth as Order by "Order::deserialize",
+        /// Whether the monitor chooses the number of threads.
+        self_sizing: SelfSizing as Sizing by "Sizing::deserialize",
+        ..
+        /// The pool's thresholds. Those that a pool has never been given are the monitor's.
+        pub alarms: Thresholds,
+        #[serde(deserialize_with = "Origin::deserialize")]
+        pub(crate) kind: Option<Origin>,
+    }
+}
+
+impl Settings {
+    /// Thresholds for this pool alone.
+    pub fn alarms(mut self, thresholds: Thresholds) -> Self {
+        self.alarms = thresholds;
+        self
+    }
+
+    /// Puts `threads` into the two sizes that it stands for.
+    pub(crate) fn expanded(mut self) -> Result<Self, ConfigError> {
+        match self.threads.take() {
+            None => Ok(self),
+            Some(_) if self.sets_size() => Err(ConfigError::new(
+                "threads stands for core_threads and max_threads alike; give it or them, not both",
+            )),
+            Some(threads) => Ok(self.core_threads(threads).max_threads(threads)),
+        }
+    }
+
+    pub(crate) fn sets_size(&self) -> bool {
+        self.threads
+            .or(self.core_threads)
+            .or(self.max_threads)
+            .is_some()
+    }
+
+    pub(crate) fn sizing_bounds(&self) -> Option<RangeInclusive<usize>> {
+        self.self_sizing?.bounds()
+    }
+}
+
+/// What is set, as the lines of a pool's table in the file.
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (prefix, entries) in [("", self.entries()), ("alarms.", self.alarms.entries())] {
+            for (key, value) in entries {
+                writeln!(f, "{prefix}{key} = {value}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether the monitor chooses a pool's number of threads, and between which bounds.
+///
+/// While tasks are waiting, it tries more threads and fewer, and keeps a size for what it does to
+/// the throughput. While none are, it gives threads up.
+///
+/// ```
+/// use executor_monitor::{Monitor, SelfSizing, Settings};
+/// use executor_pool::ThreadPoolExecutor;
+///
+/// let (monitor, pool) = (Monitor::start()?, ThreadPoolExecutor::builder().threads(1).build()?);
+/// let change = Settings::new().self_sizing(SelfSizing::between(2, 64));
+/// monitor.register("io", &pool)?.tune(change)?;
+/// assert_eq!(pool.max_threads(), 2);
+/// # Ok::<(), executor_monitor::ConfigError>(())
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct SelfSizing(Option<(usize, usize)>);
+
+impl SelfSizing {
+    /// The pool keeps the size that it is given.
+    pub const OFF: Self = Self(None);
+
+    /// From `min_threads`, which is at least 1, to `max_threads`.
+    pub const fn between(min_threads: usize, max_threads: usize) -> Self {
+        Self(Some((min_threads, max_threads)))
+    }
+
+    /// The bounds, unless it is off.
+    pub fn bounds(self) -> Option<RangeInclusive<usize>> {
+        self.0.map(|(min, max)| min..=max)
+    }
+}
+
+/// The file's `kind`: where a pool comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Built(PoolKind),
+    /// The program registers it, maybe later.
+    Registered,
+}
+
+impl Form<Self> for Origin {
+    const EXPECTED: &str =
+        r#""thread_pool", "scheduler", "fork_join", "thread_per_task" or "registered""#;
+
+    fn read(raw: &Raw) -> Option<Self> {
+        use PoolKind::{ForkJoin, Scheduler, ThreadPerTask, ThreadPool};
+        let built = [ThreadPool, Scheduler, ForkJoin, ThreadPerTask].map(Self::Built);
+        let mut origins = built.into_iter().chain([Self::Registered]);
+        origins.find(|origin| Self::write(origin).word() == raw.word())
+    }
+
+    fn write(origin: &Self) -> Raw {
+        match origin {
+            Self::Built(kind) => Raw::Text(kind.to_string()),
+            Self::Registered => "registered".into(),
+        }
+    }
+}
