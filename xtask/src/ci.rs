@@ -7,12 +7,13 @@ use xshell::cmd;
 
 use crate::checker::{self, Checker};
 use crate::workspace::Workspace;
-use crate::{bench, layers, links, soak};
+use crate::{bench, browser, layers, links, soak};
 
 type Step = fn(&Workspace) -> Result<()>;
 
 const STEPS: &[(&str, Step)] = &[
     ("tests", tests),
+    ("browser", browser::run),
     ("soak", soak::briefly),
     ("rustfmt", rustfmt),
     ("clippy", clippy),
@@ -38,7 +39,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
 }
 
 fn tests(Workspace { shell, .. }: &Workspace) -> Result<()> {
-    Ok(cmd!(shell, "cargo test --workspace").run()?)
+    Ok(cmd!(shell, "cargo test --workspace --all-features").run()?)
 }
 
 fn rustfmt(Workspace { shell, .. }: &Workspace) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The workspace's checks and benchmarks, run as `cargo xtask COMMAND`. One module per command.
 
 mod bench;
+mod browser;
 mod checker;
 mod ci;
 mod jdk_diff;
@@ -29,6 +30,8 @@ enum Command {
     Layers,
     /// Check that what the Markdown files point to is there
     Links,
+    /// Test the monitor's console in headless Chromium
+    Browser,
     /// Run fresh random scenarios on JDK 25 and on us, and show the first difference
     #[command(disable_help_flag = true)]
     JdkDiff(jdk_diff::Args),
@@ -63,6 +66,7 @@ fn run(command: Command) -> Result<()> {
         Command::Ci => ci::run(&workspace),
         Command::Layers => layers::run(&workspace),
         Command::Links => links::run(&workspace),
+        Command::Browser => browser::run(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
         Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),
