@@ -17,6 +17,7 @@ pub(crate) const FULL_VARIABLE: &str = "EXECUTOR_MODELS_FULL";
 pub(crate) enum Checker {
     #[default]
     Loom,
+    Shuttle,
 }
 
 #[derive(clap::Args, Default)]
@@ -33,6 +34,7 @@ impl Checker {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Loom => "loom",
+            Self::Shuttle => "shuttle",
         }
     }
 
@@ -86,6 +88,8 @@ impl Checker {
         )
         .args(packages.iter().map(|it| format!("--package={it}")))
         .env("RUSTFLAGS", format!("{flags} --cfg executor_{name}"))
+        // For a plain `loom::model`, which has no bound of its own.
+        .env("LOOM_MAX_PREEMPTIONS", "2")
     }
 
     fn has_models(self, member: &Package) -> bool {

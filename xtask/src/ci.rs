@@ -23,6 +23,7 @@ const STEPS: &[(&str, Step)] = &[
     ("links", links::run),
     ("cargo-deny", cargo_deny),
     ("loom", quick_loom),
+    ("shuttle", quick_shuttle),
 ];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
@@ -56,6 +57,7 @@ fn clippy(workspace: &Workspace) -> Result<()> {
         ),
         bench::cargo(workspace, "clippy").arg("--all-targets"),
         Checker::Loom.cargo(workspace, "clippy")?,
+        Checker::Shuttle.cargo(workspace, "clippy")?,
     ];
     for clippy in runs {
         clippy.args(["--", "-D", "warnings"]).run()?;
@@ -88,6 +90,10 @@ fn cargo_deny(Workspace { shell, .. }: &Workspace) -> Result<()> {
         .context("cargo-deny must be on PATH; .ci/run installs it")?;
     cmd!(shell, "cargo fetch").run()?;
     Ok(cmd!(shell, "cargo-deny --offline check bans licenses sources").run()?)
+}
+
+fn quick_shuttle(workspace: &Workspace) -> Result<()> {
+    Checker::Shuttle.run(workspace, &checker::Args::default())
 }
 
 fn quick_loom(workspace: &Workspace) -> Result<()> {

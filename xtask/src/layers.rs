@@ -33,6 +33,7 @@ const LAYERS: &[(&str, Allowed)] = &[
     (SCHEDULED, Allowed::WithTestkit(&[CORE, POOL])),
     ("executor-factories", Allowed::WithTestkit(FLOORS_1_TO_3)),
     ("executor-monitor", Allowed::WithTestkit(FLOORS_1_TO_3)),
+    ("executor-models", Allowed::Anything),
     ("executor-lab", Allowed::Anything),
     ("executor-soak", Allowed::Anything),
     ("executor-bench", Allowed::Anything),

@@ -37,6 +37,8 @@ enum Command {
     JdkDiff(jdk_diff::Args),
     /// Run the loom models
     Loom(checker::Args),
+    /// Run random mixes of submit, cancel, resize and shutdown under shuttle
+    Shuttle(checker::Args),
     /// Put faults into a copy of the source, one at a time, and see the models catch them
     SeededBugs(seeded_bugs::Args),
     /// Stress every executor at random, and account for every task
@@ -69,6 +71,7 @@ fn run(command: Command) -> Result<()> {
         Command::Browser => browser::run(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
+        Command::Shuttle(args) => Checker::Shuttle.run(&workspace, &args),
         Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),
         Command::Soak(args) => soak::run(&workspace, &args),
         Command::Sanitize(args) => sanitize::run(&workspace, &args),

@@ -72,6 +72,15 @@ impl Sanitizer {
         }
     }
 
+    /// Recycled memory is never freed, which would hide a use after free. Races are sought with the
+    /// recycler on, so that it is checked too.
+    fn flags(self) -> &'static str {
+        match self {
+            Self::Address => "-Zsanitizer=address --cfg executor_no_recycling",
+            Self::Thread => "-Zsanitizer=thread",
+        }
+    }
+
     fn cargo<'a>(self, workspace: &'a Workspace, subcommand: &str) -> Cmd<'a> {
         let name = self.name();
         // A folder of its own, since a change of flags rebuilds everything.
@@ -85,7 +94,7 @@ impl Sanitizer {
         .env("RUSTC_BOOTSTRAP", "1")
         // The testkit shortens the longest loops.
         .env("EXECUTOR_SANITIZER", name)
-        .env("RUSTFLAGS", format!("{inherited_flags} -Zsanitizer={name}"))
+        .env("RUSTFLAGS", format!("{inherited_flags} {}", self.flags()))
         .env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
         match self {
             Self::Address => cargo.env(

@@ -92,3 +92,19 @@ fn a_stage_cancelled_on_its_way_to_an_executor_leaves_no_live_task() {
         assert!(tasks.iter().all(Task::is_cancelled));
     });
 }
+
+/// Catches: `Group::arrive` not looking whether the group has been decided.
+#[test]
+fn a_race_between_two_stages_has_one_winner() {
+    Model::preemptions(3, 4).check(|| {
+        let ((left, first), (right, second)) = (Stage::pending(), Stage::pending());
+        let threads = [(left, 1), (right, 2)].map(|(it, n)| thread::spawn(move || it.complete(n)));
+        let runs = Count::default();
+        let winner = first.either(second).then_apply(runs.tap());
+        assert!(matches!(winner.join(), Ok(1 | 2)));
+        threads
+            .into_iter()
+            .for_each(|thread| _ = thread.join().unwrap());
+        assert_eq!(runs.get(), 1);
+    });
+}

@@ -1,24 +1,29 @@
 //! The facade through which all library code reaches atomics, cells, locks, threads and time.
 //!
 //! An ordinary build gets the real things. Under `--cfg executor_loom` the same names lead to
-//! [loom](https://docs.rs/loom), so the models check the code that ships. No other module knows
-//! which of the two it got.
+//! [loom](https://docs.rs/loom), and under `--cfg executor_shuttle` to
+//! [shuttle](https://docs.rs/shuttle), so the models check the code that ships. No other module
+//! knows which it got.
 
 mod backoff;
+#[cfg(not(executor_loom))]
+mod cell;
 mod once_arc;
 mod parker;
 mod recycled;
 pub(crate) mod recycler;
 mod registry;
 
-#[cfg_attr(executor_loom, path = "model/mod.rs")]
-#[cfg_attr(not(executor_loom), path = "real.rs")]
+#[cfg_attr(any(executor_loom, executor_shuttle), path = "model/mod.rs")]
+#[cfg_attr(not(any(executor_loom, executor_shuttle)), path = "real.rs")]
 mod backend;
 
 pub use backend::*;
 pub use backoff::Backoff;
+#[cfg(not(executor_loom))]
+pub use cell::UnsafeCell;
 pub use crossbeam_utils::CachePadded;
-pub(crate) use once_arc::OnceArc;
+pub use once_arc::OnceArc;
 pub use parker::Parker;
 pub use recycled::Recycled;
 pub(crate) use registry::Registry;

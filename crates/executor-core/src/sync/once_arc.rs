@@ -1,31 +1,33 @@
 //! A place for an `Arc` that is filled after it has been shared.
 #![allow(unsafe_code)]
 
-use super::Arc;
 use super::Ordering::{Acquire, Release};
+use super::{Arc, AtomicPtr};
 use std::marker::PhantomData;
-use std::sync::atomic::AtomicPtr;
 
-/// Like `OnceLock<Arc<T>>`, but one word, and filled by a plain store. The checker trusts it.
+/// Like `OnceLock<Arc<T>>`, but one word, and filled by a plain store.
 ///
 /// Invariant: the pointer is null, or owns a reference that lasts until this is dropped.
 #[derive(Debug)]
-pub(crate) struct OnceArc<T>(AtomicPtr<T>, PhantomData<Arc<T>>);
+pub struct OnceArc<T>(AtomicPtr<T>, PhantomData<Arc<T>>);
 
 impl<T> OnceArc<T> {
+    /// An empty place.
     #[inline]
-    pub(crate) fn new() -> Self {
+    #[expect(clippy::new_without_default, reason = "nothing would use it")]
+    pub fn new() -> Self {
         Self(AtomicPtr::default(), PhantomData)
     }
 
     /// Meant to be called once. An earlier value would be leaked, so its borrows stay valid.
     #[inline]
-    pub(crate) fn set(&self, value: Arc<T>) {
+    pub fn set(&self, value: Arc<T>) {
         self.0.store(Arc::into_raw(value).cast_mut(), Release);
     }
 
+    /// The value, if it has been set.
     #[inline]
-    pub(crate) fn get(&self) -> Option<&T> {
+    pub fn get(&self) -> Option<&T> {
         // SAFETY: by the invariant, the value outlives this borrow.
         unsafe { self.0.load(Acquire).as_ref() }
     }

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use parking_lot::{Mutex, MutexGuard};
-pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, fence};
+pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
 pub use std::thread::{Builder as ThreadBuilder, JoinHandle, panicking, yield_now};
 
 /// Whether code is running under the model checker, which wants no spinning and tiny buffers.
@@ -19,31 +19,6 @@ macro_rules! per_thread {
     ($(#[$doc:meta])* static $name:ident: $type:ty = $initial:expr;) => {
         ::std::thread_local!($(#[$doc])* static $name: $type = const { $initial });
     };
-}
-
-/// An `UnsafeCell` whose accesses have a beginning and an end, so that a checker can see races.
-#[derive(Debug)]
-#[repr(transparent)]
-pub struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
-
-impl<T> UnsafeCell<T> {
-    /// Wraps `value`.
-    #[inline]
-    pub fn new(value: T) -> Self {
-        Self(std::cell::UnsafeCell::new(value))
-    }
-
-    /// Lends a pointer for reading.
-    #[inline]
-    pub fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
-        read(self.0.get())
-    }
-
-    /// Lends a pointer for writing.
-    #[inline]
-    pub fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
-        write(self.0.get())
-    }
 }
 
 /// Puts one thread to sleep and wakes it. A ring before the wait is kept; a wait may end early.

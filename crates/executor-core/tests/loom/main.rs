@@ -3,10 +3,12 @@
 //! Each model's comment names a fault that was seeded in the source, and that the model caught.
 #![cfg(executor_loom)]
 
+mod completions;
 mod future;
 mod interrupt;
 mod scope;
 mod serial;
+mod threads;
 mod waiting;
 
 use executor_core::runtime::{Latch, Wait};

@@ -8,6 +8,7 @@ use executor_core::sync::{Model, UnsafeCell};
 use executor_core::{Executor, ExecutorExt, RejectReason, Rejected, ScopeError, Task};
 use std::mem;
 use std::sync::Mutex;
+use std::time::Duration;
 
 /// A count with no synchronisation of its own.
 pub(crate) struct Racy(UnsafeCell<u32>);
@@ -153,11 +154,42 @@ fn scope_failure_against_a_submit() {
             scope.submit(|| Err::<(), _>("the cause"))?;
             let sleeper = scope.submit(move || {
                 let _borrow = borrow;
-                executor_core::interrupt::sleep(std::time::Duration::MAX).map_err(|_| "an effect")
+                executor_core::interrupt::sleep(Duration::MAX).map_err(|_| "an effect")
             })?;
             Ok(sleeper.join()?)
         });
         assert!(matches!(outcome, Err(ScopeError::Failed("the cause"))));
+        assert_eq!(racy.bump(), 1);
+        threads.join();
+    });
+}
+
+/// A task that is dropped unrun fails its scope, unless its own handle cancelled it.
+///
+/// Catches: `Fallible::cancelled` not excusing the task.
+#[test]
+fn scope_survives_a_cancel_against_the_start_of_its_task() {
+    Model::preemptions(3, 4).check(|| {
+        let threads = Threads::refusing(0);
+        let outcome = threads.try_scope(|scope| Ok(scope.submit(|| Ok::<_, ()>(()))?.cancel()));
+        assert!(outcome.is_ok());
+        threads.join();
+    });
+}
+
+/// The deadline passes before, during or after the task, whose borrow must end first all the same.
+///
+/// Catches: `Scope::time_out` not recording the timeout.
+#[test]
+fn scope_deadline_against_its_task() {
+    Model::preemptions(3, 4).timed_waits(1).check(|| {
+        let (threads, racy) = (Threads::refusing(0), Racy::new());
+        let borrow = Borrow(&racy);
+        let outcome = threads.try_scope_timeout(Duration::from_secs(1), |scope| {
+            let task = scope.submit(|| Ok::<_, ()>(borrow))?;
+            Ok(task.join().map(drop)?)
+        });
+        assert!(matches!(outcome, Ok(()) | Err(ScopeError::TimedOut)));
         assert_eq!(racy.bump(), 1);
         threads.join();
     });

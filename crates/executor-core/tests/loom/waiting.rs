@@ -1,10 +1,11 @@
-//! The latch, the waiters and the manual clock.
+//! The latch, the waiters, the manual clock, and the place that is filled once.
 
 use crate::pass;
+use crate::scope::Racy;
 use executor_core::runtime::{Latch, Wait, Waiters, WakeOrder};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{Arc, AtomicUsize, Model, block_on, fence};
+use executor_core::sync::{Arc, AtomicUsize, Model, OnceArc, block_on, fence};
 use executor_core::{Clock, ManualClock, WaitError};
 use std::time::Duration;
 
@@ -79,5 +80,19 @@ fn nobody_sleeps_through_an_advance_of_the_manual_clock() {
         let advancer = spawn(move || (0..2).for_each(|_| manual.advance(second)));
         assert_eq!(wait.until(|| false), Err(WaitError::TimedOut));
         advancer.join().unwrap();
+    });
+}
+
+/// Catches: a relaxed store in `OnceArc::set`.
+#[test]
+fn a_value_that_is_set_once_is_seen_whole() {
+    Model::preemptions(3, 5).check(|| {
+        let place = Arc::new(OnceArc::<Racy>::new());
+        let twin = Arc::clone(&place);
+        let reader = spawn(move || twin.get().map(Racy::bump));
+        let value = Racy::new();
+        value.bump();
+        place.set(Arc::new(value));
+        assert_ne!(reader.join().unwrap(), Some(0));
     });
 }

@@ -2,8 +2,8 @@
 //!
 //! All that this crate takes from `crossbeam-deque` passes through here.
 
-#[cfg_attr(executor_loom, path = "stand_in.rs")]
-#[cfg_attr(not(executor_loom), path = "crossbeam.rs")]
+#[cfg_attr(any(executor_loom, executor_shuttle), path = "stand_in.rs")]
+#[cfg_attr(not(any(executor_loom, executor_shuttle)), path = "crossbeam.rs")]
 mod backend;
 mod inbox;
 mod line;

@@ -1,4 +1,4 @@
-//! The deques under loom, which cannot see into `crossbeam-deque`.
+//! The deques under a model checker, which cannot see into `crossbeam-deque`.
 //!
 //! The models trust the real deques to give each item to one taker, in order, and to order the
 //! taker after the pusher. The stand-in promises no more. Loom sees only its length, which is

@@ -5,8 +5,10 @@
 //! seeded in the source, and that the model caught.
 #![cfg(executor_loom)]
 
+mod fork;
 mod join;
 mod submit;
+mod threads;
 mod virtual_threads;
 
 use executor_core::runtime::{Latch, Wait};

@@ -2,8 +2,8 @@
 
 use crate::{await_set, builder, pool};
 use executor_core::runtime::Latch;
-use executor_core::sync::Model;
 use executor_core::sync::loom::thread::spawn;
+use executor_core::sync::{Model, stop_exploring};
 use executor_forkjoin::prelude::*;
 use executor_forkjoin::{FutureTask, TaskState, WhenFull, managed_block};
 use std::sync::Arc;
@@ -92,5 +92,24 @@ fn a_tasks_end_against_its_joiner_lending_the_seat() {
         runner.unwrap().join().unwrap();
         pool.invoke(|| ()).unwrap();
         assert_eq!(pool.pool_size(), 0);
+    });
+}
+
+/// An `invoke` takes no room, whether its caller runs it or it is queued.
+///
+/// Caught: `admit_awaited` counts as `admit` does.
+#[test]
+fn an_execute_against_an_invoke_at_capacity_one() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = builder(1).when_full(WhenFull::Refuse).queue_capacity(1);
+        let pool = pool.build().unwrap();
+        let handle = pool.handle();
+        let invoker = spawn(move || handle.invoke(|| 7).unwrap());
+        let has_run = Arc::new(Latch::new());
+        let latch = Arc::clone(&has_run);
+        pool.execute(move || latch.set()).unwrap();
+        await_set(&has_run);
+        assert_eq!(invoker.join().unwrap(), 7);
+        stop_exploring();
     });
 }

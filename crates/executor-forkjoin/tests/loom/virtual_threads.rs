@@ -2,8 +2,8 @@
 
 use crate::{await_set, pool};
 use executor_core::runtime::Latch;
-use executor_core::sync::Model;
 use executor_core::sync::loom::thread::spawn;
+use executor_core::sync::{Model, stop_exploring};
 use executor_forkjoin::FutureTask;
 use executor_forkjoin::prelude::*;
 use std::future::{pending, poll_fn};
@@ -64,5 +64,29 @@ fn suspending_against_shutdown_now() {
         drop(pool.shutdown_now());
         pool.close();
         assert!(thread.is_cancelled());
+    });
+}
+
+/// There is no spare, so the joiner must run the next turn itself.
+///
+/// Caught: `Pool::resume` does not wake the uncovered joiners.
+#[test]
+fn a_wake_against_the_only_worker_joining() {
+    Model::preemptions(2, 3).check(|| {
+        let (pool, released) = (pool(1), Arc::new(Latch::new()));
+        let (handle, awaited) = (pool.handle(), Arc::clone(&released).wait_async());
+        let joining = Arc::new(Latch::new());
+        let report = Arc::clone(&joining);
+        let joiner = pool.submit(move || {
+            let thread = handle.spawn(async move {
+                report.set();
+                awaited.await;
+                stop_exploring();
+            });
+            thread.unwrap().join().unwrap();
+        });
+        await_set(&joining);
+        released.set();
+        joiner.unwrap().join().unwrap();
     });
 }

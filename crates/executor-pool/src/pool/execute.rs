@@ -175,10 +175,10 @@ impl Pool {
         })
     }
 
-    /// The worker that we counted on may have expired since.
+    /// The worker that we counted on may have expired since, or the core may have grown.
     ///
-    /// It leaves its seat and then looks at the queue; we have queued and now look at the seats.
-    /// Its look passes through the queue's lock, so at least one of us sees the other.
+    /// The worker or the tuner makes its change and then looks at the queue; we have queued and now
+    /// look for the change. Its look passes through the queue's lock, so one of us sees the other.
     #[inline]
     pub(super) fn recheck_after_queueing(self: &Arc<Self>) {
         if self.parts.growth == Growth::ThreadsFirst {
@@ -186,7 +186,7 @@ impl Pool {
         }
         let workers = self.control.load().workers();
         if workers < self.limits.load().core.max(1) {
-            self.replace_expired_worker(workers);
+            self.add_missing_worker(workers);
         }
         if let Some(watch) = &self.parts.backlog_watch {
             watch.note_arrival(|| self.queue().len());
@@ -195,12 +195,12 @@ impl Pool {
 
     /// The workers that are left may all be blocked, and waiting for this very task.
     #[cold]
-    fn replace_expired_worker(self: &Arc<Self>, workers: usize) {
-        let limits = self.limits.load();
+    fn add_missing_worker(self: &Arc<Self>, workers: usize) {
         if workers == 0 {
             self.ensure_backlog_is_served();
-        } else if limits.core_timeout {
-            self.add_idle_worker(|now| now.workers() < limits.core && !self.queue().is_empty());
+        } else {
+            let core = self.limits.load().core;
+            self.add_idle_worker(|now| now.workers() < core && !self.queue().is_empty());
         }
     }
 

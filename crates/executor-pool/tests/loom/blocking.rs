@@ -65,3 +65,16 @@ fn a_submit_async_that_is_dropped_after_its_wake_up_passes_it_on() {
         free_the_worker();
     });
 }
+
+/// Catches: `Ring::set_capacity` not waking the producers.
+#[test]
+fn a_blocked_submitter_against_a_raise_of_the_capacity() {
+    Model::preemptions(2, 3).check(|| {
+        let (pool, free_the_worker) = saturated();
+        let submitter = spawn_with(&pool, |pool| pool.execute(|| ()).unwrap());
+        pool.set_queue_capacity(2).unwrap();
+        submitter.join().unwrap();
+        stop_exploring();
+        free_the_worker();
+    });
+}

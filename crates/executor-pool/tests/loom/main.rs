@@ -4,6 +4,8 @@
 #![cfg(executor_loom)]
 
 mod blocking;
+mod helping;
+mod per_task;
 mod queues;
 mod ring;
 mod shutdown;

@@ -152,6 +152,29 @@ fn execute_against_a_stand_in_that_finds_nothing() {
     });
 }
 
+/// In either order the task gets a worker of its own, so it must when the two overlap.
+///
+/// Catches: `recheck_after_queueing` overlooking that the core has grown.
+#[test]
+fn execute_against_a_raise_of_the_core() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = Arc::new(pool_of(2).core_threads(1).build().unwrap());
+        let (first, second, await_both) = dependent_pair();
+        unexplored(|| {
+            pool.execute(first).unwrap();
+            yield_now();
+        });
+        let tuner = spawn_with(&pool, |pool| pool.set_core_threads(2).unwrap());
+        pool.execute(|| {
+            stop_exploring();
+            second();
+        })
+        .unwrap();
+        await_both();
+        tuner.join().unwrap();
+    });
+}
+
 /// Catches: `tune` waking the workers before it counts the change.
 #[test]
 fn a_worker_going_to_sleep_learns_that_it_may_expire() {

@@ -86,3 +86,35 @@ fn a_scheduler_that_says_it_is_shut_down_accepts_no_timer() {
         }
     });
 }
+
+/// Catches: `Scheduler::reschedule` saying yes for a timer that has left the queue.
+#[test]
+fn a_timer_that_is_put_off_as_it_fires_does_one_or_the_other() {
+    Model::preemptions(2, 3).check(|| {
+        let clock = ManualClock::new();
+        let scheduler = on_clock(&clock, 1).build().unwrap();
+        let timer = scheduler.schedule(TICK, || ()).unwrap();
+        clock.advance(TICK);
+        let ending = match timer.reschedule(HOUR) {
+            true => TaskState::Pending,
+            false => TaskState::Succeeded,
+        };
+        scheduler.await_quiescence(Duration::MAX).unwrap();
+        assert_eq!(timer.state(), ending);
+        stop_exploring();
+    });
+}
+
+/// Catches: `Scheduler::before_join` sleeping past the deadline.
+#[test]
+fn the_only_worker_joins_a_timer_that_is_coming_due() {
+    Model::preemptions(2, 3).check(|| {
+        let clock = ManualClock::new();
+        let scheduler = on_clock(&clock, 1).build().unwrap();
+        let timer = scheduler.schedule(TICK, || ()).unwrap();
+        let joiner = scheduler.submit(|| timer.join().unwrap()).unwrap();
+        clock.advance(TICK);
+        joiner.join().unwrap();
+        stop_exploring();
+    });
+}

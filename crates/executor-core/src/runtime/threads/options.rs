@@ -2,7 +2,7 @@
 
 use super::WorkerThread;
 use crate::ConfigError;
-use crate::sync::{JoinHandle, ThreadBuilder};
+use crate::sync::{JoinHandle, MODELLED, ThreadBuilder};
 use std::num::NonZero;
 use std::{fmt, io};
 
@@ -66,6 +66,10 @@ pub(super) fn thread_name(executor_name: &str, number: u64) -> String {
 
 /// The CPUs that this process may use, given its affinity and quota. It is at least 1.
 pub fn available_cpus() -> usize {
+    // A model must be the same on every machine, and has room for few threads.
+    if MODELLED {
+        return 2;
+    }
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 

@@ -1,19 +1,23 @@
-//! The facade under loom.
+//! The facade under a model checker: what loom and shuttle have in common.
 
-mod atomic;
-mod explore;
+#[cfg_attr(executor_loom, path = "loom/mod.rs")]
+#[cfg_attr(executor_shuttle, path = "shuttle.rs")]
+mod engine;
+mod threads;
 mod time;
 
+use super::Parker;
+use std::pin::pin;
 use std::sync::PoisonError;
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-pub use atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, await_change};
-pub use explore::{Model, block_on, stop_exploring, unexplored};
-pub use loom;
-pub use loom::cell::UnsafeCell;
-pub use loom::sync::MutexGuard;
-pub use loom::sync::atomic::fence;
-pub use loom::thread::{Builder as ThreadBuilder, JoinHandle, yield_now};
+pub use checker::sync::MutexGuard;
+pub use checker::sync::atomic::fence;
+pub use checker::thread::{JoinHandle, yield_now};
+pub use engine::*;
+use threads::PanicWatch;
+pub use threads::{ThreadBuilder, panicking};
 pub(crate) use time::{elapsed, origin};
 
 /// Whether code is running under the model checker, which wants no spinning and tiny buffers.
@@ -24,23 +28,22 @@ pub const MODELLED: bool = true;
 #[doc(hidden)]
 macro_rules! per_thread {
     ($(#[$doc:meta])* static $name:ident: $type:ty = $initial:expr;) => {
-        $crate::sync::loom::thread_local!($(#[$doc])* static $name: $type = $initial);
+        $crate::sync::checker::thread_local!($(#[$doc])* static $name: $type = $initial);
     };
 }
 
-/// Model threads share one real thread, so one's panic would look like everyone's.
-pub fn panicking() -> bool {
-    false
+fn is_full_search() -> bool {
+    std::env::var_os("EXECUTOR_MODELS_FULL").is_some()
 }
 
-/// Loom's mutex with parking_lot's interface.
+/// The checker's mutex with parking_lot's interface.
 #[derive(Debug, Default)]
-pub struct Mutex<T>(loom::sync::Mutex<T>);
+pub struct Mutex<T>(checker::sync::Mutex<T>);
 
 impl<T> Mutex<T> {
     /// Wraps `value`.
     pub fn new(value: T) -> Self {
-        Self(loom::sync::Mutex::new(value))
+        Self(checker::sync::Mutex::new(value))
     }
 
     /// Waits for the lock.
@@ -53,7 +56,7 @@ impl<T> Mutex<T> {
 #[derive(Debug, Default)]
 pub(super) struct Bell {
     rung: Mutex<bool>,
-    changed: loom::sync::Condvar,
+    changed: checker::sync::Condvar,
 }
 
 impl Bell {
@@ -63,10 +66,10 @@ impl Bell {
 
     pub(super) fn wait(&self, timeout: Option<Duration>) {
         let mut rung = self.rung.lock();
-        if !*rung && timeout.is_some_and(time::runs_out) {
-            return;
+        if let Some(timeout) = timeout.filter(|_| !*rung && runs_out()) {
+            return time::pass(timeout);
         }
-        while !*rung {
+        while !*rung && !wakes_spuriously() {
             rung = (self.changed.wait(rung)).unwrap_or_else(PoisonError::into_inner);
         }
         *rung = false;
@@ -85,4 +88,16 @@ impl Bell {
 pub(super) fn sleep(length: Duration) {
     time::pass(length);
     yield_now();
+}
+
+/// Runs `future` on this model thread. It is polled only when woken, so a lost wake-up deadlocks.
+pub fn block_on<F: Future>(future: F) -> F::Output {
+    let (mut future, parker) = (pin!(future), Parker::current());
+    let waker = Waker::from(parker.clone());
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(output) => return output,
+            Poll::Pending => parker.park(None),
+        }
+    }
 }

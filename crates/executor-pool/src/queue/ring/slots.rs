@@ -24,7 +24,7 @@ pub(super) struct Slot<T> {
     item: UnsafeCell<MaybeUninit<T>>,
 }
 
-#[cfg(not(executor_loom))]
+#[cfg(not(any(executor_loom, executor_shuttle)))]
 const _: () = assert!(size_of::<Slot<executor_core::Task>>() <= CACHE_LINE);
 
 impl<T> Slots<T> {

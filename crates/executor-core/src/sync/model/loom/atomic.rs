@@ -9,15 +9,17 @@
 //! - Loom tries every stale value at every load, which multiplies the executions by far more than
 //!   preemptions do. So an execution gets a few stale loads, and after those it sees the latest.
 
-use super::Bell;
+use crate::sync::backend::Bell;
 use crate::sync::{Backoff, Ordering};
 use loom::sync::atomic as modelled;
 use std::cell::Cell;
+use std::ptr;
 use std::sync::{Arc, Mutex};
 
 // All threads of a model run on one real thread, so this belongs to the whole execution.
 thread_local! {
-    static STALE_LOADS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
+    /// None in a user's own `loom::model`, which is about their atomics and not ours.
+    static STALE_LOADS_LEFT: Cell<usize> = const { Cell::new(0) };
 }
 
 /// Starts an execution in which `stale_loads` loads may return a value that has been overwritten.
@@ -93,6 +95,22 @@ macro_rules! atomic {
                     .inspect(|_| self.wrote(new))
             }
 
+            pub fn fetch_update(
+                &self,
+                success: Ordering,
+                failure: Ordering,
+                mut change: impl FnMut($value) -> Option<$value>,
+            ) -> Result<$value, $value> {
+                let mut seen = self.load(failure);
+                while let Some(new) = change(seen) {
+                    match self.compare_exchange(seen, new, success, failure) {
+                        Ok(before) => return Ok(before),
+                        Err(actual) => seen = actual,
+                    }
+                }
+                Err(seen)
+            }
+
             $(pub fn $update(&self, value: $value, order: Ordering) -> $value {
                 let before = self.value.$update(value, order);
                 self.wrote($result(before, value));
@@ -118,6 +136,33 @@ macro_rules! atomic_integers {
 
 atomic!(AtomicBool, bool,);
 atomic_integers!(AtomicU32: u32, AtomicU64: u64, AtomicUsize: usize);
+
+/// The standard atomic of the same name.
+#[derive(Debug)]
+pub struct AtomicPtr<T>(AtomicUsize, std::sync::atomic::AtomicPtr<T>);
+
+impl<T> Default for AtomicPtr<T> {
+    fn default() -> Self {
+        Self(Default::default(), Default::default())
+    }
+}
+
+#[allow(missing_docs, reason = "the methods are the standard library's")]
+impl<T> AtomicPtr<T> {
+    pub fn load(&self, order: Ordering) -> *mut T {
+        ptr::with_exposed_provenance_mut(self.0.load(order))
+    }
+
+    pub fn store(&self, pointer: *mut T, order: Ordering) {
+        self.0.store(pointer.expose_provenance(), order);
+        self.1.store(pointer, Ordering::Relaxed);
+    }
+
+    /// Only for reading: loom does not see a write through it.
+    pub fn get_mut(&mut self) -> &mut *mut T {
+        self.1.get_mut()
+    }
+}
 
 /// Sleeps until `word` is written, if it is busy.
 pub fn await_change(word: &AtomicU64, is_busy: fn(u64) -> bool, _: &mut Backoff) {

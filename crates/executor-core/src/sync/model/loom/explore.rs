@@ -1,18 +1,18 @@
 //! Runs a model.
 
-use super::{atomic, time};
-use crate::sync::Parker;
+use super::atomic;
+use crate::sync::backend::{PanicWatch, is_full_search, time};
 use std::cell::Cell;
-use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Once};
-use std::task::{Context, Poll, Waker};
+use std::thread;
 use std::time::Instant;
-use std::{panic, thread};
 
-// All threads of a model run on one real thread, so this belongs to the whole model.
+// All threads of a model run on one real thread, so these belong to the whole execution.
 thread_local! {
-    static HAS_PANICKED: Cell<bool> = const { Cell::new(false) };
+    /// The n-th timed wait from now runs out if bit n is set.
+    static SCRIPT: Cell<u32> = const { Cell::new(0) };
+    static POLLS: Cell<bool> = const { Cell::new(false) };
 }
 
 /// The limits within which loom explores a test.
@@ -22,16 +22,17 @@ pub struct Model {
     preemptions: usize,
     stale_loads: usize,
     timed_waits: u32,
+    polls: bool,
 }
 
 impl Model {
     /// Explores up to `quick` preemptions, or `full` if `EXECUTOR_MODELS_FULL` is set.
     pub fn preemptions(quick: usize, full: usize) -> Self {
-        let is_full = std::env::var_os("EXECUTOR_MODELS_FULL").is_some();
         Self {
-            preemptions: if is_full { full } else { quick },
+            preemptions: if is_full_search() { full } else { quick },
             stale_loads: 1,
             timed_waits: 0,
+            polls: false,
         }
     }
 
@@ -48,28 +49,40 @@ impl Model {
         self
     }
 
+    /// For code that polls: each timed wait gives the other threads a turn, and then runs out.
+    pub fn every_timed_wait_runs_out(mut self) -> Self {
+        self.polls = true;
+        self
+    }
+
     /// Runs `test` in every interleaving within the limits, and prints how many there were.
     ///
     /// Every panic fails the model, even one that an executor contains: it may be an assertion in
     /// a task, or loom's report of a race. A task that is meant to panic calls `resume_unwind`.
     pub fn check(self, test: impl Fn() + Send + Sync + 'static) {
-        watch_for_panics();
-        let start = Instant::now();
+        let (start, panics) = (Instant::now(), PanicWatch::start());
         let (test, executions) = (Arc::new(test), Arc::new(AtomicU64::new(0)));
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound = Some(self.preemptions);
         builder.max_branches = 20_000;
+        // The environment can set these, and a search that they cut short would pass.
+        (builder.max_duration, builder.max_permutations) = (None, None);
+        POLLS.set(self.polls);
         for script in 0..1 << self.timed_waits {
             let (test, executions) = (Arc::clone(&test), Arc::clone(&executions));
             builder.check(move || {
-                assert_no_panic();
+                panics.assert_none();
                 atomic::restart(self.stale_loads);
-                time::restart(script);
+                time::restart();
+                SCRIPT.set(script);
                 executions.fetch_add(1, Relaxed);
                 test();
             });
         }
-        assert_no_panic();
+        panics.assert_none();
+        atomic::restart(0);
+        SCRIPT.set(0);
+        POLLS.set(false);
         println!(
             "{}: {} executions at preemption bound {} in {:.1?}",
             thread::current().name().unwrap_or("model"),
@@ -80,20 +93,12 @@ impl Model {
     }
 }
 
-fn watch_for_panics() {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let print = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            _ = HAS_PANICKED.try_with(|flag| flag.set(true));
-            print(panic);
-        }));
-    });
-    HAS_PANICKED.set(false);
-}
-
-fn assert_no_panic() {
-    assert!(!HAS_PANICKED.get(), "the panic above was contained");
+/// Whether a timed wait that begins now runs out. Loom's own never do, so a script decides.
+pub(in crate::sync) fn runs_out() -> bool {
+    if POLLS.get() {
+        loom::thread::yield_now();
+    }
+    POLLS.get() || SCRIPT.replace(SCRIPT.get() >> 1) & 1 == 1
 }
 
 /// Runs `setup` in one interleaving only.
@@ -107,16 +112,4 @@ pub fn unexplored<R>(setup: impl FnOnce() -> R) -> R {
 /// Runs the rest of this execution, such as the drop of a pool, in one interleaving only.
 pub fn stop_exploring() {
     loom::skip_branch();
-}
-
-/// Runs `future` on this model thread. It is polled only when woken, so a lost wake-up deadlocks.
-pub fn block_on<F: Future>(future: F) -> F::Output {
-    let (mut future, parker) = (pin!(future), Parker::current());
-    let waker = Waker::from(Arc::clone(&parker));
-    loop {
-        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
-            Poll::Ready(output) => return output,
-            Poll::Pending => parker.park(None),
-        }
-    }
 }
