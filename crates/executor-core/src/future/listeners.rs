@@ -70,8 +70,8 @@ impl Listeners {
     /// Wakes those whose event has happened.
     #[cold]
     pub(super) fn notify(&self, state: &State) {
-        let state = state.load();
-        let mut due = self.extract(|listener| listener.event.has_happened(state));
+        // Read under the lock: an interrupt ends with its run, and must not reach a later listener.
+        let mut due = self.extract(|listener| listener.event.has_happened(state.load()));
         while let Some(listener) = due {
             let Listener { waker, next, .. } = listener.into_inner();
             contain(|| waker.wake());

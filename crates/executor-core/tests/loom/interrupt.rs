@@ -1,11 +1,12 @@
 //! An interrupt against the task that it is meant for.
 
 use crate::pass;
-use executor_core::runtime::Latch;
+use executor_core::runtime::{Body, Latch, Link, Step, allocate};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{Arc, AtomicBool, Model};
+use executor_core::sync::{Arc, AtomicBool, JoinHandle, Model};
 use executor_core::{FutureTask, Interrupted, RunOutcome, Task, interrupt};
+use std::pin::Pin;
 use std::time::Duration;
 
 /// Runs `body` as a task and interrupts it at any moment. The thread's next task must not notice.
@@ -59,5 +60,42 @@ fn interrupt_of_a_task_without_a_handle_against_a_wait() {
         let interrupter = spawn(move || link.interrupt());
         assert_eq!(task.run(), RunOutcome::Completed);
         assert!(interrupter.join().unwrap());
+    });
+}
+
+/// Catches: `Listeners::notify` reading the state before it has the lock.
+#[test]
+fn an_interrupt_of_one_run_against_the_next_runs_unblocker() {
+    struct TwoRuns(Option<JoinHandle<bool>>);
+
+    impl Body for TwoRuns {
+        type Output = ();
+        type Shared = ();
+
+        fn step(mut self: Pin<&mut Self>, link: &Link) -> Option<()> {
+            let Some(interrupter) = self.0.take() else {
+                // Once anybody has listened, an interrupter looks at the listeners.
+                interrupt::with_unblocker(|| (), || ());
+                let link = link.clone();
+                self.0 = Some(spawn(move || link.interrupt()));
+                return None;
+            };
+            let socket = Arc::new(Latch::new());
+            let twin = Arc::clone(&socket);
+            interrupt::with_unblocker(move || twin.set(), || interrupter.join().unwrap());
+            assert_eq!(socket.is_set(), interrupt::is_requested());
+            Some(())
+        }
+    }
+
+    Model::preemptions(2, 3).check(|| {
+        let (ticket, _receipt) = allocate(TwoRuns(None), ());
+        let Step::Again(ticket, _) = ticket.run(None) else {
+            panic!("the body asked for a second run");
+        };
+        assert!(matches!(
+            ticket.run(None),
+            Step::Last(RunOutcome::Completed)
+        ));
     });
 }
