@@ -111,6 +111,12 @@ pub(crate) unsafe fn allocate_borrowing<B: Body>(body: B, shared: B::Shared) -> 
 /// As for [`allocate_borrowing`], and `vtable` is one of `Cell<B>`'s.
 #[inline]
 unsafe fn allocate_with<B: Body>(vtable: &'static VTable, body: B, shared: B::Shared) -> Ends<B> {
+    // A new field stops this from compiling, so that it cannot be left unwritten below.
+    #[rustfmt::skip]
+    let _ = |Cell {
+        head: Head { header: Header { state: _, home: _, listeners: _, vtable: _ }, shared: _ },
+        stage: _,
+    }: &Cell<B>| ();
     let cell = recycler::obtain::<Cell<B>>();
     // SAFETY: the memory is ours, and every field is written. One by one, because a whole cell
     // would be built on the stack first, and reading that back stalls the CPU.

@@ -18,8 +18,8 @@
 
 use super::host;
 use super::lanes::{Lane, Lanes};
-use crate::future::Link;
-use crate::runtime::{Runnable, contain, worker};
+use crate::future::{Event, Link};
+use crate::runtime::{Runnable, contain, waker_calling, worker};
 use crate::sync::{Arc, Mutex, MutexGuard, unique_id};
 use crate::{Executor, RejectReason, Rejected, RunOutcome, Task};
 use std::cell::Cell;
@@ -108,7 +108,7 @@ impl<K: Key> Dispatcher<K> {
     }
 
     /// The life of a runner. The outcome is that of its last task.
-    fn serve(self: &Arc<Self>) -> RunOutcome {
+    fn serve(self: &Arc<Self>, stand_in: Option<&Link>) -> RunOutcome {
         let mut outcome = RunOutcome::Skipped;
         let mut lanes = self.lanes.lock();
         lanes.runners.unstarted -= 1;
@@ -120,7 +120,7 @@ impl<K: Key> Dispatcher<K> {
             } else {
                 drop(lanes);
             }
-            outcome = host::take_turn(self, &key, task);
+            outcome = relaying_interrupt(stand_in, task, |task| host::take_turn(self, &key, task));
 
             let emptied = self.lanes.lock().end_turn(&key);
             contain(|| drop((emptied, key)));
@@ -172,6 +172,23 @@ impl<K: Key> Dispatcher<K> {
     }
 }
 
+/// A monitor sees only the runner, so an interrupt of that goes to the task whose turn it is.
+fn relaying_interrupt(
+    runner: Option<&Link>,
+    mut task: Task,
+    run: impl FnOnce(Task) -> RunOutcome,
+) -> RunOutcome {
+    let Some(runner) = runner else {
+        return run(task);
+    };
+    let link = task.interrupter();
+    let relay = waker_calling(move || _ = link.interrupt());
+    runner.listen(Event::Interrupted, relay.clone());
+    let outcome = run(task);
+    runner.stop_listening(Event::Interrupted, &relay);
+    outcome
+}
+
 fn refusal(task: Task, reason: RejectReason, cause: String) -> Rejected {
     Rejected::new(task, reason)
         .with_cause(io::Error::other(cause))
@@ -181,7 +198,11 @@ fn refusal(task: Task, reason: RejectReason, cause: String) -> Rejected {
 impl<K: Key> Runnable for Runner<K> {
     const MAY_BE_LINKED: bool = false;
 
-    fn run(mut self, _name: Option<&str>) -> RunOutcome {
+    fn run(self, name: Option<&str>) -> RunOutcome {
+        self.run_under(name, None)
+    }
+
+    fn run_under(mut self, _name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
         let mut outcome = RunOutcome::Skipped;
         let is_on_the_spot = |dispatcher: &Dispatcher<K>| {
             let clear = |mark: &Cell<u32>| mark.get() == dispatcher.id && mark.replace(0) != 0;
@@ -191,7 +212,7 @@ impl<K: Key> Runnable for Runner<K> {
         if let Some(dispatcher) = self.0.take_if(|dispatcher| !is_on_the_spot(dispatcher)) {
             let outcome = &mut outcome;
             // The last reference may go here, and with it the user's executor.
-            contain(move || *outcome = dispatcher.serve());
+            contain(move || *outcome = dispatcher.serve(stand_in));
         }
         outcome
     }

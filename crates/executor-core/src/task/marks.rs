@@ -6,7 +6,7 @@ use std::time::Duration;
 const PRIORITY_MASK: u64 = u16::MAX as u64;
 const IS_STAMPED: u64 = 1 << 16;
 const STAMP_SHIFT: u32 = 17;
-/// With this step the stamp's 47 bits wrap after 162 days, which is the longest wait it can tell.
+/// With this step the stamp's 47 bits wrap after 162 days. It can tell a wait of half that.
 const STEP_NANOS: u64 = 100;
 
 /// Always written whole: copying a task stalls the CPU on a field that was written narrower.
@@ -31,7 +31,9 @@ impl Marks {
 
     #[inline]
     pub(super) fn age(self, now: Moment) -> Option<Duration> {
-        let steps = self.stamped(now).0.wrapping_sub(self.0) >> STAMP_SHIFT;
+        // A timer is stamped with its deadline, which is still ahead if it is run early.
+        let difference = self.stamped(now).0.wrapping_sub(self.0).cast_signed();
+        let steps = difference.max(0).cast_unsigned() >> STAMP_SHIFT;
         (self.0 & IS_STAMPED != 0).then(|| Duration::from_nanos(steps * STEP_NANOS))
     }
 }
@@ -53,5 +55,11 @@ mod tests {
         let marks = marks.stamped(before).with_priority(-1);
         assert_eq!(marks.age(before.after(3 * second)), Some(3 * second));
         assert_eq!(marks.priority(), -1);
+    }
+
+    #[test]
+    fn a_stamp_that_lies_ahead_is_no_wait() {
+        let marks = Marks::default().stamped(Moment::ORIGIN.after(Duration::from_secs(1)));
+        assert_eq!(marks.age(Moment::ORIGIN), Some(Duration::ZERO));
     }
 }

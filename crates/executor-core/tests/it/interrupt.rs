@@ -3,7 +3,8 @@
 use crate::support::{BRIEFLY, Call, Count, PATIENCE, Paused};
 use executor_core::RunOutcome::{Completed, Panicked};
 use executor_core::runtime::Link;
-use executor_core::{FutureTask, Interrupted, Task, WaitError, interrupt};
+use executor_core::{ExecutorExt, FutureTask, Interrupted, Task, WaitError, interrupt};
+use executor_core::{ManualExecutor, SerialExecutor};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -176,4 +177,21 @@ fn a_task_without_a_handle_can_be_interrupted_however_it_is_held() {
         assert!(task.interrupter().interrupt());
         assert_eq!(task.run(), Completed);
     }
+}
+
+#[test]
+fn an_interrupt_of_a_serial_runner_reaches_its_task_and_not_the_next() {
+    let underneath = Arc::new(ManualExecutor::new());
+    let serial = SerialExecutor::new(Arc::clone(&underneath));
+    let (send, runners_link) = mpsc::channel::<Link>();
+    let first = move || (runners_link.recv().unwrap().interrupt(), interrupt::check());
+    let first = serial.submit(first).unwrap();
+    let second = serial.submit(interrupt::check).unwrap();
+
+    let mut runner = underneath.drain().remove(0);
+    send.send(runner.interrupter()).unwrap();
+    runner.run();
+    underneath.run_until_idle();
+    assert_eq!(first.join().unwrap(), (true, Err(Interrupted)));
+    assert_eq!(second.join().unwrap(), Ok(()));
 }

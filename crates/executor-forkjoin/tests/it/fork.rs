@@ -1,8 +1,9 @@
 //! `fork`, and joining handles on a worker.
 
 use crate::{Crowd, builder, meet, pool};
+use executor_core::runtime::{Moment, Observer};
 use executor_forkjoin::prelude::*;
-use executor_forkjoin::{TaskError, TaskHandle, fork};
+use executor_forkjoin::{RunOutcome, Task, TaskError, TaskHandle, fork};
 use executor_testkit::{Counter, Gate, PATIENCE, Recorder, eventually, watchdog};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -206,4 +207,34 @@ fn shutdown_now_cancels_queued_forks_and_later_ones() {
         results,
         [Err(TaskError::Cancelled), Err(TaskError::Cancelled)]
     ));
+}
+
+/// Notes of each task whether it knows how long it has waited.
+#[derive(Default)]
+struct Stamps(Mutex<Vec<bool>>);
+
+impl Observer for Stamps {
+    fn now(&self) -> Moment {
+        Moment::ORIGIN
+    }
+
+    fn run(&self, task: Task) -> RunOutcome {
+        let is_stamped = task.waited(self.now()).is_some();
+        self.0.lock().unwrap().push(is_stamped);
+        task.run()
+    }
+}
+
+#[test]
+fn an_observer_sees_the_forks_that_their_forker_joins() {
+    let (pool, stamps) = (pool(1), Arc::new(Stamps::default()));
+    let (handle, observer) = (pool.handle(), stamps.clone());
+    let forker = pool.submit(move || {
+        let earlier = fork(|| ());
+        handle.supervisor().observe(observer);
+        earlier.join().unwrap();
+        fork(|| ()).join().unwrap();
+    });
+    forker.unwrap().join().unwrap();
+    assert_eq!(*stamps.0.lock().unwrap(), [false, true]);
 }

@@ -17,7 +17,11 @@ impl Pool {
         let mut settings = self.settings.lock();
         let mut new = settings.clone();
         change(&mut new);
-        new.validate()?;
+        if let Err(invalid) = new.validate() {
+            // The refused settings may own the last reference to a handler.
+            drop(settings);
+            return Err(invalid);
+        }
         if new.core < settings.core || new.core_timeout && !settings.core_timeout {
             new.expirable_since = self.parts.clock.moment();
         }

@@ -117,6 +117,22 @@ fn a_handler_and_its_destructor_may_call_the_pool() {
 }
 
 #[test]
+fn the_destructor_of_a_handler_in_refused_settings_may_call_the_pool() {
+    let pool = builder().threads(1).build().unwrap();
+    let visitor = Visitor::of(&pool.handle());
+    let dropped = visitor.clone();
+    let farewell = std::sync::Mutex::new(OnDrop::new(move || dropped.visit()));
+    let policy = RejectionPolicy::custom(move |_, _| {
+        let _owned = &farewell;
+        Ok(())
+    });
+    let foundation = executor_pool::Foundation(pool.handle());
+    let tune = move || foundation.tune(|settings| (settings.max, settings.policy) = (0, policy));
+    assert!(executor_testkit::watchdog(tune).is_err());
+    assert_eq!(visitor.visits.get(), 1);
+}
+
+#[test]
 fn wakers_may_call_the_pool() {
     on_every_queue(|kind| {
         let (pool, gate) = (kind.builder(1).threads(1).build().unwrap(), Gate::new());
