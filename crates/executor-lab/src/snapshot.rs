@@ -59,6 +59,8 @@ pub(crate) struct Timer {
     pub(crate) is_gated: bool,
     /// How many it has begun.
     pub(crate) runs: u32,
+    /// When the last of them ended.
+    pub(crate) last_end: Option<Tick>,
     pub(crate) place: Place,
 }
 
@@ -69,8 +71,8 @@ pub(crate) enum Timing {
     FixedDelay(u32),
 }
 
-/// Where a timer is, soonest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Where a timer is.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Place {
     /// Queued, and waiting only for a worker.
     Overdue,
@@ -141,6 +143,19 @@ impl Activity {
 
     pub(crate) fn idle(&self) -> usize {
         self.workers().saturating_sub(self.busy.len())
+    }
+}
+
+impl Timer {
+    /// The deadline of a queued timer. Once that has passed, its handle no longer tells it.
+    pub(crate) fn next_due(&self) -> Tick {
+        match (self.timing, self.last_end) {
+            (Timing::FixedRate(every), _) => {
+                self.first_due + Tick::from(every) * Tick::from(self.runs)
+            }
+            (Timing::FixedDelay(every), Some(end)) => end + Tick::from(every),
+            _ => self.first_due,
+        }
     }
 }
 

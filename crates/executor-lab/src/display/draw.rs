@@ -66,7 +66,7 @@ fn scheduler(scheduler: &SchedulerSnapshot) -> Vec<String> {
         ..
     } = scheduler;
     let mut timers = scheduler.timers.clone();
-    timers.sort_by_key(|timer| timer.place);
+    timers.sort_by_key(|timer| timer.next_due());
     let mut entries = Vec::from_iter(timers.iter().filter_map(|timer| match timer.place {
         Place::Overdue => Some(format!("{} due", timer.id)),
         Place::DueAt(tick) => Some(format!("{} at {tick}", timer.id)),

@@ -49,6 +49,7 @@ struct Plan {
 struct Runs {
     now: Tick,
     counts: BTreeMap<Id, u32>,
+    last_ends: BTreeMap<Id, Tick>,
     begun_in_this_step: Vec<Run>,
 }
 
@@ -140,6 +141,7 @@ impl Scheduled {
                 Body::FailsOnRun(failing) if run == failing => fail(),
                 Body::FailsOnRun(_) | Body::Instant => {}
             }
+            runs.lock().end(id);
         }
     }
 }
@@ -176,6 +178,7 @@ impl Family for Scheduled {
                 first_due: plan.first_due,
                 is_gated: matches!(plan.body, Body::Gated),
                 runs: runs.counts.get(&id).copied().unwrap_or(0),
+                last_end: runs.last_ends.get(&id).copied(),
                 place: self.place(id, runs.now, &activity)?,
             })
         });
@@ -191,6 +194,10 @@ impl Family for Scheduled {
 }
 
 impl Runs {
+    fn end(&mut self, id: Id) {
+        self.last_ends.insert(id, self.now);
+    }
+
     /// Returns which run of the task this is, counted from 1.
     fn begin(&mut self, id: Id) -> u32 {
         self.begun_in_this_step.push(Run { id, tick: self.now });

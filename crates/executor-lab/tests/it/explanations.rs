@@ -104,6 +104,16 @@ fn a_pool_is_drawn_with_its_state_workers_and_queue() {
 }
 
 #[test]
+fn late_timers_are_drawn_in_the_order_in_which_they_will_run() {
+    let text = "scenario a\nscheduled core=1 remove-on-cancel=no delayed-after-shutdown=no \
+                periodic-after-shutdown=no\nfixed-delay 1 after=1 every=4\n\
+                fixed-rate 2 after=1 every=3\nschedule 3 after=3\nschedule 4 after=2 gated\n\
+                advance 6";
+    let last = steps(text, None).pop().unwrap();
+    assert!(last.contains("│ 3 due ││ 2 due ││ 1 due │"), "{last}");
+}
+
+#[test]
 fn a_large_pool_or_a_long_advance_still_fits_a_screen() {
     for text in [
         "pool core=30 max=99999 queue=linked:2000000000 policy=abort keep-alive=long \
