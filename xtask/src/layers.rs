@@ -34,6 +34,7 @@ const LAYERS: &[(&str, Allowed)] = &[
     ("executor-factories", Allowed::WithTestkit(FLOORS_1_TO_3)),
     ("executor-monitor", Allowed::WithTestkit(FLOORS_1_TO_3)),
     ("executor-models", Allowed::Anything),
+    ("executor-docs", Allowed::Anything),
     ("executor-lab", Allowed::Anything),
     ("executor-soak", Allowed::Anything),
     ("executor-bench", Allowed::Anything),

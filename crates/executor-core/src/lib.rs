@@ -24,7 +24,25 @@
 //!     let squares = executor.invoke_all((1..=up_to).map(|n| move || n * n))?;
 //!     Ok(squares.into_iter().sum::<Result<u64, _>>()?)
 //! }
+//!
+//! assert_eq!(sum_of_squares(&executor_core::DirectExecutor, 3)?, 14);
+//! # Ok::<(), Box<dyn Error>>(())
 //! ```
+//!
+//! # On any executor
+//!
+//! | To | Use |
+//! |---|---|
+//! | Run tasks that borrow | [`scope`](ExecutorExt::scope), [`try_scope`](ExecutorExt::try_scope) |
+//! | Transform a long input in bounded memory | [`map_ordered`](ExecutorExt::map_ordered), [`map_unordered`](ExecutorExt::map_unordered) |
+//! | Run tasks in order, or in order for each key | [`SerialExecutor`], [`KeyedSerialExecutor`] |
+//! | Test without threads, or without waiting | [`DirectExecutor`], [`ManualExecutor`], [`ManualClock`] |
+//!
+//! # How a task ends
+//!
+//! It runs once, or comes back in a [`Rejected`] or from a shutdown, or is dropped. Dropping it
+//! unrun cancels its handle, so nobody waits in vain. A [`Panic`] goes to the handle, or else to
+//! [`Hooks::on_panic`] and `tracing`.
 
 mod batch;
 mod clock;

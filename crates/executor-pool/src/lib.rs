@@ -18,7 +18,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Start at [`ThreadPoolExecutor`] and its [`Builder`]. The [`queue`]s also work without a pool.
+//! | To | Use |
+//! |---|---|
+//! | Make a pool | [`ThreadPoolExecutor`] and its [`Builder`] |
+//! | Submit tasks, or run ones that borrow | [`ExecutorExt`] |
+//! | Use the pool from its own tasks, or from elsewhere | [`PoolHandle`] |
+//! | Say when it grows, and what it does when it is full | [`Growth`], [`RejectionPolicy`] |
+//! | Submit from async code | [`submit_async`](ThreadPoolExecutor::submit_async) |
+//! | Shut it down | [`ExecutorService`], or a [drop](ThreadPoolExecutor#dropping-it), which waits |
+//! | Choose its queue, or use one without a pool | [`queue`] |
+//! | Give each task a thread | [`ThreadPerTaskExecutor`] |
+//!
 //! Everything of `executor-core` is re-exported, so this is the only dependency that you need.
 
 mod builder;

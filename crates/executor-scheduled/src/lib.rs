@@ -14,7 +14,10 @@
 //! ```
 //!
 //! The calls that schedule are on [`ScheduledExecutorExt`]. [`Periodic`] has the choices for a
-//! repeating task, and [`ScheduledHandle`] can put a timer off.
+//! repeating task, and [`ScheduledHandle`] can put a timer off. Dropping the scheduler cancels the
+//! timers that are not yet due, so keep it for as long as they should run.
+//!
+//! Everything of `executor-core` is re-exported, so this is the only dependency that you need.
 //!
 //! # Testing a schedule
 //!
