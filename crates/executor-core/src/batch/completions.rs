@@ -26,9 +26,8 @@ pub(crate) struct Completions<H> {
 struct Held<H> {
     handles: BTreeMap<usize, (Link, H)>,
     added: usize,
-    /// A taker has tried to run the tasks below this number.
-    helped: usize,
-    /// Whether it last succeeded. Its colleagues are then busy, so it does not wait for them again.
+    /// Whether a taker ran the last task that it tried. Its colleagues are then busy, so it does
+    /// not wait for them again.
     is_helping: bool,
 }
 
@@ -47,7 +46,6 @@ impl<H> Completions<H> {
             held: Mutex::new(Held {
                 handles: BTreeMap::new(),
                 added: 0,
-                helped: 0,
                 is_helping: false,
             }),
             arrivals: Arc::default(),
@@ -103,6 +101,8 @@ impl<H> Completions<H> {
     ) -> Result<Option<(usize, H)>, WaitError> {
         let helper = helper.filter(|_| worker::with_host(|_| ()).is_some());
         let (clock, mut help_at) = (Clock::system(), None);
+        // Each taker has its own mark, since one can run what another could not.
+        let mut untried = 0;
         loop {
             if let Some(found) = self.poll() {
                 return Ok(Some(found));
@@ -117,7 +117,8 @@ impl<H> Completions<H> {
             if is_over() {
                 return Ok(None);
             }
-            let Some((helper, delay)) = helper.and_then(|h| Some((h, self.delay_of_help()?)))
+            let Some((helper, delay)) =
+                helper.and_then(|h| Some((h, self.delay_of_help(untried)?)))
             else {
                 wait.park()?;
                 continue;
@@ -128,7 +129,7 @@ impl<H> Completions<H> {
                 continue;
             }
             wait.check()?;
-            if let Some(stuck) = self.help_next(helper) {
+            if let Some(stuck) = self.help_next(helper, &mut untried) {
                 return Ok(Some(stuck));
             }
         }
@@ -155,21 +156,21 @@ impl<H> Completions<H> {
         }
     }
 
-    /// `None` if every task has been tried.
-    fn delay_of_help(&self) -> Option<Duration> {
+    /// `None` if no task has a number from `untried` on.
+    fn delay_of_help(&self, untried: usize) -> Option<Duration> {
         let held = self.held.lock();
-        held.handles.range(held.helped..).next()?;
+        held.handles.range(untried..).next()?;
         Some(match held.is_helping {
             true => Duration::ZERO,
             false => HELP_AFTER,
         })
     }
 
-    fn help_next(&self, helper: Helper<'_>) -> Option<(usize, H)> {
-        let mut held = self.held.lock();
-        let (&number, (link, _)) = held.handles.range(held.helped..).next()?;
+    fn help_next(&self, helper: Helper<'_>, untried: &mut usize) -> Option<(usize, H)> {
+        let held = self.held.lock();
+        let (&number, (link, _)) = held.handles.range(*untried..).next()?;
         let link = link.clone();
-        held.helped = number + 1;
+        *untried = number + 1;
         drop(held);
         let help = helper(number, &link);
         self.held.lock().is_helping = help != Help::Unable;

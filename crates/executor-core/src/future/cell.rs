@@ -336,7 +336,12 @@ impl<S> Link<S> {
     unsafe fn empty_and_exit(&self) {
         let header = self.header();
         // SAFETY: the claimer owns the stage.
-        unsafe { (header.vtable.empty_stage)(self.0) };
+        let empty = || unsafe { (header.vtable.empty_stage)(self.0) };
+        match header.is_scoped() {
+            // A destructor that submits to the scope must not wait for this very task to exit.
+            true => frame::inside(self.erased(), empty),
+            false => empty(),
+        }
         if header.state.exit().is_listened() {
             header.notify();
         }

@@ -66,6 +66,16 @@ pub(crate) fn run<R>(
     catch_unwind(AssertUnwindSafe(body)).map_err(|payload| Panic::caught(payload, name))
 }
 
+/// Runs `body` as the last act of that task.
+pub(crate) fn inside(link: &Link, body: impl FnOnce()) {
+    let sources = Sources {
+        link: Some(link),
+        origin: None,
+    };
+    let _outer = Restore::after_entering(Some(&sources));
+    body();
+}
+
 /// Runs `body` as if outside any task, where no interrupt reaches it.
 pub(crate) fn outside<R>(body: impl FnOnce() -> R) -> R {
     let _outer = Restore::after_entering(None);

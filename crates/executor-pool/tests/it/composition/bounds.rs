@@ -1,9 +1,9 @@
 //! What a batch does about a full executor, beyond waiting for its own tasks.
 
-use super::{pool, strict_pool};
+use super::{on_tight_executors, pool, strict_pool};
 use crate::support::*;
 use executor_pool::{
-    DirectExecutor, Executor, InvokeError, RejectReason, Rejected, SerialExecutor, Task,
+    DirectExecutor, Executor, InvokeError, RejectReason, Rejected, Scope, SerialExecutor, Task,
 };
 use executor_testkit::watchdog;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -103,4 +103,43 @@ fn no_task_runs_its_child_ahead_of_others_in_strict_order() {
         });
         assert_eq!(refusal, RejectReason::WouldDeadlock);
     }
+}
+
+/// Has its scope count a run when it is dropped.
+struct SubmitsOnDrop<'scope, 'env>(&'scope Scope<'scope, 'env>, Counter);
+
+impl Drop for SubmitsOnDrop<'_, '_> {
+    fn drop(&mut self) {
+        self.0.submit(self.1.task()).unwrap();
+    }
+}
+
+#[test]
+fn the_destructor_of_an_unclaimed_result_submits_to_a_full_executor() {
+    on_tight_executors(|executor| {
+        let (detached, runs) = (Gate::new(), Counter::new());
+        executor.scope(|scope| {
+            let task = scope.submit(|| {
+                detached.pass();
+                _ = executor.try_execute(|| ());
+                SubmitsOnDrop(scope, runs.clone())
+            });
+            drop(task.unwrap());
+            detached.open();
+        });
+        assert_eq!(runs.get(), 1);
+    });
+}
+
+#[test]
+fn the_destructor_of_a_cancelled_task_submits_to_the_queue_that_it_fills() {
+    let (pool, runs) = (pool(1, 1), Counter::new());
+    let counted = runs.clone();
+    on_worker(&pool, |pool| {
+        pool.scope(|scope| {
+            let capture = SubmitsOnDrop(scope, counted);
+            assert!(scope.submit(|| drop(capture)).unwrap().cancel());
+        });
+    });
+    assert_eq!(runs.get(), 1);
 }

@@ -92,3 +92,25 @@ fn the_only_worker_runs_what_it_takes() {
     });
     assert_eq!(answer, 42);
 }
+
+#[test]
+fn a_worker_runs_what_a_taker_on_another_pool_could_not() {
+    let (pool, gate, other_pool) = (fixed(1), Gate::new(), fixed(1));
+    let service = Arc::new(CompletionService::new(pool.handle()));
+    let take = || {
+        let service = Arc::clone(&service);
+        move || service.take().map(value)
+    };
+    let (pass, take_at_home) = (gate.task(), take());
+    let at_home = pool.submit(move || (pass(), take_at_home()).1).unwrap();
+    service.submit(|| 42).unwrap();
+
+    // It tries the task after 10 ms. The test must also pass if it has not got that far.
+    let abroad = other_pool.submit(take()).unwrap();
+    assert_eq!(abroad.wait_timeout(20 * BRIEFLY), Err(WaitError::TimedOut));
+    abroad.cancel_and_interrupt();
+    other_pool.close();
+
+    gate.open();
+    assert_eq!(value(at_home), Ok(42));
+}
