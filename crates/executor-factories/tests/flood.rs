@@ -44,6 +44,11 @@ impl Flood {
         })
     }
 
+    fn at_most(mut self, tasks: usize) -> Self {
+        self.tasks = self.tasks.min(tasks);
+        self
+    }
+
     /// Returns whether the peak stayed flat.
     fn is_absorbed_by<E: Executor>(self, make: impl FnOnce(Factory) -> E) -> bool {
         static RUNS: AtomicUsize = AtomicUsize::new(0);
@@ -139,13 +144,13 @@ stays_flat! {
 
 #[test]
 fn thread_per_task_stays_flat() {
-    let mut flood = Flood::requested();
-    flood.tasks = (flood.tasks / 50).max(QUICK.tasks);
+    let flood = Flood::requested().at_most(100_000);
     in_own_process(|| assert!(flood.is_absorbed_by(|it| it.thread_per_task_executor().unwrap())));
 }
 
 #[test]
 fn an_unbounded_pool_does_not_stay_flat() {
+    let flood = Flood::requested().at_most(2_000_000);
     let make = |_| unbounded::new_fixed_thread_pool(4).unwrap();
-    in_own_process(|| assert!(!Flood::requested().is_absorbed_by(make)));
+    in_own_process(|| assert!(!flood.is_absorbed_by(make)));
 }

@@ -100,7 +100,10 @@ fn a_cached_pool_lets_its_threads_go_after_an_idle_minute() {
         .cached_thread_pool()
         .unwrap();
     (0..5).for_each(|_| pool.execute(gate.task()).unwrap());
+    gate.await_arrivals(5);
     gate.open();
+    pool.await_quiescence(PATIENCE).unwrap();
+    pool.execute(|| ()).unwrap();
     pool.await_quiescence(PATIENCE).unwrap();
     assert_eq!(pool.pool_size(), 5);
     clock.advance(Duration::from_secs(60));
