@@ -42,8 +42,4 @@ pub use delayed::DelayedExecutor;
 pub use error::StageError;
 pub use future::{CompletableFuture, OnExecutor};
 
-pub use executor_core::{
-    Executor, ExecutorExt, ExecutorService, FutureTask, Interrupted, Panic, RejectReason, Rejected,
-    ScheduledExecutorExt, ScheduledExecutorService, Task, TaskError, TaskHandle, WaitError,
-    interrupt, prelude,
-};
+pub use executor_core::exports::*;

@@ -82,6 +82,7 @@ impl<E: Executor, T: Send + 'static> CompletionService<E, T> {
     }
 
     /// The handle of a task that has ended, if there is one.
+    #[must_use = "dropping the handle loses the task's result"]
     pub fn poll(&self) -> Option<TaskHandle<T>> {
         self.handles.poll().map(|(_, handle)| handle)
     }

@@ -50,6 +50,8 @@ mod completion_service;
 mod direct;
 mod error;
 mod executor;
+#[doc(hidden)]
+pub mod exports;
 mod ext;
 mod future;
 mod hooks;
@@ -70,31 +72,8 @@ pub mod sync;
 mod task;
 mod when_full;
 
-pub use clock::{Clock, ManualClock};
-pub use completion_service::CompletionService;
-pub use direct::DirectExecutor;
-pub use error::{
-    ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
-    WaitError,
-};
-pub use executor::{Executor, ExecutorService};
-pub use ext::ExecutorExt;
-pub use future::{Canceller, FutureTask, TaskHandle, TaskState};
-pub use hooks::Hooks;
-pub use manual::ManualExecutor;
-pub use map::{Map, MapError, ScopedMap};
-pub use run_state::{RunState, Terminated};
 #[doc(inline)]
-pub use runtime::WorkerThread;
-pub use schedule::{
-    MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
-    ScheduledTask, Sleep,
-};
-pub use scope::{Scope, ScopeError, ScopedHandle, TryScope};
-pub use serial::{KeyedSerialExecutor, SerialExecutor};
-pub use stats::Stats;
-pub use task::{RunOutcome, Task, TaskInfo};
-pub use when_full::WhenFull;
+pub use exports::*;
 
 /// The traits whose methods you call: `use executor_core::prelude::*`.
 pub mod prelude {

@@ -4,23 +4,24 @@ use std::time::Duration;
 
 /// What happens to a task when a thread-per-task executor or a fork-join pool has no room for it.
 ///
-/// `try_execute` and `try_submit` never wait, whatever is chosen here.
+/// Each means what the thread pool's `RejectionPolicy` of that name does. `try_execute` and
+/// `try_submit` never wait, whatever is chosen here.
 ///
 /// ```
 /// use executor_core::WhenFull;
 ///
-/// assert_eq!(WhenFull::default(), WhenFull::Refuse);
+/// assert_eq!(WhenFull::default(), WhenFull::Abort);
 /// ```
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WhenFull {
     /// Returns the task in a [`Rejected`](crate::Rejected).
     #[default]
-    Refuse,
+    Abort,
     /// Waits for room, or until the submitting task is interrupted.
-    Wait,
-    /// Like `Wait`, but refuses after this long.
-    WaitFor(Duration),
+    Block,
+    /// Like `Block`, but refuses after this long.
+    BlockFor(Duration),
 }
 
 impl WhenFull {
@@ -29,9 +30,9 @@ impl WhenFull {
     #[inline]
     pub fn patience(self) -> Option<Duration> {
         match self {
-            Self::Refuse => None,
-            Self::Wait => Some(Duration::MAX),
-            Self::WaitFor(timeout) => Some(timeout),
+            Self::Abort => None,
+            Self::Block => Some(Duration::MAX),
+            Self::BlockFor(timeout) => Some(timeout),
         }
     }
 }

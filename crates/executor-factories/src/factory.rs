@@ -166,7 +166,7 @@ impl Factory {
     pub fn thread_per_task_executor(&self) -> Result<ThreadPerTaskExecutor, ConfigError> {
         self.make(Kind::PER_TASK, |order| {
             let builder = configure!(ThreadPerTaskExecutor::builder(), self, &order.name);
-            let builder = builder.max_threads(order.bound).when_full(WhenFull::Wait);
+            let builder = builder.max_threads(order.bound).when_full(WhenFull::Block);
             let builder = order.watched(builder, |it, alarm| it.hooks(alarm.for_threads()));
             builder.build()
         })
@@ -259,7 +259,7 @@ impl Order<'_> {
     fn fork_join(&self) -> executor_forkjoin::Builder {
         let builder = ForkJoinPool::builder()
             .async_mode(true)
-            .when_full(WhenFull::Wait);
+            .when_full(WhenFull::Block);
         let builder = configure!(builder, self.factory, &self.name);
         let builder = builder.clock(self.clock()).queue_capacity(self.bound);
         self.watched(builder, |it, alarm| it.watch_backlog(alarm.for_backlog()))

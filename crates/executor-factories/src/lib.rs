@@ -51,7 +51,7 @@ pub use executor_scheduled as scheduled;
 pub use executor_completable::{
     CompletableFuture, Completer, DelayedExecutor, OnExecutor, StageError,
 };
-pub use executor_core::*;
+pub use executor_core::exports::*;
 pub use executor_forkjoin::{
     Divisible, ForkJoinHandle, ForkJoinPool, ForkScope, RecursiveAction, RecursiveTask,
     common_pool, for_each, fork, fork_scope, join, managed_block, map_reduce, yield_now,

@@ -3,11 +3,13 @@
 use crate::{VirtualThreadExecutor, VirtualThreadHandle};
 use executor_core::{ExecutorService, Rejected, ScheduledExecutorService, ScheduledTask};
 use executor_forkjoin::{ForkJoinHandle, ForkJoinPool};
-use executor_pool::{PoolHandle, ThreadPerTaskExecutor, ThreadPerTaskHandle, ThreadPoolExecutor};
+use executor_pool::{
+    PoolHandle, SubmitAsync, ThreadPerTaskExecutor, ThreadPerTaskHandle, ThreadPoolExecutor,
+};
 use executor_scheduled::{ScheduledThreadPoolExecutor, SchedulerHandle};
 use std::fmt;
 
-/// An executor that shows only the methods of its traits, so that nobody can resize or retune it.
+/// An executor that takes tasks and can be shut down, but that nobody can resize or retune.
 ///
 /// Around an owner it is the owner, and dropping it closes the executor.
 ///
@@ -68,6 +70,22 @@ impl<E: fmt::Display> fmt::Display for Unconfigurable<E> {
         self.0.fmt(f)
     }
 }
+
+macro_rules! async_submitters {
+    ($($pool:ty),*) => {$(
+        impl Unconfigurable<$pool> {
+            /// As [`ThreadPoolExecutor::submit_async`].
+            pub fn submit_async<T: Send + 'static>(
+                &self,
+                f: impl FnOnce() -> T + Send + 'static,
+            ) -> SubmitAsync<T> {
+                self.0.submit_async(f)
+            }
+        }
+    )*};
+}
+
+async_submitters!(ThreadPoolExecutor, PoolHandle);
 
 macro_rules! owners_and_handles {
     ($($owner:ty => $handle:ty),*) => {$(

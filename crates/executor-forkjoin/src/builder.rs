@@ -22,7 +22,7 @@ const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(1);
 ///     .parallelism(4)
 ///     .async_mode(true)
 ///     .queue_capacity(10_000)
-///     .when_full(WhenFull::Wait)
+///     .when_full(WhenFull::Block)
 ///     .build()?;
 /// assert_eq!(pool.parallelism(), 4);
 /// # Ok::<(), executor_forkjoin::ConfigError>(())

@@ -33,7 +33,7 @@ const PARALLELISM_VARIABLE: &str = "EXECUTOR_COMMON_PARALLELISM";
 pub fn common_pool() -> &'static ForkJoinHandle {
     static COMMON: LazyLock<ForkJoinHandle> = LazyLock::new(|| {
         let builder = ForkJoinPool::builder().name("common");
-        let builder = builder.when_full(WhenFull::Wait);
+        let builder = builder.when_full(WhenFull::Block);
         builder.parallelism(parallelism()).build_common()
     });
     &COMMON

@@ -141,7 +141,7 @@ impl Executor for ForkJoinHandle {
 
     #[inline]
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.submit(self.0.adopt(task), WhenFull::Refuse)
+        self.0.submit(self.0.adopt(task), WhenFull::Abort)
     }
 }
 

@@ -30,7 +30,7 @@
 //! | Run very many tasks that mostly wait | [`ForkJoinPool::spawn`], [`yield_now`] |
 //! | Choose the pool for all of these | [`ForkJoinPool::invoke`] |
 //!
-//! What it needs of `executor-core` is re-exported, so this is the only dependency that you need.
+//! Everything of `executor-core` is re-exported, so this is the only dependency that you need.
 
 mod builder;
 mod common;
@@ -57,9 +57,4 @@ pub use recursive::{RecursiveAction, RecursiveTask};
 pub use scope::{ForkScope, fork_scope};
 pub use virtual_thread::yield_now;
 
-pub use executor_core::{
-    Canceller, Clock, ConfigError, Executor, ExecutorExt, ExecutorService, Failure, FutureTask,
-    Hooks, Interrupted, InvokeError, ManualClock, Panic, RejectReason, Rejected, RunOutcome,
-    RunState, Stats, Task, TaskError, TaskHandle, TaskInfo, TaskState, Terminated, WaitError,
-    WhenFull, WorkerThread, interrupt, prelude,
-};
+pub use executor_core::exports::*;

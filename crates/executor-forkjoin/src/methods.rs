@@ -58,7 +58,7 @@ macro_rules! pool_methods {
                 F: Future + Send + 'static,
                 F::Output: Send,
             {
-                self.pool().spawn(future, WhenFull::Refuse)
+                self.pool().spawn(future, WhenFull::Abort)
             }
 
             /// Whether the caller is one of this pool's tasks or hooks. Not a stable interface.

@@ -1,8 +1,7 @@
 //! See, tune and size pools while they run: metrics, alarms, live settings and a web console.
 //!
 //! ```
-//! use executor_monitor::{Monitor, Settings, Thresholds, prelude::*};
-//! use executor_pool::ThreadPoolExecutor;
+//! use executor_monitor::{Monitor, Settings, ThreadPoolExecutor, Thresholds, prelude::*};
 //! use std::time::Duration;
 //!
 //! let monitor = Monitor::builder()
@@ -56,13 +55,13 @@ pub use monitor::Monitor;
 pub use pool::{MonitoredPool, PoolKind, Registrable, Snapshot};
 pub use settings::{SelfSizing, Settings, Thresholds};
 
-pub use executor_core::{
-    Clock, ConfigError, Executor, ExecutorExt, ExecutorService, ManualClock, RunState, Stats,
-    prelude,
+pub use executor_core::exports::*;
+pub use executor_forkjoin::{ForkJoinHandle, ForkJoinPool};
+pub use executor_pool::{
+    Growth, PoolHandle, RejectionPolicy, ThreadPerTaskExecutor, ThreadPerTaskHandle,
+    ThreadPoolExecutor,
 };
-pub use executor_forkjoin::ForkJoinHandle;
-pub use executor_pool::{Growth, PoolHandle, RejectionPolicy};
-pub use executor_scheduled::SchedulerHandle;
+pub use executor_scheduled::{ScheduledThreadPoolExecutor, SchedulerHandle};
 
 #[cfg(all(doctest, feature = "console", feature = "file"))]
 #[doc = include_str!("../../../docs/monitoring.md")]

@@ -47,11 +47,4 @@ pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
 pub use pool::Foundation;
 pub use pool::SubmitAsync;
 
-pub use executor_core::{
-    Canceller, Clock, CompletionService, ConfigError, DirectExecutor, Executor, ExecutorExt,
-    ExecutorService, Failure, FutureTask, Hooks, Interrupted, InvokeError, KeyedSerialExecutor,
-    ManualClock, ManualExecutor, Map, MapError, Panic, RejectReason, Rejected, RunOutcome,
-    RunState, Scope, ScopeError, ScopedHandle, ScopedMap, SerialExecutor, Stats, Task, TaskError,
-    TaskHandle, TaskInfo, TaskState, Terminated, TryScope, WaitError, WhenFull, WorkerThread,
-    interrupt, prelude,
-};
+pub use executor_core::exports::*;

@@ -16,7 +16,7 @@ use std::time::Duration;
 /// let pool = builder.growth(Growth::ThreadsFirst).build()?;
 /// # Ok::<(), executor_pool::ConfigError>(())
 /// ```
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Growth {
     /// Grows only when the queue is full. This is the JDK's order.

@@ -61,4 +61,4 @@ mod slack;
 pub use builder::Builder;
 pub use executor::{ScheduledThreadPoolExecutor, SchedulerHandle};
 
-pub use executor_core::*;
+pub use executor_core::exports::*;

@@ -11,7 +11,7 @@ impl ForkJoin for ForkJoinPool {
 
     fn new(threads: usize) -> Self {
         let builder = Self::builder().parallelism(threads);
-        builder.when_full(WhenFull::Wait).build().unwrap()
+        builder.when_full(WhenFull::Block).build().unwrap()
     }
 
     fn run<R: Send>(&self, root: impl FnOnce(&mut ()) -> R + Send) -> R {

@@ -1,5 +1,6 @@
 //! The errors. Each is `Error + Send + Sync + 'static`.
 
+mod into_io;
 mod invoke;
 mod panic;
 mod rejected;
@@ -10,7 +11,7 @@ pub use panic::{Panic, contain};
 pub use rejected::{RejectReason, Rejected};
 
 use std::error::Error;
-use std::{fmt, io};
+use std::fmt;
 
 /// Why a task gave no result.
 ///
@@ -58,7 +59,7 @@ impl Error for TaskError {}
 /// let (_never_run, handle) = FutureTask::new(|| 42).split();
 /// assert_eq!(handle.wait_timeout(Duration::ZERO), Err(WaitError::TimedOut));
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WaitError {
     /// The time ran out.
@@ -106,14 +107,6 @@ impl fmt::Display for Interrupted {
 }
 
 impl Error for Interrupted {}
-
-/// The kind is `Other`: the standard library retries on `ErrorKind::Interrupted`, and since an
-/// interrupt stays set it would retry for ever.
-impl From<Interrupted> for io::Error {
-    fn from(interrupted: Interrupted) -> Self {
-        Self::other(interrupted)
-    }
-}
 
 /// A setting that cannot work. The message names the values; nothing was changed.
 ///

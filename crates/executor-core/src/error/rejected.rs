@@ -28,7 +28,7 @@ struct Refusal {
 }
 
 /// Why a task was refused: see [`Rejected`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RejectReason {
     /// There was no room for it.

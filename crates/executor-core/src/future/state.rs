@@ -46,7 +46,7 @@ const REFERENCE: u32 = 1 << 8;
 /// task.run();
 /// assert_eq!(handle.state(), TaskState::Succeeded);
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TaskState {
     /// It is waiting to run.

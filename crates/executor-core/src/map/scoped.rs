@@ -32,7 +32,7 @@ struct InScope<'scope, 'env, F> {
 
 impl<'scope, 'env> Scope<'scope, 'env> {
     /// Like [`ExecutorExt::map_ordered`](crate::ExecutorExt::map_ordered), but it may borrow.
-    pub fn map_ordered<I, F, T>(
+    pub fn map_ordered<I, T, F>(
         &'scope self,
         items: I,
         window: usize,
@@ -47,7 +47,7 @@ impl<'scope, 'env> Scope<'scope, 'env> {
     }
 
     /// Like [`ExecutorExt::map_unordered`](crate::ExecutorExt::map_unordered), but it may borrow.
-    pub fn map_unordered<I, F, T>(
+    pub fn map_unordered<I, T, F>(
         &'scope self,
         items: I,
         window: usize,

@@ -37,7 +37,7 @@ pub struct Periodic {
 /// | `Burst` | 20, 30, 40, 50, so the first two start at once |
 /// | `Skip` | 40, 50 |
 /// | `Delay` | 45, 55 |
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MissedTicks {
     /// Makes up every missed run, back to back, as the JDK does.

@@ -76,6 +76,7 @@ impl ScheduledTask {
     }
 
     /// Runs it once, on this thread, and returns it if it wants to run again. It never unwinds.
+    #[must_use = "dropping the task cancels its later runs"]
     pub fn run(self) -> Option<Self> {
         match (self.ticket).run(self.periodic.as_deref().and_then(Periodic::name)) {
             Step::Again(ticket, _) => Some(Self { ticket, ..self }),

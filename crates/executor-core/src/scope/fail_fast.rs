@@ -5,7 +5,7 @@ use super::{Scope, ScopedHandle};
 use crate::future::{Body, Link};
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicBool, Mutex};
-use crate::{Executor, Panic, Rejected, TaskError};
+use crate::{Executor, Panic, Rejected, TaskError, WaitError};
 use std::error::Error;
 use std::fmt;
 use std::pin::Pin;
@@ -35,7 +35,8 @@ pub struct TryScope<'scope, 'env: 'scope, E: 'env> {
     first_failure: Mutex<Option<ScopeError<E>>>,
 }
 
-/// Why a [`TryScope`] has no value. `?` makes one of a [`Rejected`] or a [`TaskError`].
+/// Why a [`TryScope`] has no value. `?` makes one of a [`Rejected`] or a [`TaskError`]; for an
+/// error of the body's own, write `.map_err(ScopeError::Failed)?`.
 ///
 /// ```
 /// use executor_core::{DirectExecutor, ScopeError, prelude::*};
@@ -54,6 +55,29 @@ pub enum ScopeError<E> {
     Rejected(Rejected),
     /// The deadline passed.
     TimedOut,
+}
+
+impl<E: From<TaskError> + From<Rejected> + From<WaitError>> ScopeError<E> {
+    /// The tasks' own type of error, where that can hold the others too, as `io::Error`,
+    /// `Box<dyn Error>` and `anyhow::Error` can. A task's error keeps its type and its causes.
+    ///
+    /// ```
+    /// use executor_core::{DirectExecutor, ScopeError, prelude::*};
+    /// use std::{fs, io};
+    ///
+    /// let text = DirectExecutor
+    ///     .try_scope(|scope| Ok(scope.submit(|| fs::read("no such file"))?.join()?))
+    ///     .map_err(ScopeError::flatten);
+    /// assert_eq!(text.unwrap_err().kind(), io::ErrorKind::NotFound);
+    /// ```
+    pub fn flatten(self) -> E {
+        match self {
+            Self::Failed(error) => error,
+            Self::Task(error) => error.into(),
+            Self::Rejected(rejected) => rejected.into(),
+            Self::TimedOut => WaitError::TimedOut.into(),
+        }
+    }
 }
 
 pub(crate) fn try_scope<'env, R, E: 'env>(

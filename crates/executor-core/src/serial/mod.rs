@@ -153,6 +153,20 @@ impl<K: Hash + Eq + Send + Sync + 'static> KeyedSerialExecutor<K> {
         self.for_key(key).submit(f)
     }
 
+    /// Like [`execute`](Self::execute), but never waits for room and never applies a policy.
+    pub fn try_execute(&self, key: K, f: impl FnOnce() + Send + 'static) -> Result<(), Rejected> {
+        self.for_key(key).try_execute(f)
+    }
+
+    /// Like [`submit`](Self::submit), but never waits for room and never applies a policy.
+    pub fn try_submit<T: Send + 'static>(
+        &self,
+        key: K,
+        f: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<TaskHandle<T>, Rejected> {
+        self.for_key(key).try_submit(f)
+    }
+
     /// How many keys have a task that is waiting or running.
     pub fn active_keys(&self) -> usize {
         self.0.lanes.lock().len()

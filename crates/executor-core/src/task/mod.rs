@@ -53,7 +53,7 @@ struct Labels {
 }
 
 /// How [`Task::run`] ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RunOutcome {
     /// The body returned.

@@ -2,7 +2,7 @@
 
 use executor_core::{
     ConfigError, Failure, FutureTask, Interrupted, InvokeError, RejectReason, Rejected, RunState,
-    Stats, Task, TaskError, WaitError,
+    ScopeError, Stats, Task, TaskError, WaitError,
 };
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -101,4 +101,18 @@ fn an_interrupt_is_an_io_error_that_the_standard_library_does_not_retry() {
     let error = io::Error::from(Interrupted);
     assert_ne!(error.kind(), io::ErrorKind::Interrupted);
     assert_eq!(error.downcast::<Interrupted>().unwrap(), Interrupted);
+}
+
+#[test]
+fn a_scope_s_error_flattens_to_an_io_error_that_holds_the_original() {
+    let flat = ScopeError::<io::Error>::flatten;
+    assert_eq!(flat(ScopeError::TimedOut).kind(), io::ErrorKind::TimedOut);
+    let refused = flat(refusal(RejectReason::Shutdown).into()).downcast::<Rejected>();
+    assert_eq!(refused.unwrap().reason(), RejectReason::Shutdown);
+    let cancelled = flat(TaskError::Cancelled.into()).downcast();
+    assert!(matches!(cancelled, Ok(TaskError::Cancelled)));
+    assert_eq!(
+        io::Error::from(WaitError::Interrupted).kind(),
+        io::ErrorKind::Other
+    );
 }

@@ -1,8 +1,9 @@
 //! Each function makes what its documentation says.
 
 use executor_factories::{prelude::*, *};
-use executor_testkit::Gate;
+use executor_testkit::{Gate, block_on};
 use std::sync::mpsc;
+use std::task::{Context, Waker};
 use std::time::Duration;
 
 /// How many tasks `executor` takes while none can end.
@@ -132,4 +133,23 @@ fn a_closed_handle_schedules_and_a_full_scheduler_refuses() {
     assert_eq!(second.reason(), RejectReason::Saturated);
     clock.advance(hour);
     assert_eq!(first.join().unwrap(), 7);
+}
+
+#[test]
+fn async_code_awaits_room_in_the_single_thread_executor() {
+    let (single, gate) = (
+        Factory::new().bound(1).single_thread_executor().unwrap(),
+        Gate::new(),
+    );
+    single.execute(gate.task()).unwrap();
+    single.execute(|| ()).unwrap();
+    let mut submitted = Box::pin(single.handle().submit_async(|| 42));
+    assert!(
+        submitted
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()))
+            .is_pending()
+    );
+    gate.open();
+    assert_eq!(block_on(submitted).unwrap().join().unwrap(), 42);
 }

@@ -24,7 +24,7 @@ fn builder(parallelism: usize) -> Builder {
 }
 
 fn waiting(parallelism: usize) -> Builder {
-    builder(parallelism).when_full(WhenFull::Wait)
+    builder(parallelism).when_full(WhenFull::Block)
 }
 
 fn pool(parallelism: usize) -> ForkJoinPool {

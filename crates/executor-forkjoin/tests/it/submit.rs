@@ -44,7 +44,7 @@ fn a_submitter_waits_for_room_until_there_is_some_or_it_is_interrupted() {
 #[test]
 fn a_submitter_with_a_time_limit_is_refused_and_try_execute_never_waits() {
     for limit in [Duration::ZERO, Duration::from_millis(2), Duration::MAX] {
-        let pool = builder(1).when_full(WhenFull::WaitFor(limit));
+        let pool = builder(1).when_full(WhenFull::BlockFor(limit));
         let pool = pool.queue_capacity(1).build().unwrap();
         let gate = occupy(&pool);
         pool.execute(|| ()).unwrap();

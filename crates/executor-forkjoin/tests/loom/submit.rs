@@ -70,7 +70,7 @@ fn a_submit_against_a_worker_blocking() {
 #[test]
 fn a_blocked_submitter_against_room_being_made() {
     Model::preemptions(2, 3).check(|| {
-        let pool = builder(1).when_full(WhenFull::Wait);
+        let pool = builder(1).when_full(WhenFull::Block);
         let pool = pool.queue_capacity(1).build().unwrap();
         pool.execute(|| ()).unwrap();
         pool.submit(|| ()).unwrap().join().unwrap();
@@ -101,7 +101,7 @@ fn a_tasks_end_against_its_joiner_lending_the_seat() {
 #[test]
 fn an_execute_against_an_invoke_at_capacity_one() {
     Model::preemptions(2, 3).check(|| {
-        let pool = builder(1).when_full(WhenFull::Refuse).queue_capacity(1);
+        let pool = builder(1).when_full(WhenFull::Abort).queue_capacity(1);
         let pool = pool.build().unwrap();
         let handle = pool.handle();
         let invoker = spawn(move || handle.invoke(|| 7).unwrap());

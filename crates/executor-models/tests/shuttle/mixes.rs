@@ -81,7 +81,7 @@ fn a_thread_pool_that_is_short_of_threads() {
 fn a_thread_per_task() {
     check(|| {
         let builder = (ThreadPerTaskExecutor::builder().max_threads(any(1..=3)))
-            .when_full(one_of([WhenFull::Refuse, WhenFull::Wait]))
+            .when_full(one_of([WhenFull::Abort, WhenFull::Block]))
             .thread_factory(unreliable_factory);
         mix(builder.build().unwrap().handle(), [Client::execute]);
     });
@@ -223,7 +223,7 @@ fn a_fork_join_pool() {
         let builder = (ForkJoinPool::builder().parallelism(any(1..=3)))
             .async_mode(coin())
             .queue_capacity(any(1..=4))
-            .when_full(one_of([WhenFull::Refuse, WhenFull::Wait]))
+            .when_full(one_of([WhenFull::Abort, WhenFull::Block]))
             .max_spare_threads(any(0..=2))
             .keep_alive(SECOND);
         let builder = match coin() {

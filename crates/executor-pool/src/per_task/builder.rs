@@ -8,7 +8,7 @@ use std::{fmt, io};
 
 const DEFAULT_MAX_THREADS: usize = 1024;
 
-/// Configures a [`ThreadPerTaskExecutor`]. The defaults are 1,024 threads and [`WhenFull::Refuse`].
+/// Configures a [`ThreadPerTaskExecutor`]. The defaults are 1,024 threads and [`WhenFull::Abort`].
 ///
 /// ```
 /// use executor_pool::ThreadPerTaskExecutor;

@@ -19,7 +19,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 /// let executor = ThreadPerTaskExecutor::builder()
 ///     .name("session")
 ///     .max_threads(200)
-///     .when_full(WhenFull::Wait)
+///     .when_full(WhenFull::Block)
 ///     .build()?;
 /// let name = executor.submit(|| std::thread::current().name().map(str::to_owned))?;
 /// assert_eq!(name.join()?.as_deref(), Some("session-1"));

@@ -253,7 +253,7 @@ impl Executor for ThreadPerTaskHandle {
     }
 
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.execute(task, WhenFull::Refuse)
+        self.0.execute(task, WhenFull::Abort)
     }
 }
 

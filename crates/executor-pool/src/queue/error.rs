@@ -71,7 +71,7 @@ impl<T> Error for OfferError<T> {}
 /// queue.close();
 /// assert_eq!(queue.take(), Err(TakeError::Closed));
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TakeError {
     /// The time ran out.

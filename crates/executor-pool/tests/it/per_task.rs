@@ -21,7 +21,7 @@ fn up_to(threads: usize, when_full: WhenFull) -> ThreadPerTaskBuilder {
 #[test]
 fn each_task_has_its_own_thread_and_the_bound_holds() {
     watchdog(|| {
-        let executor = up_to(3, WhenFull::Wait).build().unwrap();
+        let executor = up_to(3, WhenFull::Block).build().unwrap();
         let tasks = Vec::from_iter((0..100).map(|_| executor.submit(|| thread::current().id())));
         let threads: HashSet<_> = tasks.into_iter().map(|task| value(task.unwrap())).collect();
         finish(&executor);
@@ -40,9 +40,9 @@ fn each_task_has_its_own_thread_and_the_bound_holds() {
 #[test]
 fn a_full_executor_refuses_at_once_or_after_its_wait() {
     for when_full in [
-        WhenFull::Refuse,
-        WhenFull::WaitFor(Duration::ZERO),
-        WhenFull::WaitFor(BRIEFLY),
+        WhenFull::Abort,
+        WhenFull::BlockFor(Duration::ZERO),
+        WhenFull::BlockFor(BRIEFLY),
     ] {
         let executor = up_to(2, when_full).name("calls").build().unwrap();
         let gate = occupy(&executor, 2);
@@ -57,7 +57,7 @@ fn a_full_executor_refuses_at_once_or_after_its_wait() {
 
 #[test]
 fn a_waiting_submitter_wakes_for_an_interrupt_and_for_a_shutdown() {
-    let executor = up_to(1, WhenFull::Wait).build().unwrap();
+    let executor = up_to(1, WhenFull::Block).build().unwrap();
     let gate = occupy(&executor, 1);
     assert_eq!(reason(executor.try_execute(|| ())), RejectReason::Saturated);
     let [first, second] = [(); 2].map(|()| {
@@ -78,7 +78,7 @@ fn a_waiting_submitter_wakes_for_an_interrupt_and_for_a_shutdown() {
 fn submitters_that_race_a_shutdown_are_run_or_refused() {
     watchdog(|| {
         for round in 0..100 {
-            let (executor, runs) = (up_to(2, WhenFull::Wait).build().unwrap(), Counter::new());
+            let (executor, runs) = (up_to(2, WhenFull::Block).build().unwrap(), Counter::new());
             let submitters = [(); 4].map(|()| {
                 let (handle, runs) = (executor.handle(), runs.clone());
                 Background::start(move || {
@@ -104,7 +104,7 @@ fn a_failing_factory_costs_no_seat_and_hands_the_task_back() {
         2 => panic!("the factory"),
         _ => start(worker),
     };
-    let executor = up_to(1, WhenFull::Refuse)
+    let executor = up_to(1, WhenFull::Abort)
         .thread_factory(factory)
         .build()
         .unwrap();
@@ -127,7 +127,7 @@ fn a_thread_that_never_runs_its_task_cancels_it() {
         let held = held.clone();
         thread::Builder::new().spawn(move || (held.pass(), drop(worker)).0)
     };
-    let executor = up_to(1, WhenFull::Refuse)
+    let executor = up_to(1, WhenFull::Abort)
         .thread_factory(lose)
         .build()
         .unwrap();
@@ -140,7 +140,7 @@ fn a_thread_that_never_runs_its_task_cancels_it() {
 /// Hazard P5.
 #[test]
 fn a_task_runs_its_child_instead_of_waiting_for_its_own_seat() {
-    let executor = up_to(1, WhenFull::Wait).build().unwrap();
+    let executor = up_to(1, WhenFull::Block).build().unwrap();
     let handle = executor.handle();
     let parent = executor.submit(move || value(handle.submit(|| 42).unwrap()));
     assert_eq!(value(parent.unwrap()), 42);
@@ -149,7 +149,7 @@ fn a_task_runs_its_child_instead_of_waiting_for_its_own_seat() {
 /// Hazard P6.
 #[test]
 fn a_task_may_drop_its_own_executor() {
-    let executor = up_to(1, WhenFull::Refuse).build().unwrap();
+    let executor = up_to(1, WhenFull::Abort).build().unwrap();
     let handle = executor.handle();
     value(handle.submit(|| drop(executor)).unwrap());
     assert_eq!(handle.await_termination(PATIENCE), Ok(()));
@@ -160,7 +160,7 @@ fn a_task_may_drop_its_own_executor() {
 fn closing_joins_every_thread() {
     thread_local!(static KEPT: RefCell<Option<OnDrop>> = const { RefCell::new(None) });
     watchdog(|| {
-        let (executor, drops) = (up_to(4, WhenFull::Wait).build().unwrap(), Counter::new());
+        let (executor, drops) = (up_to(4, WhenFull::Block).build().unwrap(), Counter::new());
         for _ in 0..100 {
             let token = drops.drop_token();
             executor.execute(|| KEPT.set(Some(token))).unwrap();
@@ -174,14 +174,14 @@ fn closing_joins_every_thread() {
 #[test]
 fn impossible_settings_are_errors_and_the_largest_bound_is_none() {
     assert_mentions(
-        up_to(0, WhenFull::Wait).build().unwrap_err(),
+        up_to(0, WhenFull::Block).build().unwrap_err(),
         &["max_threads is 0"],
     );
     assert_mentions(
-        up_to(1, WhenFull::Wait).name("a\0b").build().unwrap_err(),
+        up_to(1, WhenFull::Block).name("a\0b").build().unwrap_err(),
         &["NUL"],
     );
-    let executor = up_to(usize::MAX, WhenFull::WaitFor(Duration::MAX))
+    let executor = up_to(usize::MAX, WhenFull::BlockFor(Duration::MAX))
         .build()
         .unwrap();
     occupy(&executor, 20).open();
@@ -190,7 +190,7 @@ fn impossible_settings_are_errors_and_the_largest_bound_is_none() {
 #[test]
 fn hooks_see_the_whole_life_of_a_thread() {
     let recorder = Recorder::new();
-    let executor = up_to(1, WhenFull::Refuse)
+    let executor = up_to(1, WhenFull::Abort)
         .hooks(recorder.clone())
         .build()
         .unwrap();
@@ -212,7 +212,7 @@ fn hooks_see_the_whole_life_of_a_thread() {
 
 #[test]
 fn shutdown_now_and_a_panicking_owner_interrupt_but_a_background_shutdown_does_not_wait() {
-    let [stopped, unwound, left] = [(); 3].map(|()| up_to(1, WhenFull::Refuse).build().unwrap());
+    let [stopped, unwound, left] = [(); 3].map(|()| up_to(1, WhenFull::Abort).build().unwrap());
     let sleepers = [&stopped, &unwound].map(|e| e.submit(|| interrupt::sleep(Duration::MAX)));
     assert!(stopped.shutdown_now().is_empty());
     catch_unwind(move || panic!("while owning {unwound:?}")).unwrap_err();

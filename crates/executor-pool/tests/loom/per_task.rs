@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 fn one_at_a_time() -> Arc<ThreadPerTaskExecutor> {
     let builder = ThreadPerTaskExecutor::builder().max_threads(1);
-    Arc::new(builder.when_full(WhenFull::Wait).build().unwrap())
+    Arc::new(builder.when_full(WhenFull::Block).build().unwrap())
 }
 
 /// Catches: `Spawner::start_thread` not trying to terminate.

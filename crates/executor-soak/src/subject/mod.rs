@@ -75,7 +75,7 @@ pub(crate) trait Subject: ExecutorService {
 
 fn when_full(dice: &mut Dice) -> WhenFull {
     let limit = dice.moment();
-    dice.pick(&[WhenFull::Refuse, WhenFull::Wait, WhenFull::WaitFor(limit)])
+    dice.pick(&[WhenFull::Abort, WhenFull::Block, WhenFull::BlockFor(limit)])
 }
 
 /// An executor, and what was built into it.

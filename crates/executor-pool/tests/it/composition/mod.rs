@@ -70,7 +70,7 @@ fn on_tight_executors(test: fn(&dyn Executor)) {
             tight().rejection_policy(RejectionPolicy::CallerRuns),
         ];
         executors.extend(pools.map(|pool| Box::new(pool.build().unwrap()) as _));
-        for when_full in [WhenFull::Refuse, WhenFull::Wait] {
+        for when_full in [WhenFull::Abort, WhenFull::Block] {
             let per_task = ThreadPerTaskExecutor::builder().max_threads(threads);
             executors.push(Box::new(per_task.when_full(when_full).build().unwrap()));
         }

@@ -96,6 +96,18 @@ fn a_full_key_refuses_and_leaves_room_for_the_others() {
 }
 
 #[test]
+fn the_try_forms_do_not_wait_for_room_underneath() {
+    let blocking = builder().rejection_policy(executor_pool::RejectionPolicy::Block);
+    let (pool, gate) = saturated(blocking.queue_capacity(1));
+    let keyed = KeyedSerialExecutor::new(pool.handle());
+    assert_eq!(reason(keyed.try_execute(1, || ())), RejectReason::Saturated);
+    assert_eq!(reason(keyed.try_submit(1, || ())), RejectReason::Saturated);
+    gate.open();
+    pool.await_quiescence(PATIENCE).unwrap();
+    assert_eq!(value(keyed.try_submit(1, || 42).unwrap()), 42);
+}
+
+#[test]
 fn a_refusal_underneath_hands_back_the_task_itself() {
     let (pool, gate) = saturated(builder().name("under").queue_capacity(1));
     let (keyed, runs) = (KeyedSerialExecutor::new(pool.handle()), Counter::new());

@@ -1,0 +1,36 @@
+//! Lets `?` work in a function that returns `io::Result`. `downcast` gives the original back.
+//!
+//! The kind is never `Interrupted`: the standard library retries on that, and since an interrupt
+//! stays set it would retry for ever.
+
+use crate::{ConfigError, Interrupted, MapError, Rejected, TaskError, WaitError};
+use std::io::{Error, ErrorKind};
+
+macro_rules! of_kind {
+    ($($error:ty => $kind:ident,)*) => {$(
+        #[doc = concat!("The kind is `", stringify!($kind), "`.")]
+        impl From<$error> for Error {
+            fn from(error: $error) -> Self {
+                Self::new(ErrorKind::$kind, error)
+            }
+        }
+    )*};
+}
+
+of_kind! {
+    ConfigError => InvalidInput,
+    Interrupted => Other,
+    MapError => Other,
+    Rejected => Other,
+    TaskError => Other,
+}
+
+/// The kind is `TimedOut` or `Other`.
+impl From<WaitError> for Error {
+    fn from(error: WaitError) -> Self {
+        match error {
+            WaitError::TimedOut => Self::new(ErrorKind::TimedOut, error),
+            WaitError::Interrupted => Self::other(error),
+        }
+    }
+}

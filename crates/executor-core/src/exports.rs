@@ -1,0 +1,28 @@
+//! The whole public API, for every crate to re-export. A glob of the root would bring the hidden
+//! modules along.
+
+pub use crate::clock::{Clock, ManualClock};
+pub use crate::completion_service::CompletionService;
+pub use crate::direct::DirectExecutor;
+pub use crate::error::{
+    ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
+    WaitError,
+};
+pub use crate::executor::{Executor, ExecutorService};
+pub use crate::ext::ExecutorExt;
+pub use crate::future::{Canceller, FutureTask, TaskHandle, TaskState};
+pub use crate::hooks::Hooks;
+pub use crate::manual::ManualExecutor;
+pub use crate::map::{Map, MapError, ScopedMap};
+pub use crate::run_state::{RunState, Terminated};
+pub use crate::runtime::WorkerThread;
+pub use crate::schedule::{
+    MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
+    ScheduledTask, Sleep,
+};
+pub use crate::scope::{Scope, ScopeError, ScopedHandle, TryScope};
+pub use crate::serial::{KeyedSerialExecutor, SerialExecutor};
+pub use crate::stats::Stats;
+pub use crate::task::{RunOutcome, Task, TaskInfo};
+pub use crate::when_full::WhenFull;
+pub use crate::{interrupt, prelude};
