@@ -69,7 +69,9 @@ impl Pool {
                 self.count_handed(-1);
                 self.give_up_seat();
                 (task.expect("it was handed over"), NotStarted::Failed(cause))
-            })
+            })?;
+        self.recheck_after_handing();
+        Ok(())
     }
 
     /// Starts a worker without a first task, if `is_wanted` agrees. Returns whether it did.

@@ -212,6 +212,17 @@ impl Pool {
         self.add_idle_worker(|now| now.workers() < self.workers_needed());
     }
 
+    /// A worker is counted a moment before its first task, and another submitter may have taken it
+    /// for an idle one.
+    pub(super) fn recheck_after_handing(self: &Arc<Self>) {
+        if self.parts.growth == Growth::ThreadsFirst {
+            fence(SeqCst);
+            self.add_idle_worker(|now| {
+                now.workers() < self.workers_needed() && !self.queue().is_empty()
+            });
+        }
+    }
+
     /// How many workers there must be while tasks are queued.
     pub(super) fn workers_needed(&self) -> usize {
         self.unfinished().clamp(1, self.limits.load().max)

@@ -1,9 +1,10 @@
 //! Workers that sleep, expire or cannot be started. A stranded task shows as a deadlock.
 
 use crate::{SECOND, pool_of, spawn_with, waiter_and_opener};
+use executor_core::runtime::{Latch, Wait};
 use executor_core::sync::{Model, stop_exploring, unexplored, yield_now};
 use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue};
-use executor_pool::{Growth, Hooks, RejectionPolicy, Task, prelude::*};
+use executor_pool::{Growth, Hooks, RejectionPolicy, Task, ThreadPoolExecutor, prelude::*};
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -124,6 +125,33 @@ fn threads_first_grows_for_a_task_that_races_another() {
         other.join().unwrap();
         await_both();
         stop_exploring();
+    });
+}
+
+/// Catches: `add_worker_for` not looking again once it has counted its task.
+#[test]
+fn threads_first_does_not_take_a_new_worker_for_an_idle_one() {
+    Model::preemptions(1, 1).check(|| {
+        let builder = pool_of(3).core_threads(2).growth(Growth::ThreadsFirst);
+        let pool = Arc::new(builder.build().unwrap());
+        unexplored(|| {
+            pool.prestart_core_thread();
+            yield_now();
+        });
+        let end = Arc::new(Latch::new());
+        let block = |pool: &ThreadPoolExecutor, end: &Arc<Latch>| {
+            let end = Arc::clone(end);
+            pool.execute(move || end.wait(&mut Wait::uninterruptible()).unwrap())
+                .unwrap();
+        };
+        let twin = Arc::clone(&end);
+        let other = spawn_with(&pool, move |pool| (0..2).for_each(|_| block(pool, &twin)));
+        block(&pool, &end);
+        other.join().unwrap();
+        stop_exploring();
+        let workers = pool.pool_size();
+        end.set();
+        assert_eq!(workers, 3);
     });
 }
 
