@@ -43,8 +43,8 @@ pub use builder::Builder;
 pub use executor::{PoolHandle, ThreadPoolExecutor};
 pub use per_task::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle};
 pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
-#[doc(hidden)]
-pub use pool::Foundation;
 pub use pool::SubmitAsync;
+#[doc(hidden)]
+pub use pool::{Foundation, Prestart};
 
 pub use executor_core::exports::*;

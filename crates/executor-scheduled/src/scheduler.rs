@@ -44,9 +44,10 @@ impl Scheduler {
         ticket.link().shared().post(posting);
         ticket.link().set_home(self.foundation.supervisor().id());
 
-        if let Err(cause) = self.foundation.before_adding() {
-            return Err(self.foundation.reject_for(single_run(ticket), cause));
-        }
+        let prestart = match self.foundation.before_adding() {
+            Ok(prestart) => prestart,
+            Err(cause) => return Err(self.foundation.reject_for(single_run(ticket), cause)),
+        };
         // The queue decides, but it closes a moment after the state says so.
         if self.pool().is_shutdown() {
             return Err(self.refuse(OfferError::Closed(ticket)));
@@ -54,7 +55,7 @@ impl Scheduler {
         let offered = (self.agenda)
             .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(due, ticket)));
         offered.map_err(|refused| self.refuse(refused))?;
-        self.foundation.after_adding();
+        self.foundation.after_adding(prestart);
         Ok(())
     }
 

@@ -21,6 +21,15 @@ struct Recruit {
     recruited: Option<Moment>,
 }
 
+/// Whether a task that goes through the queue has had its turn to start a worker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prestart {
+    /// It counts on the workers that there were.
+    None,
+    /// A worker was started for it, or could not be.
+    Tried,
+}
+
 impl Job for Recruit {
     fn run(self) {
         Worker::serve(&self.pool, |worker| {
@@ -103,27 +112,30 @@ impl Pool {
     /// Step 1 of `execute`, for a task that must go through the queue. As there, it fails only if
     /// no worker is left to run the task.
     #[inline]
-    pub(super) fn ensure_prestart(self: &Arc<Self>) -> io::Result<()> {
+    pub(super) fn ensure_prestart(self: &Arc<Self>) -> io::Result<Prestart> {
         if self.control.load().live_workers() >= self.limits.load().core {
-            return Ok(());
+            return Ok(Prestart::None);
         }
         let is_missing = |now: ControlWord| {
             now.state() == RunState::Running && now.workers() < self.limits.load().core
         };
-        let mut backoff = Backoff::new();
+        let (mut backoff, mut prestart) = (Backoff::new(), Prestart::None);
         loop {
             let failure = self.control.begin_start(is_missing).and_then(|seat| {
+                prestart = Prestart::Tried;
                 let (_, cause) = self.start_thread(seat, None).err()?;
                 self.give_up_seat();
                 Some(cause)
             });
             let now = self.control.load();
             match failure {
-                _ if now.live_workers() > 0 || now.state() != RunState::Running => return Ok(()),
+                _ if now.live_workers() > 0 || now.state() != RunState::Running => {
+                    return Ok(prestart);
+                }
                 Some(cause) => return Err(cause),
                 None if backoff.linger() => {}
                 // Its starter sees to the queue if it fails.
-                None => return Ok(()),
+                None => return Ok(prestart),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Where a new task goes: to a core worker, into the queue, to an extra worker, or back.
 
 use super::Pool;
-use super::add_worker::NotStarted;
+use super::add_worker::{NotStarted, Prestart};
 use crate::Growth;
 use crate::queue::OfferError;
 use executor_core::runtime::ControlWord;
@@ -59,7 +59,7 @@ impl Pool {
         if let Some(task) = unplaced {
             return in_full(self, task);
         }
-        self.recheck_after_queueing();
+        self.recheck_after_queueing(Prestart::None);
         Ok(())
     }
 
@@ -104,7 +104,7 @@ impl Pool {
         // 2. The queue.
         match self.queue().offer(task) {
             Ok(()) => {
-                self.recheck_after_queueing();
+                self.recheck_after_queueing(Prestart::None);
                 Ok(())
             }
             // 3. A new worker, up to the maximum.
@@ -180,13 +180,13 @@ impl Pool {
     /// The worker or the tuner makes its change and then looks at the queue; we have queued and now
     /// look for the change. Its look passes through the queue's lock, so one of us sees the other.
     #[inline]
-    pub(super) fn recheck_after_queueing(self: &Arc<Self>) {
+    pub(super) fn recheck_after_queueing(self: &Arc<Self>, prestart: Prestart) {
         if self.parts.growth == Growth::ThreadsFirst {
             self.grow_for_queued_task();
         }
         let workers = self.control.load().workers();
         if workers < self.limits.load().core.max(1) {
-            self.add_missing_worker(workers);
+            self.add_missing_worker(workers, prestart);
         }
         if let Some(watch) = &self.parts.backlog_watch {
             watch.note_arrival(|| self.queue().len());
@@ -195,12 +195,12 @@ impl Pool {
 
     /// The workers that are left may all be blocked, and waiting for this very task.
     #[cold]
-    fn add_missing_worker(self: &Arc<Self>, workers: usize) {
+    fn add_missing_worker(self: &Arc<Self>, workers: usize, prestart: Prestart) {
+        let limits = self.limits.load();
         if workers == 0 {
             self.ensure_backlog_is_served();
-        } else {
-            let core = self.limits.load().core;
-            self.add_idle_worker(|now| now.workers() < core && !self.queue().is_empty());
+        } else if prestart == Prestart::None || limits.core_timeout {
+            self.add_idle_worker(|now| now.workers() < limits.core && !self.queue().is_empty());
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a scheduler needs of the pool that it is built on, and a monitor of one that it tunes.
 
 use super::Settings;
+use super::add_worker::Prestart;
 use super::execute::Refusal;
 use crate::PoolHandle;
 use executor_core::runtime::Supervisor;
@@ -44,14 +45,15 @@ impl Foundation {
 
     /// Call before adding a task. It fails if there is no worker, and none can be started.
     #[inline]
-    pub fn before_adding(&self) -> io::Result<()> {
+    pub fn before_adding(&self) -> io::Result<Prestart> {
         self.0.pool().ensure_prestart()
     }
 
-    /// Call after adding a task, since the worker that was counted on may never have come.
+    /// Call after adding a task, with the answer from before: the worker that was counted on may
+    /// never have come, or the core may have grown.
     #[inline]
-    pub fn after_adding(&self) {
-        self.0.pool().recheck_after_queueing();
+    pub fn after_adding(&self, prestart: Prestart) {
+        self.0.pool().recheck_after_queueing(prestart);
     }
 
     /// Call after removing tasks, which may be what the pool or its watchers were waiting for.

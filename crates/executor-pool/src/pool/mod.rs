@@ -26,6 +26,7 @@ mod submit_async;
 mod terminate;
 mod tune;
 
+pub use add_worker::Prestart;
 pub use foundation::Foundation;
 pub(crate) use settings::Settings;
 pub use submit_async::SubmitAsync;

@@ -1,6 +1,7 @@
 //! What becomes of a task for which there is no room.
 
 use super::Pool;
+use super::add_worker::Prestart;
 use super::execute::{Admission, Full, Refusal};
 use crate::queue::{OfferError, wait_for_room};
 use crate::{PoolHandle, RejectionPolicy};
@@ -103,7 +104,7 @@ impl Pool {
         let waited = (self.queue().signals().room).wait_for(wait, attempt, || self.has_room(full));
         match (in_hand, waited) {
             (None, _) => {
-                self.recheck_after_queueing();
+                self.recheck_after_queueing(Prestart::None);
                 Ok(Ok(()))
             }
             (Some(task), Ok(())) => Ok(self.admit(task)),
