@@ -19,7 +19,8 @@ const CRATES: [&str; 6] = [
     "executor-factories",
 ];
 
-const SUPPRESSIONS: &str = "xtask/thread-sanitizer.supp";
+/// These measure the resident size, which a sanitizer's own bookkeeping swamps.
+const FLOODS: [&str; 2] = ["--skip=stays_flat", "--skip=stay_flat"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -53,6 +54,7 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         let name = sanitizer.name();
         (sanitizer.cargo(workspace, "test").args(&packages))
             .args(["--tests", "--no-fail-fast", "--", "--quiet"])
+            .args(FLOODS)
             .run()
             .with_context(|| format!("the tests failed under the {name} sanitizer"))?;
         (sanitizer.cargo(workspace, "run").args(soak::PROGRAM))
@@ -96,16 +98,14 @@ impl Sanitizer {
         .env("EXECUTOR_SANITIZER", name)
         .env("RUSTFLAGS", format!("{inherited_flags} {}", self.flags()))
         .env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
+        let file = (workspace.shell.current_dir()).join(format!("xtask/{name}-sanitizer.supp"));
+        let suppressions = format!("suppressions='{}'", file.display());
         match self {
-            Self::Address => cargo.env(
+            Self::Address => cargo.env("LSAN_OPTIONS", suppressions).env(
                 "ASAN_OPTIONS",
                 "detect_leaks=1 detect_stack_use_after_return=1",
             ),
-            Self::Thread => {
-                let file = workspace.shell.current_dir().join(SUPPRESSIONS);
-                let options = format!("suppressions='{}'", file.display());
-                cargo.arg("-Zbuild-std").env("TSAN_OPTIONS", options)
-            }
+            Self::Thread => cargo.arg("-Zbuild-std").env("TSAN_OPTIONS", suppressions),
         }
     }
 }

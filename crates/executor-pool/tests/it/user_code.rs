@@ -85,8 +85,10 @@ fn hooks_and_the_factory_may_call_the_pool() {
 #[test]
 fn the_factory_may_submit_a_task() {
     let (late, runs) = (LateHandle::default(), Counter::new());
-    let (theirs, counter) = (late.clone(), runs.clone());
+    // Weak, or the pool would own a handle to itself.
+    let (theirs, counter) = (Arc::downgrade(&late), runs.clone());
     let pool = builder().threads(1).thread_factory(move |worker| {
+        let theirs = theirs.upgrade().unwrap();
         theirs.get().unwrap().execute(counter.task()).unwrap();
         start(worker)
     });

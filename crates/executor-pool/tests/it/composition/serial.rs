@@ -85,7 +85,8 @@ fn an_idle_key_is_dropped() {
 
 #[test]
 fn a_full_key_refuses_and_leaves_room_for_the_others() {
-    let keyed = KeyedSerialExecutor::bounded(ManualExecutor::new(), 2);
+    let manual = ManualExecutor::new();
+    let keyed = KeyedSerialExecutor::bounded(manual.clone(), 2);
     (0..2).for_each(|_| keyed.execute("hot", || ()).unwrap());
     assert_mentions(
         keyed.execute("hot", || ()).unwrap_err(),
@@ -93,6 +94,8 @@ fn a_full_key_refuses_and_leaves_room_for_the_others() {
     );
     assert_eq!(keyed.for_key("hot").queued(), 2);
     keyed.execute("cold", || ()).unwrap();
+    manual.run_until_idle();
+    assert_eq!(keyed.active_keys(), 0);
 }
 
 #[test]
