@@ -7,7 +7,7 @@ use xshell::cmd;
 
 use crate::checker::{self, Checker};
 use crate::workspace::Workspace;
-use crate::{bench, browser, layers, links, soak};
+use crate::{api, bench, browser, layers, links, soak};
 
 type Step = fn(&Workspace) -> Result<()>;
 
@@ -19,6 +19,7 @@ const STEPS: &[(&str, Step)] = &[
     ("clippy", clippy),
     ("features", each_crate_and_feature),
     ("rustdoc", rustdoc),
+    ("api", api_listings),
     ("layers", layers::run),
     ("links", links::run),
     ("cargo-deny", cargo_deny),
@@ -81,6 +82,10 @@ fn each_crate_and_feature(Workspace { shell, members, .. }: &Workspace) -> Resul
 fn rustdoc(Workspace { shell, .. }: &Workspace) -> Result<()> {
     let doc = cmd!(shell, "cargo doc --workspace --all-features --no-deps");
     Ok(doc.env("RUSTDOCFLAGS", "-D warnings").run()?)
+}
+
+fn api_listings(workspace: &Workspace) -> Result<()> {
+    api::run(workspace, &api::Args::default())
 }
 
 /// Leaves out the advisories, which need the internet and change without a commit.

@@ -1,4 +1,5 @@
 //! `cargo xtask layers`: a crate depends only on the crates below it, in tests and builds too.
+//! A library also brings its user no third-party crate beyond those listed here.
 
 use anyhow::{Result, ensure};
 use cargo_metadata::{Dependency, DependencyKind};
@@ -21,6 +22,7 @@ const POOL: &str = "executor-pool";
 const FORKJOIN: &str = "executor-forkjoin";
 const COMPLETABLE: &str = "executor-completable";
 const SCHEDULED: &str = "executor-scheduled";
+const MONITOR: &str = "executor-monitor";
 const FLOORS_1_TO_3: &[&str] = &[CORE, POOL, FORKJOIN, COMPLETABLE, SCHEDULED];
 
 /// Every crate of ours, lowest first.
@@ -32,7 +34,7 @@ const LAYERS: &[(&str, Allowed)] = &[
     (COMPLETABLE, Allowed::WithTestkit(&[CORE])),
     (SCHEDULED, Allowed::WithTestkit(&[CORE, POOL])),
     ("executor-factories", Allowed::WithTestkit(FLOORS_1_TO_3)),
-    ("executor-monitor", Allowed::WithTestkit(FLOORS_1_TO_3)),
+    (MONITOR, Allowed::WithTestkit(FLOORS_1_TO_3)),
     ("executor-models", Allowed::Anything),
     ("executor-docs", Allowed::Anything),
     ("executor-lab", Allowed::Anything),
@@ -41,12 +43,29 @@ const LAYERS: &[(&str, Allowed)] = &[
     ("xtask", Allowed::Anything),
 ];
 
+/// The third-party crates that any library may bring, since core does.
+const EVERYWHERE: &[&str] = &["crossbeam-utils", "parking_lot", "tracing"];
+
+/// What particular libraries may add with all features off.
+const FURTHER: &[(&str, &str)] = &[
+    (FORKJOIN, "crossbeam-deque"),
+    (MONITOR, "humantime"),
+    (MONITOR, "serde"),
+];
+
+/// Only our own model checks build for these.
+const CHECKERS: &[&str] = &["cfg(executor_loom)", "cfg(executor_shuttle)"];
+
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let mut found = Vec::new();
     for member in &workspace.members {
         let ours = member.dependencies.iter().filter(|it| is_ours(it));
         let ours: Vec<_> = ours.map(|it| (it.name.as_str(), it.kind)).collect();
         found.extend(violations(&member.name, &ours));
+    }
+    for library in workspace.libraries() {
+        let brought = library.dependencies.iter().filter(|it| !is_ours(it));
+        found.extend(brought.filter_map(|it| unlisted(&library.name, it)));
     }
     ensure!(
         found.is_empty(),
@@ -81,6 +100,17 @@ fn violations(name: &str, dependencies: &[(&str, DependencyKind)]) -> Vec<String
         .collect()
 }
 
+/// What is wrong with the library `name` having this third-party dependency.
+fn unlisted(name: &str, dependency: &Dependency) -> Option<String> {
+    let (other, target) = (dependency.name.as_str(), dependency.target.as_ref());
+    let is_allowed = dependency.kind == DependencyKind::Development
+        || target.is_some_and(|it| CHECKERS.contains(&it.to_string().as_str()))
+        || EVERYWHERE.contains(&other)
+        || FURTHER.contains(&(name, other))
+        || name == MONITOR && dependency.optional;
+    (!is_allowed).then(|| format!("{name} may not bring {other} to its users"))
+}
+
 impl Allowed {
     fn permits(self, dependency: &str, kind: DependencyKind) -> bool {
         match self {
@@ -94,6 +124,7 @@ impl Allowed {
 #[cfg(test)]
 mod tests {
     use DependencyKind::{Build, Development, Normal};
+    use toml::toml;
 
     use super::*;
 
@@ -139,6 +170,42 @@ mod tests {
     fn a_tool_may_use_a_library_but_not_the_reverse() {
         assert!(passes("executor-lab", "executor-monitor", Normal));
         assert!(!passes("executor-monitor", "executor-lab", Development));
+    }
+
+    fn may_bring(name: &str, description: toml::Table) -> bool {
+        let mut dependency = toml! {
+            req = "1"
+            kind = "normal"
+            optional = false
+            uses_default_features = true
+            features = []
+        };
+        dependency.extend(description);
+        unlisted(name, &dependency.try_into().unwrap()).is_none()
+    }
+
+    #[test]
+    fn a_third_party_crate_must_be_listed_for_that_library() {
+        assert!(may_bring(POOL, toml! { name = "tracing" }));
+        assert!(may_bring(FORKJOIN, toml! { name = "crossbeam-deque" }));
+        assert!(!may_bring(POOL, toml! { name = "crossbeam-deque" }));
+        assert!(!may_bring(POOL, toml! { name = "cc" kind = "build" }));
+        assert!(!may_bring(
+            SCHEDULED,
+            toml! { name = "rustix" target = "cfg(unix)" }
+        ));
+    }
+
+    #[test]
+    fn tests_checkers_and_the_monitor_s_features_may_use_any_crate() {
+        assert!(may_bring(POOL, toml! { name = "tokio" kind = "dev" }));
+        assert!(may_bring(
+            CORE,
+            toml! { name = "loom" target = "cfg(executor_loom)" }
+        ));
+        assert!(may_bring(MONITOR, toml! { name = "axum" optional = true }));
+        assert!(!may_bring(MONITOR, toml! { name = "axum" }));
+        assert!(!may_bring(POOL, toml! { name = "axum" optional = true }));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The workspace's checks and benchmarks, run as `cargo xtask COMMAND`. One module per command.
 
+mod api;
 mod bench;
 mod browser;
 mod checker;
@@ -7,6 +8,7 @@ mod ci;
 mod jdk_diff;
 mod layers;
 mod links;
+mod package;
 mod sanitize;
 mod seeded_bugs;
 mod soak;
@@ -26,7 +28,11 @@ use crate::workspace::Workspace;
 enum Command {
     /// Run every check that a change must pass
     Ci,
-    /// Check that each crate depends only on the crates below it
+    /// Compare the libraries' public API with its listings in docs/api
+    Api(api::Args),
+    /// Package the libraries, and run a program on each from outside the checkout
+    Package,
+    /// Check that each crate depends only on the crates below it, and on few others
     Layers,
     /// Check that what the Markdown files point to is there
     Links,
@@ -66,6 +72,8 @@ fn run(command: Command) -> Result<()> {
     let workspace = Workspace::load()?;
     match command {
         Command::Ci => ci::run(&workspace),
+        Command::Api(args) => api::run(&workspace, &args),
+        Command::Package => package::run(&workspace),
         Command::Layers => layers::run(&workspace),
         Command::Links => links::run(&workspace),
         Command::Browser => browser::run(&workspace),

@@ -26,4 +26,9 @@ impl Workspace {
             target_dir: metadata.target_directory,
         })
     }
+
+    /// The crates that users depend on.
+    pub(crate) fn libraries(&self) -> impl Iterator<Item = &Package> {
+        self.members.iter().filter(|it| it.publish.is_none())
+    }
 }

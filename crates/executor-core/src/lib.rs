@@ -44,14 +44,13 @@
 //! unrun cancels its handle, so nobody waits in vain. A [`Panic`] goes to the handle, or else to
 //! [`Hooks::on_panic`] and `tracing`.
 
+mod api;
 mod batch;
 mod clock;
 mod completion_service;
 mod direct;
 mod error;
 mod executor;
-#[doc(hidden)]
-pub mod exports;
 mod ext;
 mod future;
 mod hooks;
@@ -70,10 +69,16 @@ mod stats;
 #[doc(hidden)]
 pub mod sync;
 mod task;
+mod threads;
 mod when_full;
 
-#[doc(inline)]
-pub use exports::*;
+pub use api::*;
+
+/// What the other crates re-export. A glob of the root would bring the hidden modules along.
+#[doc(hidden)]
+pub mod exports {
+    pub use crate::{api::*, interrupt, prelude};
+}
 
 /// The traits whose methods you call: `use executor_core::prelude::*`.
 pub mod prelude {

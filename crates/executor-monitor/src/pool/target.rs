@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// ```
 /// assert_eq!(executor_monitor::PoolKind::ForkJoin.to_string(), "fork_join");
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PoolKind {
     /// A [`ThreadPoolExecutor`].

@@ -6,7 +6,7 @@ mod options;
 pub use hand_over::{Job, WorkerThread};
 pub use options::{ThreadOptions, available_cpus};
 
-use super::{Latch, Supervisor, Wait};
+use crate::runtime::{Latch, Supervisor, Wait};
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, JoinHandle, Mutex};
 use crate::{Panic, WaitError};

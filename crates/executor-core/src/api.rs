@@ -1,5 +1,4 @@
-//! The whole public API, for every crate to re-export. A glob of the root would bring the hidden
-//! modules along.
+//! The public types and traits.
 
 pub use crate::clock::{Clock, ManualClock};
 pub use crate::completion_service::CompletionService;
@@ -15,7 +14,6 @@ pub use crate::hooks::Hooks;
 pub use crate::manual::ManualExecutor;
 pub use crate::map::{Map, MapError, ScopedMap};
 pub use crate::run_state::{RunState, Terminated};
-pub use crate::runtime::WorkerThread;
 pub use crate::schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
     ScheduledTask, Sleep,
@@ -24,5 +22,5 @@ pub use crate::scope::{Scope, ScopeError, ScopedHandle, TryScope};
 pub use crate::serial::{KeyedSerialExecutor, SerialExecutor};
 pub use crate::stats::Stats;
 pub use crate::task::{RunOutcome, Task, TaskInfo};
+pub use crate::threads::WorkerThread;
 pub use crate::when_full::WhenFull;
-pub use crate::{interrupt, prelude};
