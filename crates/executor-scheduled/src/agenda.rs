@@ -3,12 +3,11 @@
 use crate::firing::{TimerEntry, firing, likeness};
 use crate::heap::{Heap, Placed};
 use crate::options::Options;
-use executor_core::runtime::{Link, Moment, Ticket, Timer};
+use executor_core::runtime::{Link, Moment, Start, Ticket, Timer};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::{Clock, Task};
 use executor_pool::queue::leader::{Takers, Timetable};
 use executor_pool::queue::locked::{Store, spare_memory};
-use std::cell::Cell;
 use std::collections::{BTreeSet, VecDeque};
 
 /// Work runs in order of deadline, and then of age.
@@ -50,7 +49,9 @@ impl Agenda {
     }
 
     #[inline]
-    pub(crate) fn add_timer(&mut self, due: Moment, ticket: Ticket<Timer>) {
+    pub(crate) fn add_timer(&mut self, start: Start, ticket: Ticket<Timer>) {
+        // With the clock read under the lock, equal delays arrive in order.
+        let due = start.moment(&self.clock);
         (ticket.link().shared().age).store(self.fresh_age(), Relaxed);
         self.timers.push(due, ticket);
     }
@@ -65,7 +66,9 @@ impl Agenda {
     /// Where the timer is, if it is waiting. One that has left keeps a place that is now another's.
     #[inline]
     pub(crate) fn place_of(&self, timer: &Link<Timer>) -> Option<usize> {
-        let place = usize::try_from(timer.shared().place.load(Relaxed)).ok()?;
+        let mark = usize::try_from(timer.shared().place.load(Relaxed)).ok()?;
+        let place = self.timers.place(mark);
+        self.timers.prefetch_around(place);
         (self.timers.entries().get(place)?.item.link().is(timer)).then_some(place)
     }
 
@@ -80,12 +83,7 @@ impl Agenda {
 
     /// How many timers are not due yet. It visits only those that are.
     pub(crate) fn pending_timers(&self) -> usize {
-        let due = Cell::new(0);
-        self.timers.find_due(self.clock.moment(), |_| {
-            due.update(|due| due + 1);
-            false
-        });
-        self.timers.entries().len() - due.get()
+        self.timers.entries().len() - self.timers.due_by(self.clock.moment()).count()
     }
 
     /// Removes the timers that a shutdown drops.
@@ -123,7 +121,7 @@ impl Store for Agenda {
     }
 
     fn pop(&mut self) -> Option<Task> {
-        let timer_is_next = match (self.timers.entries().first(), self.immediate.front()) {
+        let timer_is_next = match (self.timers.entries().front(), self.immediate.front()) {
             (Some(timer), Some((other, _))) => turn(timer) < *other,
             (Some(timer), None) => timer.due <= self.clock.moment(),
             (None, _) => false,
@@ -138,9 +136,12 @@ impl Store for Agenda {
     fn take_out_of_turn(&mut self, matches: &dyn Fn(&Task) -> bool) -> Option<Task> {
         let task = match self.immediate.iter().rposition(|(_, task)| matches(task)) {
             Some(index) => self.immediate.remove(index).map(|(_, task)| task),
-            None => (self.timers)
-                .find_due(self.clock.moment(), |ticket| matches(&likeness(ticket)))
-                .map(|place| firing(self.timers.remove(place))),
+            None => {
+                let is_wanted =
+                    |&place: &usize| matches(&likeness(&self.timers.entries()[place].item));
+                let place = self.timers.due_by(self.clock.moment()).find(is_wanted);
+                place.map(|place| firing(self.timers.remove(place)))
+            }
         };
         self.count_taken(task)
     }
@@ -185,7 +186,7 @@ impl Store for Agenda {
 impl Timetable for Agenda {
     #[inline]
     fn next_due(&self) -> Option<Moment> {
-        let timer = self.timers.entries().first().map(|timer| timer.due);
+        let timer = self.timers.entries().front().map(|timer| timer.due);
         let immediate = self.immediate.front().map(|&((due, _), _)| due);
         timer.into_iter().chain(immediate).min()
     }

@@ -3,6 +3,7 @@
 use crate::heap::{Entry, Placed};
 use executor_core::runtime::{Link, Runnable, Step, Ticket, Timer, contain};
 use executor_core::sync::Ordering::Relaxed;
+use executor_core::sync::prefetch;
 use executor_core::{RunOutcome, Task};
 use std::borrow::Cow;
 
@@ -16,8 +17,13 @@ impl Placed for Ticket<Timer> {
     }
 
     #[inline]
-    fn set_place(&self, place: usize) {
-        self.link().shared().place.store(place as u64, Relaxed);
+    fn set_mark(&self, mark: usize) {
+        self.link().shared().place.store(mark as u64, Relaxed);
+    }
+
+    #[inline]
+    fn prefetch(&self) {
+        prefetch(self.link().shared());
     }
 }
 

@@ -36,7 +36,6 @@ impl Scheduler {
         plain: &Arc<Posting>,
     ) -> Result<(), Rejected> {
         let (ticket, start, periodic) = task.into_parts();
-        let due = start.moment(&self.clock);
         let posting = match periodic.is_some() || self.foundation.propagates_span() {
             true => self.special_posting(plain, periodic),
             false => Arc::clone(plain),
@@ -53,7 +52,7 @@ impl Scheduler {
             return Err(self.refuse(OfferError::Closed(ticket)));
         }
         let offered = (self.agenda)
-            .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(due, ticket)));
+            .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(start, ticket)));
         offered.map_err(|refused| self.refuse(refused))?;
         self.foundation.after_adding(prestart);
         Ok(())

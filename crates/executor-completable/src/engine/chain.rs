@@ -127,7 +127,8 @@ impl Chain {
                 (Some(kept), Some(passed_on))
             }
         };
-        let input = state.source.unlink();
+        // A task is freed here, while it is in the cache, and a row of chains never by recursion.
+        let input = mem::take(&mut state.source);
         self.is_done.store(true, Release);
         drop(state);
         drop(input);

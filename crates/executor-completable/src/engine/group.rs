@@ -7,12 +7,14 @@ use super::handle::{Attached, Handle};
 use super::inlet::Inlet;
 use super::outcome::Outcome;
 use super::source::{Inputs, Source};
-use executor_core::sync::{Arc, Mutex};
+use executor_core::sync::{Arc, Mutex, prefetch};
 use std::collections::VecDeque;
 use std::mem;
 
 /// How many inputs are taken between looks at the oldest, whose cache line a worker may have.
 const BATCH: usize = 64;
+/// How many inputs ahead of the one being read are fetched into the cache.
+const LOOKAHEAD: usize = 6;
 
 /// Which outcome of one input, if any, decides a group before the others have ended.
 #[derive(Clone, Copy)]
@@ -64,6 +66,9 @@ pub(crate) fn gather(
         rest.push_back(input);
         if rest.len() % BATCH == 0 {
             while let Some(mut input) = rest.pop_front_if(|input| input.chain().is_done()) {
+                if let Some(soon) = rest.get(LOOKAHEAD) {
+                    prefetch(&**soon.chain());
+                }
                 ended.push(Some(input.take_outcome()));
             }
         }

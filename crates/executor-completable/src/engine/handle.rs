@@ -11,7 +11,7 @@ use super::source::Subscription;
 use super::step::Step;
 use crate::StageError;
 use executor_core::runtime::{Wait, contain, worker};
-use executor_core::sync::{Arc, Backoff};
+use executor_core::sync::{Backoff, RecycledArc};
 use executor_core::{RejectReason, WaitError};
 use std::task::{Poll, Waker};
 
@@ -20,7 +20,7 @@ const SPENT: &str = "the future has already given its result";
 /// A counted claim on a chain's outcome.
 pub(crate) struct Handle {
     /// `None` once the claim has been used.
-    chain: Option<Arc<Chain>>,
+    chain: Option<RecycledArc<Chain>>,
     /// Where the last poll left its waker.
     waker: Option<Key>,
 }
@@ -35,7 +35,7 @@ pub(super) enum Attached {
 impl Handle {
     /// The handle that a new chain has counted.
     #[inline]
-    pub(super) fn first(chain: Arc<Chain>) -> Self {
+    pub(super) fn first(chain: RecycledArc<Chain>) -> Self {
         Self {
             chain: Some(chain),
             waker: None,
@@ -43,11 +43,12 @@ impl Handle {
     }
 
     pub(crate) fn ended(outcome: Outcome) -> Self {
-        Self::first(Arc::new(Chain::new(Some(outcome))))
+        let [chain] = RecycledArc::share(Chain::new(Some(outcome)));
+        Self::first(chain)
     }
 
     #[inline]
-    pub(crate) fn chain(&self) -> &Arc<Chain> {
+    pub(crate) fn chain(&self) -> &RecycledArc<Chain> {
         self.chain.as_ref().expect(SPENT)
     }
 
@@ -59,7 +60,7 @@ impl Handle {
         let mut state = self.chain().lock();
         state.handles += 1;
         state.cloner.get_or_insert_with(cloner);
-        Self::first(Arc::clone(self.chain()))
+        Self::first(RecycledArc::clone(self.chain()))
     }
 
     /// The failure, if it has ended in one.

@@ -6,7 +6,7 @@ use super::chain::Chain;
 use super::handle::Handle;
 use super::source::Source;
 use executor_core::runtime::{Help, Host, Link, Wait, waker_calling};
-use executor_core::sync::Arc;
+use executor_core::sync::RecycledArc;
 use executor_core::{Clock, FutureTask};
 use std::collections::HashSet;
 use std::time::Duration;
@@ -48,7 +48,10 @@ fn let_another_take_over(host: &dyn Host, awaited: &Handle) {
     awaited.unwatch(key);
 }
 
-fn help_with_needed_tasks(host: &dyn Host, awaited: &Arc<Chain>) -> Result<(), WouldDeadlock> {
+fn help_with_needed_tasks(
+    host: &dyn Host,
+    awaited: &RecycledArc<Chain>,
+) -> Result<(), WouldDeadlock> {
     let mut search = Search::from(awaited);
     while !awaited.is_done()
         && let Some(leaf) = search.next_leaf(Races::Skip)
@@ -66,7 +69,10 @@ fn help_with_needed_tasks(host: &dyn Host, awaited: &Arc<Chain>) -> Result<(), W
 }
 
 /// Returns whether it ran a task.
-fn help_with_one_racer(host: &dyn Host, awaited: &Arc<Chain>) -> Result<bool, WouldDeadlock> {
+fn help_with_one_racer(
+    host: &dyn Host,
+    awaited: &RecycledArc<Chain>,
+) -> Result<bool, WouldDeadlock> {
     let mut search = Search::from(awaited);
     let (mut is_blocked, mut has_hope) = (false, false);
     while let Some(leaf) = search.next_leaf(Races::Enter) {
@@ -91,14 +97,14 @@ enum Races {
 /// A walk towards the sources. It comes back to each chain, and if `visited` has been cleared
 /// meanwhile, sees what that chain waits for by then.
 struct Search {
-    to_visit: Vec<Arc<Chain>>,
+    to_visit: Vec<RecycledArc<Chain>>,
     visited: HashSet<*const Chain>,
 }
 
 impl Search {
-    fn from(awaited: &Arc<Chain>) -> Self {
+    fn from(awaited: &RecycledArc<Chain>) -> Self {
         Self {
-            to_visit: vec![Arc::clone(awaited)],
+            to_visit: vec![RecycledArc::clone(awaited)],
             visited: HashSet::new(),
         }
     }
@@ -107,13 +113,13 @@ impl Search {
     fn next_leaf(&mut self, races: Races) -> Option<Option<Link>> {
         loop {
             let chain = self.to_visit.pop()?;
-            if !self.visited.insert(Arc::as_ptr(&chain)) {
+            if !self.visited.insert(RecycledArc::as_ptr(&chain)) {
                 continue;
             }
             if chain.is_done() {
                 return Some(None);
             }
-            self.to_visit.push(Arc::clone(&chain));
+            self.to_visit.push(RecycledArc::clone(&chain));
             let state = chain.lock();
             let inputs = match &state.source {
                 // Running the task here could make the join outlast the timeout.
@@ -126,7 +132,12 @@ impl Search {
                 }
                 Source::Inputs(_) | Source::Unknown => return Some(None),
             };
-            (self.to_visit).extend(inputs.iter().rev().map(|input| Arc::clone(&input.chain)));
+            (self.to_visit).extend(
+                inputs
+                    .iter()
+                    .rev()
+                    .map(|input| RecycledArc::clone(&input.chain)),
+            );
         }
     }
 }

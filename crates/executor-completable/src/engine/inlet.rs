@@ -8,13 +8,13 @@ use super::handle::{Attached, Handle};
 use super::outcome::Outcome;
 use super::source::Source;
 use super::step::{CARRIED, Flow, Step, Then};
-use executor_core::sync::Arc;
+use executor_core::sync::RecycledArc;
 use std::mem;
 
 /// The right to feed a chain in one turn. When that turn is over, it does nothing.
 #[derive(Clone)]
 pub(crate) struct Inlet {
-    chain: Arc<Chain>,
+    chain: RecycledArc<Chain>,
     turn: u64,
 }
 
@@ -30,9 +30,8 @@ impl Inlet {
     /// A pending chain without steps.
     #[inline]
     pub(crate) fn open() -> (Self, Handle) {
-        let chain = Arc::new(Chain::new(None));
-        let handle = Handle::first(Arc::clone(&chain));
-        (Self { chain, turn: 0 }, handle)
+        let [chain, observed] = RecycledArc::share(Chain::new(None));
+        (Self { chain, turn: 0 }, Handle::first(observed))
     }
 
     pub(crate) fn is_current(&self) -> bool {

@@ -6,7 +6,7 @@ use super::dependents::Key;
 use super::outcome::Outcome;
 use crate::StageError;
 use executor_core::runtime::{Link, Receipt, contain};
-use executor_core::sync::Arc;
+use executor_core::sync::RecycledArc;
 
 #[derive(Default)]
 pub(crate) enum Source {
@@ -30,7 +30,7 @@ pub(crate) struct Inputs {
 
 /// A place among the dependents of a chain.
 pub(crate) struct Subscription {
-    pub(super) chain: Arc<Chain>,
+    pub(super) chain: RecycledArc<Chain>,
     pub(super) key: Key,
 }
 

@@ -3,7 +3,7 @@
 use crate::engine::{Chain, Outcome, Reach, drop_refused, settle, unrun_cause};
 use crate::{CompletableFuture, StageError};
 use executor_core::runtime::waker_calling;
-use executor_core::sync::Arc;
+use executor_core::sync::RecycledArc;
 use executor_core::{ScheduledExecutorExt, ScheduledExecutorService};
 use std::time::Duration;
 
@@ -57,7 +57,7 @@ impl<T: Send + 'static> CompletableFuture<T> {
             return self;
         }
         let handle = self.handle.into_private();
-        let mut alarm = Alarm(Some(Arc::clone(handle.chain())), reach);
+        let mut alarm = Alarm(Some(RecycledArc::clone(handle.chain())), reach);
         match timer.schedule(after, move || alarm.ring(outcome)) {
             Ok(scheduled) => handle.set_timer(waker_calling(move || _ = scheduled.cancel())),
             Err(refused) => drop_refused(refused),
@@ -71,7 +71,7 @@ fn timed_out() -> Outcome {
 }
 
 /// Ends a chain when it rings, or else when it is dropped.
-struct Alarm(Option<Arc<Chain>>, Reach);
+struct Alarm(Option<RecycledArc<Chain>>, Reach);
 
 impl Alarm {
     fn ring(&mut self, outcome: impl FnOnce() -> Outcome) {

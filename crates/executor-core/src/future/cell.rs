@@ -408,6 +408,12 @@ impl<T, S> Receipt<T, S> {
         Receipt(Link(ManuallyDrop::new(self).0.0, PhantomData), PhantomData)
     }
 
+    /// Drops a receipt whose result has been taken, so that there is no stage left to empty.
+    #[inline]
+    pub(super) fn drop_spent(self) {
+        drop(Link::<S>(ManuallyDrop::new(self).0.0, PhantomData));
+    }
+
     /// The result, if the task is done and the result has not been taken. A panic is unclaimed.
     #[inline]
     pub(super) fn take(&mut self) -> Option<Result<T, TaskError>> {

@@ -61,7 +61,9 @@ impl<T> TaskHandle<T> {
     #[inline]
     #[doc(alias = "get")]
     pub fn join(mut self) -> Result<T, TaskError> {
-        self.0.join()
+        let output = self.0.join()?;
+        self.0.drop_spent();
+        Ok(output)
     }
 
     /// Waits until the task is done, after which [`join`](Self::join) does not block.

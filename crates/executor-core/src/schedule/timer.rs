@@ -44,7 +44,7 @@ pub struct Posting {
 #[derive(Debug)]
 pub struct Timer {
     posting: OnceArc<Posting>,
-    /// Where it is in its scheduler's queue. Until it is posted, the delay that was asked for.
+    /// What its scheduler's queue finds it by. Until it is posted, the delay that was asked for.
     pub place: AtomicU64,
     /// Breaks ties between equal deadlines.
     pub age: AtomicU64,

@@ -1,0 +1,21 @@
+//! Asking the CPU for memory that will be needed soon.
+#![allow(unsafe_code)]
+
+const LINE: usize = 64;
+
+/// Starts to fetch `value` into the cache, without reading it or waiting for it.
+///
+/// An atomic operation waits for the misses before it, so misses that are each followed by one
+/// add up. Asked for early, they overlap. It does nothing except on x86-64.
+#[inline]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    for offset in (0..size_of_val(value)).step_by(LINE) {
+        let _line = start.wrapping_add(offset);
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+        // SAFETY: the target has SSE, and a prefetch accesses no memory.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_line, std::arch::x86_64::_MM_HINT_T0);
+        }
+    }
+}
