@@ -36,6 +36,10 @@ use std::time::{Duration, Instant};
 /// How long something may take before a test calls it a hang. No passing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
+/// The most blocks of one size that a thread can free without the allocator seeing it. How many
+/// the recycler really keeps depends on the tests that ran before.
+pub const RECYCLED_BLOCKS: i64 = 128 + 2048;
+
 /// The count for a test that does something a million times. Tools that slow it down get fewer.
 pub const MILLION: u32 = match option_env!("EXECUTOR_SANITIZER") {
     _ if cfg!(miri) => 100,

@@ -2,7 +2,7 @@
 
 use crate::support::{Manual, SECOND, Stage, ended, failure, on_the_spot};
 use executor_completable::{CompletableFuture, Completer, Executor};
-use executor_testkit::{MILLION, OnDrop, Probe};
+use executor_testkit::{MILLION, OnDrop, Probe, RECYCLED_BLOCKS};
 use std::thread;
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ fn end_in_every_way(length: u32, add_one: fn(Stage) -> Stage) {
             drop(last);
             drop(completer);
         });
-        assert!(memory.bytes_current < 10_000, "{memory:?}");
+        assert!(memory.count_current < 10 + RECYCLED_BLOCKS, "{memory:?}");
     });
 }
 

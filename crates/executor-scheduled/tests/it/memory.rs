@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 use allocation_counter::measure;
-use executor_testkit::MILLION;
+use executor_testkit::{MILLION, RECYCLED_BLOCKS};
 
 /// Its worker has started and sleeps, so that neither is counted.
 fn warm_rig() -> Rig {
@@ -46,8 +46,10 @@ fn the_room_of_a_burst_is_given_back() {
         let timers: Vec<_> = (0..50_000).map(schedule).collect();
         assert!(timers.iter().all(ScheduledHandle::cancel));
     });
-    // The recycler keeps up to 2,176 cells of a size.
-    assert!(used.bytes_current < 64 * 1024 + 2176 * 80, "{used:?}");
+    assert!(
+        used.bytes_current < 64 * 1024 + RECYCLED_BLOCKS * 80,
+        "{used:?}"
+    );
 }
 
 #[test]
