@@ -17,10 +17,12 @@ const WORTH_KEEPING: f64 = 0.15;
 /// After a trial this clear, the next step in that direction is a factor of two.
 const CLEAR_GAIN: f64 = 0.7;
 const CLEAR_WASTE: f64 = 0.05;
+/// After one in which every added thread did its full share, it is a factor of four.
+const FULL_GAIN: f64 = 0.9;
 const STEP_UP: f64 = 1.5;
 const STEP_DOWN: f64 = 0.8;
 /// Trials cost throughput, so each failed one doubles the windows until the next, up to this many.
-const LONGEST_REST: u32 = 8;
+const LONGEST_REST: u32 = 16;
 /// A throughput that moves by this factor at one size means that the work has changed.
 const UPHEAVAL: f64 = 1.3;
 /// How long work may wait with none finishing before a thread is added, at first and at most.
@@ -133,8 +135,8 @@ impl Climber {
             .replace((self.size, throughput))
             .map(|base| base.1);
         if before.is_none_or(|before| (throughput / before).ln().abs() > UPHEAVAL.ln()) {
-            self.rest = 0;
-            self.failures = 0;
+            // Up first: too many threads cost less than too few.
+            (self.rest, self.failures, self.step) = (0, 0, STEP_UP);
         }
         if self.rest > 0 {
             self.rest -= 1;
@@ -162,6 +164,7 @@ impl Climber {
             };
         }
         self.step = match has_grown {
+            true if yielded >= FULL_GAIN => 4.0,
             true if yielded >= CLEAR_GAIN => 2.0,
             true if yielded >= WORTH_ADDING => STEP_UP,
             false if yielded <= CLEAR_WASTE => 0.5,

@@ -108,7 +108,7 @@ fn pools() -> impl Iterator<Item = Pool> {
 fn it_follows_the_work_from_one_kind_to_another() {
     for mut pool in pools() {
         for load in [CPU_BOUND, SLEEP_BOUND, MIXED, CPU_BOUND, MIXED, SLEEP_BOUND] {
-            let share = pool.run(20, load).share;
+            let share = pool.run(10, load).share;
             assert!(
                 share >= 0.85,
                 "{share} of the best on {load:?} with {} CPUs",
