@@ -109,8 +109,10 @@ async fn tune(
     })?;
     blocking(move || {
         let entry = find(&registry, &name)?;
+        // Windows's editors may begin a file with a byte order mark.
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         // An object first: serde would take an array as the fields in their order.
-        let object: serde_json::Map<_, _> = serde_json::from_slice(&body)
+        let object: serde_json::Map<_, _> = serde_json::from_slice(body)
             .map_err(|cause| unprocessable(format!("the body is not a JSON object: {cause}")))?;
         let change =
             serde_path_to_error::deserialize(Value::Object(object)).map_err(unprocessable)?;

@@ -61,10 +61,15 @@ impl Document {
         if let Some(offset) = self.text.find('\0') {
             return Err(self.error_at(Some(offset), format!("a NUL character; {ENCODINGS}")));
         }
+        // More likely a write that failed or is slow than a wish to undo every setting.
+        if self.text.trim().is_empty() {
+            let cause = format!("is empty; a file with no settings has `version = {VERSION}`");
+            return Err(self.error_at(None, cause));
+        }
         let locate = |error: toml::de::Error| {
             self.error_at(error.span().map(|it| it.start), error.message())
         };
-        let root = DeTable::parse(&self.text).map_err(locate)?;
+        let root = DeTable::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
         // First, since the keys of a later version would be unknown here.
         if let Some(version) = root.get_ref().get("version")
             && version
@@ -72,7 +77,9 @@ impl Document {
                 .as_integer()
                 .is_none_or(|it| it.as_str().parse() != Ok(VERSION))
         {
-            let cause = format!("this release reads only version {VERSION} of the format");
+            let cause = format!(
+                "this release reads only version {VERSION} of the format: `version = {VERSION}`"
+            );
             return Err(self.error_at(Some(version.span().start), cause));
         }
         let content = Content::deserialize(toml::Deserializer::from(root)).map_err(locate)?;
@@ -93,6 +100,17 @@ impl Document {
             checked.map_err(|cause| self.blame_pool(name, cause))?;
         }
         Ok(content)
+    }
+
+    /// Text that is pasted from a web page has no-break spaces, which no editor shows.
+    fn syntax_error(&self, error: &toml::de::Error) -> FileError {
+        let offset = error.span().map(|it| it.start);
+        let line = offset.and_then(|offset| self.text.lines().nth(self.lines_before(offset)));
+        let hint = match line.is_some_and(|line| line.contains('\u{a0}')) {
+            true => "; the line has a no-break space, which TOML does not take for a space",
+            false => "",
+        };
+        self.error_at(offset, format!("{}{hint}", error.message()))
     }
 
     /// Whether the table of that name means the same here and in `other`.
@@ -135,14 +153,13 @@ impl Document {
     }
 
     fn error_at(&self, offset: Option<usize>, cause: impl fmt::Display) -> FileError {
-        let newlines = |offset| {
-            self.text
-                .bytes()
-                .take(offset)
-                .filter(|&byte| byte == b'\n')
-                .count()
-        };
-        FileError::new(&self.path, offset.map(|offset| newlines(offset) + 1), cause)
+        let line = offset.map(|offset| self.lines_before(offset) + 1);
+        FileError::new(&self.path, line, cause)
+    }
+
+    fn lines_before(&self, offset: usize) -> usize {
+        let before = self.text.bytes().take(offset);
+        before.filter(|&byte| byte == b'\n').count()
     }
 }
 

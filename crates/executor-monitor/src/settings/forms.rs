@@ -16,6 +16,7 @@ use std::time::Duration;
 pub(crate) enum Raw {
     Flag(bool),
     Whole(u64),
+    Negative(i64),
     Number(f64),
     Text(String),
     Table(BTreeMap<String, Raw>),
@@ -67,7 +68,8 @@ impl fmt::Display for Raw {
         match self {
             Self::Flag(flag) => write!(f, "{flag}"),
             Self::Whole(number) => write!(f, "{number}"),
-            Self::Number(number) => write!(f, "{number}"),
+            Self::Negative(number) => write!(f, "{number}"),
+            Self::Number(number) => write!(f, "{number:?}"),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Table(table) => {
                 let fields = table

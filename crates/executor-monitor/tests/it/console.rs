@@ -140,7 +140,7 @@ fn a_change_is_applied_or_refused_with_its_cause() {
         assert!(status == 422 && answer.contains(cause), "{status} {answer}");
     }
     assert_eq!(patch("nobody", "{}").0, 404);
-    let padded = format!("{{\"max_threads\": 37}}{}", " ".repeat(16 * 1024));
+    let padded = format!("\u{feff}{{\"max_threads\": 37}}{}", " ".repeat(16 * 1024));
     assert_eq!(patch("io", &padded).0, 413);
     assert_eq!(io.settings().to_string(), before);
 

@@ -137,7 +137,7 @@ fn an_edited_declared_pool_is_what_a_restart_would_make() {
         "",
     ];
     let (rig, files) = (Rig::new(), Files::new());
-    files.watch(&rig, "").unwrap();
+    files.watch(&rig, "version = 1").unwrap();
     for table in tables {
         let (file, restarted) = (format!("[pools.io]\n{table}"), Rig::new());
         files.edit(&rig, &file).unwrap();
@@ -170,7 +170,7 @@ fn a_key_that_leaves_the_file_goes_back_to_the_programs_value() {
         (sizes(&rig, "io"), io.settings().alarms.rejections),
         ((5, 5), Some(1))
     );
-    files.edit(&rig, "").unwrap();
+    files.edit(&rig, "version = 1").unwrap();
     let now = io.settings();
     assert_eq!(
         (sizes(&rig, "io"), now.self_sizing),
@@ -220,7 +220,7 @@ fn a_table_can_wait_for_its_pool_and_never_stands_in_for_it() {
 fn a_declared_pool_outlives_its_table_and_finishes_its_work_when_the_monitor_goes() {
     let (rig, files, done) = (Rig::new(), Files::new(), Counter::new());
     files.watch(&rig, io_with(1)).unwrap();
-    files.edit(&rig, "").unwrap();
+    files.edit(&rig, "version = 1").unwrap();
     let (io, counter) = (rig.monitor.pool("io").unwrap(), done.clone());
     let held = hold(&io, "held");
     io.execute(move || counter.increment()).unwrap();
@@ -232,10 +232,10 @@ fn a_declared_pool_outlives_its_table_and_finishes_its_work_when_the_monitor_goe
 fn a_monitor_has_one_file_and_a_refused_one_does_not_count() {
     let (rig, files) = (Rig::new(), Files::new());
     files.watch(&rig, "nonsense").unwrap_err();
-    files.watch(&rig, "").unwrap();
+    files.watch(&rig, "version = 1").unwrap();
     assert!(
         files
-            .watch(&rig, "")
+            .watch(&rig, "version = 1")
             .unwrap_err()
             .to_string()
             .contains("already")

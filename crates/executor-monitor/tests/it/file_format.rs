@@ -174,6 +174,9 @@ fn a_mistake_is_named_with_its_line() {
             "80% is 0.8",
         ),
         (b"[alarms]\n\nrun_time = \"0s\"", 3, "run_time is 0"),
+        (b"\nversion = \"1\"", 2, "`version = 1`"),
+        (b"[pools.io]\nthreads =\xc2\xa02", 2, "no-break space"),
+        (b"[pools.io]\nthreads = 2.0", 2, "found 2.0"),
         (b"future = true\nversion = 2", 2, "only version 1"),
         (b"\n[pools.\"caf\xe9\"]", 2, "not UTF-8"),
         (b"\n[pools.\"\"]", 2, "cannot be a pool's name"),
@@ -188,11 +191,17 @@ fn a_mistake_is_named_with_its_line() {
             "{text}"
         );
     }
-    let error = Files::new()
-        .watch(&Rig::new(), "#".repeat((1 << 20) + 1))
-        .unwrap_err();
-    assert!(
-        error.to_string().contains("larger than the limit"),
-        "{error}"
-    );
+}
+
+#[test]
+fn an_empty_file_and_a_huge_one_are_refused() {
+    let huge = "#".repeat((1 << 20) + 1);
+    for (file, cause) in [
+        ("", "is empty"),
+        ("\u{feff}\r\n", "is empty"),
+        (&huge, "larger than the limit"),
+    ] {
+        let error = Files::new().watch(&Rig::new(), file).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
 }
