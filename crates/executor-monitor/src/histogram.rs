@@ -114,7 +114,9 @@ pub(crate) struct Record([[AtomicU64; 2]; BUCKETS]);
 impl Record {
     #[inline]
     pub(crate) fn add(&self, nanos: u64) {
-        let [count, sum] = &self.0[BOUNDS.partition_point(|&bound| bound < nanos)];
+        // The CPU predicts where a scan ends, but would wait for each step of a binary search.
+        let bucket = BOUNDS.iter().position(|&bound| nanos <= bound);
+        let [count, sum] = &self.0[bucket.unwrap_or(BUCKETS - 1)];
         let total = f64::from_bits(sum.load(Relaxed)) + nanos as f64;
         sum.store(total.to_bits(), Relaxed);
         count.store(count.load(Relaxed) + 1, Relaxed);

@@ -174,8 +174,7 @@ impl Observer for Probe {
         }
 
         let start = self.now();
-        if let Some(wait) = task.waited(start) {
-            let nanos = wait.as_nanos() as u64;
+        if let Some(nanos) = task.nanos_waited(start) {
             slot.waits.add(nanos);
             raise(&slot.longest_wait, nanos);
         }

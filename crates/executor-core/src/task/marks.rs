@@ -1,7 +1,6 @@
 //! A task's priority and the time of its submission, in one word.
 
 use crate::runtime::Moment;
-use std::time::Duration;
 
 const PRIORITY_MASK: u64 = u16::MAX as u64;
 const IS_STAMPED: u64 = 1 << 16;
@@ -30,17 +29,18 @@ impl Marks {
     }
 
     #[inline]
-    pub(super) fn age(self, now: Moment) -> Option<Duration> {
+    pub(super) fn age_in_nanos(self, now: Moment) -> Option<u64> {
         // A timer is stamped with its deadline, which is still ahead if it is run early.
         let difference = self.stamped(now).0.wrapping_sub(self.0).cast_signed();
         let steps = difference.max(0).cast_unsigned() >> STAMP_SHIFT;
-        (self.0 & IS_STAMPED != 0).then(|| Duration::from_nanos(steps * STEP_NANOS))
+        (self.0 & IS_STAMPED != 0).then_some(steps * STEP_NANOS)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::time::Duration;
 
     #[test]
     fn the_stamp_and_the_priority_leave_each_other_alone_also_across_a_wrap() {
@@ -50,16 +50,19 @@ mod tests {
         );
         let before = Moment::ORIGIN.after(wrap - second);
         let marks = Marks::default().with_priority(i16::MIN);
-        assert_eq!(marks.age(before), None);
+        assert_eq!(marks.age_in_nanos(before), None);
         assert_eq!(marks.stamped(before).priority(), i16::MIN);
         let marks = marks.stamped(before).with_priority(-1);
-        assert_eq!(marks.age(before.after(3 * second)), Some(3 * second));
+        assert_eq!(
+            marks.age_in_nanos(before.after(3 * second)),
+            Some(3_000_000_000)
+        );
         assert_eq!(marks.priority(), -1);
     }
 
     #[test]
     fn a_stamp_that_lies_ahead_is_no_wait() {
         let marks = Marks::default().stamped(Moment::ORIGIN.after(Duration::from_secs(1)));
-        assert_eq!(marks.age(Moment::ORIGIN), Some(Duration::ZERO));
+        assert_eq!(marks.age_in_nanos(Moment::ORIGIN), Some(0));
     }
 }

@@ -17,7 +17,6 @@ use marks::Marks;
 use runnable::{Plain, Wrapped};
 use std::borrow::Cow;
 use std::fmt;
-use std::time::Duration;
 use tracing::Span;
 
 /// Work that runs once: Java's `Runnable`.
@@ -131,8 +130,8 @@ impl Task {
     /// The time from its stamp to `now`, if it has one.
     #[doc(hidden)]
     #[inline]
-    pub fn waited(&self, now: Moment) -> Option<Duration> {
-        self.marks.age(now)
+    pub fn nanos_waited(&self, now: Moment) -> Option<u64> {
+        self.marks.age_in_nanos(now)
     }
 
     /// A link that can [interrupt](Link::interrupt) the task, whether or not it has a handle.

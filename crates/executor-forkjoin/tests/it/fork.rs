@@ -219,7 +219,7 @@ impl Observer for Stamps {
     }
 
     fn run(&self, task: Task) -> RunOutcome {
-        let is_stamped = task.waited(self.now()).is_some();
+        let is_stamped = task.nanos_waited(self.now()).is_some();
         self.0.lock().unwrap().push(is_stamped);
         task.run()
     }
