@@ -61,6 +61,8 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-completable", completable::suite()),
         (Ours, "executor-scheduled", w::timers::cancelling::<ScheduledThreadPoolExecutor>()),
         (Ours, "executor-scheduled", w::timers::waiting::<ScheduledThreadPoolExecutor>()),
+        (Ours, "executor-monitor", w::monitoring::suite()),
+        (Ours, "executor-monitor", w::self_sizing::suite()),
         (Ours, "ours", w::scale::suite()),
     ]
 }

@@ -72,4 +72,9 @@ pub const TARGETS: &[Target] = &[
     target("burst-tasks", "kept-%", AtMost(KEPT_PERCENT)),
     target("burst-timers", "kept-%", AtMost(KEPT_PERCENT)),
     target("burst-virtual-threads", "kept-%", AtMost(KEPT_PERCENT)),
+    target("monitor-5us", "cost-%", AtMost(3.0)),
+    target("self-sizing", "cpu-lost-%", AtMost(15.0)),
+    target("self-sizing", "sleep-lost-%", AtMost(15.0)),
+    target("self-sizing", "mixed-lost-%", AtMost(15.0)),
+    target("self-sizing", "cpu-threads/core", AtMost(2.0)),
 ];

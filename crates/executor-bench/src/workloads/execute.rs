@@ -92,7 +92,7 @@ fn report(nanos: f64) -> Metrics {
 }
 
 /// A closure of 16 bytes and `EXTRA` words that does `STEPS` dependent multiplications.
-fn task<const STEPS: u32, const EXTRA: usize>(index: u64, one: u64) -> impl FnOnce() + Send {
+pub fn task<const STEPS: u32, const EXTRA: usize>(index: u64, one: u64) -> impl FnOnce() + Send {
     let ones = [one; EXTRA];
     move || {
         if STEPS > 0 {
