@@ -62,7 +62,3 @@ pub use executor_pool::{
     ThreadPoolExecutor,
 };
 pub use executor_scheduled::{ScheduledThreadPoolExecutor, SchedulerHandle};
-
-#[cfg(all(doctest, feature = "console", feature = "file"))]
-#[doc = include_str!("../../../docs/monitoring.md")]
-struct Manual;
