@@ -128,7 +128,8 @@ impl Chain {
             }
         };
         // A task is freed here, while it is in the cache, and a row of chains never by recursion.
-        let input = mem::take(&mut state.source);
+        // Steps that are left still need their source, and the inlet lets go of it after them.
+        let input = state.steps.is_empty().then(|| mem::take(&mut state.source));
         self.is_done.store(true, Release);
         drop(state);
         drop(input);

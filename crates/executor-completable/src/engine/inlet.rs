@@ -109,6 +109,10 @@ impl Inlet {
         }
         if let Some(outcome) = outcome.take_if(|_| !self.chain.is_done()) {
             self.chain.publish(state, outcome, agenda);
+        } else {
+            // It was ended by hand, and the steps before its last may have noted a source since.
+            let _dropped_after_the_lock = state.source.unlink();
+            drop(state);
         }
         Turn::Last
     }

@@ -102,6 +102,27 @@ fn a_long_row_of_stages_that_only_relay_is_skipped_without_recursion() {
 }
 
 #[test]
+fn a_long_row_of_cancelled_stages_that_follow_each_other_is_freed_without_recursion() {
+    on_a_small_stack(|| {
+        let gated = |inner: Stage| {
+            let (gate, stage) = Stage::pending();
+            (gate, stage.then_compose(|_| inner).then_apply(|n| n))
+        };
+        let mut row = vec![Stage::pending()];
+        for _ in 0..MANY {
+            row.push(gated(row.last().unwrap().1.clone()));
+        }
+        let last = row.last().unwrap().1.clone();
+        // Each is cancelled, and only then begins to follow the one before.
+        for (gate, stage) in row.into_iter().rev() {
+            assert!(stage.cancel());
+            gate.complete(0);
+        }
+        assert_eq!(failure(last), "Cancelled");
+    });
+}
+
+#[test]
 fn closures_that_complete_each_others_futures_do_not_recurse() {
     on_a_small_stack(|| {
         let relay = || {
@@ -188,6 +209,9 @@ fn those_who_give_up_on_a_long_lived_stage_leave_nothing_in_it() {
     let give_up_in_every_way = || {
         assert!(never.clone().either(Stage::completed(0)).is_done());
         assert!(never.clone().then_apply(|n| n).cancel());
+        let (completer, winner) = Stage::pending();
+        let race = never.clone().either(winner).then_apply(|n| n);
+        assert!(race.then_apply(|n| n).cancel() && completer.complete(0));
         assert!(Probe::new().poll(&mut never.clone()).is_pending());
         never.wait_timeout(Duration::from_millis(1)).unwrap_err();
         let limited = never.clone().or_timeout(&timer, SECOND);
