@@ -41,6 +41,7 @@ pub(crate) struct Heap<T> {
     entries: VecDeque<Entry<T>>,
     /// An entry's mark is its place plus this, so that all can move up one place without being told.
     first_mark: usize,
+    /// Set only if each entry precedes the next. Once cleared, it stays so until the heap is empty.
     is_sorted: bool,
 }
 

@@ -8,7 +8,8 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 
-/// It has no weak references. The checker trusts it, as it does `Arc`.
+/// It has no weak references. The checker trusts it, as it does `Arc`. If the value's destructor
+/// panics, its memory is leaked.
 ///
 /// Invariant: the pointer came from `obtain`, leads to a live value, and is one of its `owners`.
 #[derive(Debug)]

@@ -93,6 +93,18 @@ fn apply(step: Step, age: u64, heap: &mut Heap<Item>, sorted: &mut Vec<(Moment, 
     sorted.sort_by_key(|(due, item)| (*due, item.age()));
 }
 
+fn assert_invariant(heap: &Heap<Item>) {
+    let entries = heap.entries();
+    for (place, entry) in entries.iter().enumerate() {
+        assert_eq!(heap.place(entry.item.1.get()), place);
+        assert!(!entry.precedes(&entries[0]));
+        if place > 0 {
+            assert!(place + 1 == entries.len() || !entry.precedes(&entries[(place - 1) / 2]));
+            assert!(!heap.is_sorted || entries[place - 1].precedes(entry));
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(3),
@@ -103,12 +115,12 @@ proptest! {
     #[test]
     fn the_heap_behaves_like_a_sorted_list(steps in steps()) {
         let (mut heap, mut sorted) = (Heap::new(), Vec::new());
+        // Where a `usize` has 32 bits, a scheduler's marks do wrap round.
+        heap.first_mark = usize::MAX - 5;
         for (age, step) in (0..).zip(steps) {
             apply(step, age, &mut heap, &mut sorted);
             prop_assert_eq!(heap.entries().len(), sorted.len());
-            for (place, entry) in heap.entries().iter().enumerate() {
-                prop_assert_eq!(heap.place(entry.item.1.get()), place);
-            }
+            assert_invariant(&heap);
         }
         for (due, item) in sorted {
             let first = heap.remove(0);
