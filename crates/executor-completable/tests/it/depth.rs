@@ -56,7 +56,6 @@ fn end_in_every_way(length: u32, add_one: fn(Stage) -> Stage) {
     });
 }
 
-/// Hazard C3, like the rest of this file.
 #[test]
 fn a_million_stages_end_in_every_way_without_recursion() {
     end_in_every_way(MILLION, |stage| stage.then_apply(|n| n + 1));

@@ -57,7 +57,6 @@ fn threads_come_from_the_thread_factory_with_the_stack_size() {
     );
 }
 
-/// Hazard P4.
 #[test]
 fn a_thread_factory_that_fails_has_the_task_handed_back() {
     let factory = Factory::new().thread_factory(|_| Err(io::Error::other("no threads today")));

@@ -22,7 +22,6 @@ fn the_only_worker_of_a_fork_join_pool_can_join_a_stage_that_needs_a_virtual_thr
     });
 }
 
-/// Hazard C4.
 #[test]
 fn a_timeout_interrupts_the_work_and_spares_an_input_that_others_need() {
     let (pool, clock, started) = (
@@ -53,7 +52,6 @@ fn a_timeout_interrupts_the_work_and_spares_an_input_that_others_need() {
     pool.await_quiescence(PATIENCE).unwrap();
 }
 
-/// Hazard C5.
 #[test]
 fn stages_that_end_in_time_leave_no_timer_in_the_scheduler() {
     let timer = Factory::new().bound(1).scheduled_thread_pool(1).unwrap();

@@ -7,7 +7,7 @@ use executor_testkit::{Counter, Gate, PATIENCE, eventually};
 use std::time::Duration;
 
 #[test]
-fn f3_spares_are_bounded_the_waits_succeed_and_the_spares_retire() {
+fn spares_are_bounded_the_waits_succeed_and_the_spares_retire() {
     let (clock, gate, minute) = (ManualClock::new(), Gate::new(), Duration::from_secs(60));
     let pool = builder(2).max_spare_threads(3).keep_alive(minute);
     let pool = pool.clock(clock.clone()).build().unwrap();
@@ -31,7 +31,7 @@ fn f3_spares_are_bounded_the_waits_succeed_and_the_spares_retire() {
 }
 
 #[test]
-fn p3_work_that_arrives_as_a_spare_retires_still_runs() {
+fn work_that_arrives_as_a_spare_retires_still_runs() {
     for keep_alive in [Duration::ZERO, Duration::from_micros(50)] {
         let pool = builder(1).max_spare_threads(1).keep_alive(keep_alive);
         let (pool, gate, runs) = (pool.build().unwrap(), Gate::new(), Counter::new());

@@ -76,7 +76,7 @@ proptest! {
 }
 
 #[test]
-fn p5_every_worker_submits_a_child_and_joins_it() {
+fn every_worker_submits_a_child_and_joins_it() {
     let pool = builder(4).max_spare_threads(0).build().unwrap();
     let arrivals = Counter::new();
     let parents = [0, 1, 2, 3].map(|number| {
@@ -91,7 +91,7 @@ fn p5_every_worker_submits_a_child_and_joins_it() {
 }
 
 #[test]
-fn p5_a_worker_runs_the_outside_submission_that_it_joins_and_no_other() {
+fn a_worker_runs_the_outside_submission_that_it_joins_and_no_other() {
     let pool = builder(1).max_spare_threads(0).build().unwrap();
     let ((send, receive), others) = (mpsc::channel::<TaskHandle<u8>>(), Counter::new());
     let seen = others.clone();
@@ -103,7 +103,7 @@ fn p5_a_worker_runs_the_outside_submission_that_it_joins_and_no_other() {
 }
 
 #[test]
-fn p5_a_worker_takes_the_task_that_it_joins_from_a_blocked_workers_deque() {
+fn a_worker_takes_the_task_that_it_joins_from_a_blocked_workers_deque() {
     let pool = builder(2).max_spare_threads(0).build().unwrap();
     let ((send, receive), gate) = (mpsc::channel::<TaskHandle<u8>>(), Gate::new());
     let (started, wait) = (Counter::new(), gate.task());
@@ -121,7 +121,7 @@ fn p5_a_worker_takes_the_task_that_it_joins_from_a_blocked_workers_deque() {
 }
 
 #[test]
-fn f1_many_tasks_fork_and_join_inside_one_mutex() {
+fn many_tasks_fork_and_join_inside_one_mutex() {
     let (pool, total) = (pool(4), Arc::new(Mutex::new(0)));
     for _ in 0..100 {
         let total = Arc::clone(&total);

@@ -66,7 +66,7 @@ fn invokes_may_nest_within_a_pool_and_across_pools() {
 }
 
 #[test]
-fn f1_many_tasks_join_inside_one_mutex() {
+fn many_tasks_join_inside_one_mutex() {
     let (pool, total) = (pool(4), Arc::new(Mutex::new(0)));
     let total = watchdog(move || {
         for _ in 0..100 {
@@ -85,7 +85,7 @@ fn f1_many_tasks_join_inside_one_mutex() {
 }
 
 #[test]
-fn f1_a_waiting_joiner_leaves_submissions_and_unrelated_offers_alone() {
+fn a_waiting_joiner_leaves_submissions_and_unrelated_offers_alone() {
     let (pool, strangers) = (pool(3), Counter::new());
     let (stolen, neighbour) = (Gate::new(), Gate::new());
     let (a, b) = (stolen.clone(), stolen.task());
@@ -118,7 +118,7 @@ fn tree(leaves: usize, on_left: fn(usize) -> usize, leaf: &(impl Fn() + Sync)) {
 }
 
 #[test]
-fn f2_n_long_leaves_run_at_once_on_n_workers_whatever_the_shape() {
+fn n_long_leaves_run_at_once_on_n_workers_whatever_the_shape() {
     let shapes: [fn(usize) -> usize; 4] = [|n| n / 2, |n| n - 1, |_| 1, |n| n.div_ceil(5)];
     for workers in [2, 3, 4, 7, 16, 64] {
         let pool = pool(workers);
@@ -132,7 +132,7 @@ fn f2_n_long_leaves_run_at_once_on_n_workers_whatever_the_shape() {
 }
 
 #[test]
-fn f2_sleeping_joiners_are_woken_to_help_their_thieves_thieves() {
+fn sleeping_joiners_are_woken_to_help_their_thieves_thieves() {
     fn hand_on(times: usize, work: &(impl Fn() + Sync)) {
         if times == 0 {
             return work();
@@ -151,7 +151,7 @@ fn f2_sleeping_joiners_are_woken_to_help_their_thieves_thieves() {
 }
 
 #[test]
-fn f5_a_panic_resumes_only_after_the_other_side_is_done_with_its_borrow() {
+fn a_panic_resumes_only_after_the_other_side_is_done_with_its_borrow() {
     let hooks = Recorder::new();
     let pool = builder(3).hooks(hooks.clone()).build().unwrap();
     let (arrivals, mut written) = (Counter::new(), false);

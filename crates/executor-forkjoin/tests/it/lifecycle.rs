@@ -25,7 +25,7 @@ fn shutdown_refuses_new_tasks_and_runs_the_accepted_with_their_forks() {
 }
 
 #[test]
-fn p1_shutdown_now_returns_inside_and_outside_submissions_and_interrupts() {
+fn shutdown_now_returns_inside_and_outside_submissions_and_interrupts() {
     let (pool, started) = (pool(1), Counter::new());
     let (handle, start) = (pool.handle(), started.task());
     let running = pool.submit(move || {
@@ -46,7 +46,7 @@ fn p1_shutdown_now_returns_inside_and_outside_submissions_and_interrupts() {
 }
 
 #[test]
-fn p2_each_task_that_races_a_shutdown_ends_exactly_one_way() {
+fn each_task_that_races_a_shutdown_ends_exactly_one_way() {
     for round in 0..1000 {
         let pool = waiting(2).queue_capacity(2).build().unwrap();
         let (runs, refusals, start) = (Counter::new(), Counter::new(), Barrier::new(9));
@@ -68,7 +68,7 @@ fn p2_each_task_that_races_a_shutdown_ends_exactly_one_way() {
 }
 
 #[test]
-fn p6_a_task_may_close_await_and_drop_its_own_pool() {
+fn a_task_may_close_await_and_drop_its_own_pool() {
     let (pool, (send, receive)) = (pool(2), mpsc::channel());
     let (handle, inner) = (pool.handle(), pool.handle());
     let task = pool.submit(move || {
@@ -87,7 +87,7 @@ fn p6_a_task_may_close_await_and_drop_its_own_pool() {
 }
 
 #[test]
-fn p6_a_caller_of_invoke_may_close_the_pool() {
+fn a_caller_of_invoke_may_close_the_pool() {
     let pool = pool(2);
     assert!(watchdog(move || {
         pool.invoke(|| pool.close()).unwrap();
@@ -96,7 +96,7 @@ fn p6_a_caller_of_invoke_may_close_the_pool() {
 }
 
 #[test]
-fn p8_a_destructor_may_submit_to_the_pool_that_drops_it() {
+fn a_destructor_may_submit_to_the_pool_that_drops_it() {
     let (pool, answers) = (pool(1), Counter::new());
     let submitter = || {
         let (handle, answer) = (pool.handle(), answers.task());
@@ -139,7 +139,7 @@ fn shutdown_background_returns_while_a_task_runs() {
 }
 
 #[test]
-fn f4_generic_code_cannot_close_the_common_pool() {
+fn generic_code_cannot_close_the_common_pool() {
     fn close(executor: &dyn ExecutorService) {
         executor.shutdown();
         assert!(executor.shutdown_now().is_empty());

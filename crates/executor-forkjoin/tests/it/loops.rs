@@ -45,7 +45,7 @@ fn for_each_changes_every_element_once() {
 }
 
 #[test]
-fn f2_n_long_items_run_at_once_on_n_workers() {
+fn n_long_items_run_at_once_on_n_workers() {
     for workers in [2, 5, 64] {
         let arrivals = Counter::new();
         let all = || for_each(0..workers, |_| meet(&arrivals, workers));

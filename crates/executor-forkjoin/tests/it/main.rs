@@ -1,4 +1,4 @@
-//! The fork-join pool, through its public API. A name that starts with `f1` or `p1` is a hazard.
+//! The fork-join pool, through its public API.
 
 mod blocking;
 mod composition;

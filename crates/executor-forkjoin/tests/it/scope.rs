@@ -47,7 +47,7 @@ fn n_forks_run_at_once_on_n_workers() {
 }
 
 #[test]
-fn f5_the_scope_outlasts_a_slow_borrower_whatever_panics() {
+fn the_scope_outlasts_a_slow_borrower_whatever_panics() {
     let hooks = Recorder::new();
     let pool = builder(4).hooks(hooks.clone()).build().unwrap();
     let (arrivals, mut written) = (Counter::new(), false);

@@ -28,7 +28,7 @@ fn flaky_pool(parallelism: usize, succeeds: fn(usize) -> bool) -> ForkJoinPool {
 }
 
 #[test]
-fn p4_with_no_worker_a_failed_start_refuses_the_task_and_the_pool_recovers() {
+fn with_no_worker_a_failed_start_refuses_the_task_and_the_pool_recovers() {
     let (pool, runs) = (flaky_pool(2, |call| call >= 2), Counter::new());
     for cause in ["no threads today", "the factory"] {
         let refused = pool.execute(runs.task()).unwrap_err();
@@ -42,7 +42,7 @@ fn p4_with_no_worker_a_failed_start_refuses_the_task_and_the_pool_recovers() {
 }
 
 #[test]
-fn p4_a_later_failure_leaves_the_work_to_the_worker_that_there_is() {
+fn a_later_failure_leaves_the_work_to_the_worker_that_there_is() {
     let pool = flaky_pool(4, |call| call == 0);
     let results = pool.invoke_all([|| fib(10); 20]).unwrap();
     assert!(results.into_iter().all(|result| result.unwrap() == 55));
@@ -51,7 +51,7 @@ fn p4_a_later_failure_leaves_the_work_to_the_worker_that_there_is() {
 }
 
 #[test]
-fn p4_with_no_threads_at_all_a_caller_does_everything_itself() {
+fn with_no_threads_at_all_a_caller_does_everything_itself() {
     let pool = flaky_pool(2, |_| false);
     let (joined, detached) = pool.invoke(|| (fib(8), fork(|| fib(8)))).unwrap();
     assert!(detached.is_done());
@@ -59,7 +59,7 @@ fn p4_with_no_threads_at_all_a_caller_does_everything_itself() {
 }
 
 #[test]
-fn p7_thread_local_destructors_have_run_when_close_returns() {
+fn thread_local_destructors_have_run_when_close_returns() {
     thread_local!(static LOCAL: RefCell<Option<OnDrop>> = const { RefCell::new(None) });
     let (pool, arrivals, drops) = (pool(4), Counter::new(), Counter::new());
     let install = || {
@@ -74,7 +74,7 @@ fn p7_thread_local_destructors_have_run_when_close_returns() {
 }
 
 #[test]
-fn p9_extreme_settings_work_or_are_refused_by_name() {
+fn extreme_settings_work_or_are_refused_by_name() {
     let refusals = [
         (builder(0), "parallelism is 0"),
         (builder(usize::MAX), "from 1 to 32767"),
@@ -98,7 +98,7 @@ fn p9_extreme_settings_work_or_are_refused_by_name() {
 }
 
 #[test]
-fn p11_p12_the_parallelism_changes_under_load_and_the_surplus_retires() {
+fn the_parallelism_changes_under_load_and_the_surplus_retires() {
     let pool = builder(2).keep_alive(Duration::ZERO).build().unwrap();
     let gate = occupy(&pool);
     (0..14).for_each(|_| pool.execute(gate.task()).unwrap());
@@ -118,7 +118,7 @@ fn p11_p12_the_parallelism_changes_under_load_and_the_surplus_retires() {
 }
 
 #[test]
-fn p12_workers_that_are_asleep_retire_when_the_parallelism_drops() {
+fn workers_that_are_asleep_retire_when_the_parallelism_drops() {
     let pool = builder(8).keep_alive(Duration::ZERO).build().unwrap();
     occupy(&pool).open();
     pool.await_quiescence(PATIENCE).unwrap();
@@ -127,7 +127,7 @@ fn p12_workers_that_are_asleep_retire_when_the_parallelism_drops() {
 }
 
 #[test]
-fn p14_threads_have_distinct_names_that_the_kernel_keeps_whole() {
+fn threads_have_distinct_names_that_the_kernel_keeps_whole() {
     let pool = builder(12).name("a-rather-long-pool-name").build().unwrap();
     let arrivals = Counter::new();
     let name = || {
@@ -139,7 +139,7 @@ fn p14_threads_have_distinct_names_that_the_kernel_keeps_whole() {
 }
 
 #[test]
-fn p15_the_default_parallelism_follows_the_available_cpus_and_starts_nothing() {
+fn the_default_parallelism_follows_the_available_cpus_and_starts_nothing() {
     let pool = ForkJoinPool::builder().build().unwrap();
     let cpus = thread::available_parallelism().unwrap().get();
     assert_eq!((pool.parallelism(), pool.pool_size()), (cpus, 0));
@@ -147,7 +147,7 @@ fn p15_the_default_parallelism_follows_the_available_cpus_and_starts_nothing() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn p16_idle_workers_sleep_and_are_not_woken() {
+fn idle_workers_sleep_and_are_not_woken() {
     use std::{fs, path::Path};
 
     let (pool, arrivals) = (pool(4), Counter::new());

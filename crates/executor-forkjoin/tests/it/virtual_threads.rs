@@ -170,7 +170,7 @@ fn shutdown_waits_for_a_suspended_thread_and_refuses_new_ones() {
 }
 
 #[test]
-fn p1_shutdown_now_cancels_the_suspended_and_returns_the_unstarted() {
+fn shutdown_now_cancels_the_suspended_and_returns_the_unstarted() {
     let (pool, drops) = (pool(1), Counter::new());
     let begun = suspended(&pool, &drops);
     let gate = occupy(&pool);
@@ -198,7 +198,7 @@ fn they_mix_with_joins_in_both_directions_on_one_worker() {
 }
 
 #[test]
-fn p5_more_tasks_join_virtual_threads_than_spares_can_cover_for() {
+fn more_tasks_join_virtual_threads_than_spares_can_cover_for() {
     for (parallelism, spares) in [(1, 0), (2, 3)] {
         let pool = builder(parallelism).max_spare_threads(spares);
         let pool = pool.build().unwrap();

@@ -73,7 +73,6 @@ fn a_waiting_submitter_wakes_for_an_interrupt_and_for_a_shutdown() {
     block_on(executor.terminated());
 }
 
-/// Hazard P2.
 #[test]
 fn submitters_that_race_a_shutdown_are_run_or_refused() {
     watchdog(|| {
@@ -95,7 +94,6 @@ fn submitters_that_race_a_shutdown_are_run_or_refused() {
     });
 }
 
-/// Hazard P4.
 #[test]
 fn a_failing_factory_costs_no_seat_and_hands_the_task_back() {
     let calls = Counter::new();
@@ -118,7 +116,6 @@ fn a_failing_factory_costs_no_seat_and_hands_the_task_back() {
     assert_eq!(executor.stats().submitted, 1);
 }
 
-/// Hazard P1.
 #[test]
 fn a_thread_that_never_runs_its_task_cancels_it() {
     let gate = Gate::new();
@@ -137,7 +134,6 @@ fn a_thread_that_never_runs_its_task_cancels_it() {
     assert_cancelled(lost);
 }
 
-/// Hazard P5.
 #[test]
 fn a_task_runs_its_child_instead_of_waiting_for_its_own_seat() {
     let executor = up_to(1, WhenFull::Block).build().unwrap();
@@ -146,7 +142,6 @@ fn a_task_runs_its_child_instead_of_waiting_for_its_own_seat() {
     assert_eq!(value(parent.unwrap()), 42);
 }
 
-/// Hazard P6.
 #[test]
 fn a_task_may_drop_its_own_executor() {
     let executor = up_to(1, WhenFull::Abort).build().unwrap();
@@ -155,7 +150,6 @@ fn a_task_may_drop_its_own_executor() {
     assert_eq!(handle.await_termination(PATIENCE), Ok(()));
 }
 
-/// Hazard P7.
 #[test]
 fn closing_joins_every_thread() {
     thread_local!(static KEPT: RefCell<Option<OnDrop>> = const { RefCell::new(None) });
@@ -170,7 +164,6 @@ fn closing_joins_every_thread() {
     });
 }
 
-/// Hazards P9 and P14.
 #[test]
 fn impossible_settings_are_errors_and_the_largest_bound_is_none() {
     assert_mentions(

@@ -70,7 +70,6 @@ fn a_scoped_task_that_escapes_through_shutdown_now_is_empty() {
     });
 }
 
-/// Hazard F5.
 #[test]
 fn no_panic_ends_a_scope_while_a_borrow_is_in_use() {
     for_all(|rig| {
@@ -95,7 +94,6 @@ fn no_panic_ends_a_scope_while_a_borrow_is_in_use() {
     });
 }
 
-/// Hazard C1.
 #[test]
 fn stages_and_invoke_any_fail_with_the_cause_when_drained_or_refused() {
     for_those(has_queue, |rig| {
@@ -126,7 +124,6 @@ fn stages_and_invoke_any_fail_with_the_cause_when_drained_or_refused() {
     });
 }
 
-/// Hazard C2.
 #[test]
 fn cancelling_a_queued_stage_wakes_the_waiter_of_its_group() {
     for_those(has_queue, |rig| {

@@ -100,7 +100,6 @@ fn a_cancelled_task_is_freed_at_once_and_never_runs() {
     });
 }
 
-/// Hazard P2.
 #[test]
 fn tasks_that_race_a_shutdown_each_end_one_way() {
     const SUBMITTERS: usize = 3;
@@ -132,7 +131,6 @@ fn tasks_that_race_a_shutdown_each_end_one_way() {
     });
 }
 
-/// Hazard P8.
 #[test]
 fn the_destructor_of_a_cancelled_or_drained_task_may_submit() {
     for_those(has_queue, |rig| {

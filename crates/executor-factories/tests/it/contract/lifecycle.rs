@@ -40,7 +40,6 @@ fn a_shutdown_lets_the_accepted_tasks_finish() {
     });
 }
 
-/// Hazard P9.
 #[test]
 fn any_timeout_is_valid() {
     for_all(|rig| {
@@ -62,7 +61,6 @@ fn any_timeout_is_valid() {
     });
 }
 
-/// Hazard P7.
 #[test]
 fn closing_joins_the_threads() {
     thread_local!(static KEPT: Cell<Option<OnDrop>> = const { Cell::new(None) });
@@ -117,7 +115,6 @@ fn dropping_the_owner_in_a_panic_interrupts_and_does_not_wait() {
     });
 }
 
-/// Hazard P6.
 #[test]
 fn a_task_may_close_await_and_drop_its_own_executor() {
     for_all(|rig| {
@@ -134,7 +131,6 @@ fn a_task_may_close_await_and_drop_its_own_executor() {
     });
 }
 
-/// Hazard P5.
 #[test]
 fn a_task_may_join_its_child_unless_the_order_is_strict() {
     for_all(|rig| {

@@ -26,7 +26,6 @@ fn handles_arrive_in_the_order_in_which_tasks_end() {
     assert_eq!((service.outstanding(), service.results().count()), (0, 0));
 }
 
-/// Hazards C2 and P1.
 #[test]
 fn a_taker_wakes_when_a_queued_task_is_cancelled_or_dropped() {
     for is_dropped in [true, false] {
@@ -82,7 +81,6 @@ fn a_refused_task_never_arrives_and_cancelled_ones_do() {
     gate.open();
 }
 
-/// Hazard P5.
 #[test]
 fn the_only_worker_runs_what_it_takes() {
     let answer = on_worker(&fixed(1), |pool| {

@@ -175,7 +175,6 @@ fn a_leaked_map_leaves_no_task_or_result_behind() {
     }
 }
 
-/// Hazard F5.
 #[test]
 fn no_panic_ends_a_scope_while_a_borrow_is_in_use() {
     for (is_fail_fast, body_panics) in [(false, false), (false, true), (true, false), (true, true)]

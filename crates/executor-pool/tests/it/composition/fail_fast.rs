@@ -34,7 +34,6 @@ fn the_first_error_interrupts_the_others_and_is_the_one_returned() {
     });
 }
 
-/// Hazard C2.
 #[test]
 fn an_error_of_the_body_cancels_queued_tasks_without_waiting_for_a_worker() {
     watchdog(|| {
@@ -63,7 +62,6 @@ fn a_panic_is_returned_and_counted_but_not_reported() {
     assert_eq!((pool.stats().panicked, recorder.panics().len()), (1, 0));
 }
 
-/// Hazard P1.
 #[test]
 fn a_task_that_the_executor_drops_fails_the_scope_but_one_that_is_cancelled_does_not() {
     let (pool, gate) = busy(builder());

@@ -12,7 +12,6 @@ fn sorted(results: impl Iterator<Item = Result<usize, MapError>>) -> Vec<usize> 
     values
 }
 
-/// Hazard P9, and a window that is wider than the executor.
 #[test]
 fn any_window_fits_any_bound() {
     on_tight_executors(|executor| {
@@ -107,7 +106,6 @@ fn a_refusal_comes_after_the_earlier_results_and_ends_the_map() {
     assert!(map.next().is_none());
 }
 
-/// Hazard P5.
 #[test]
 fn the_only_worker_runs_its_own_maps_unless_the_order_is_strict() {
     on_worker(&pool(1, 2), |pool| {

@@ -109,7 +109,6 @@ fn an_interrupt_ends_a_wait_for_room_but_not_the_exit() {
     assert!(owner.join());
 }
 
-/// Hazard P5.
 #[test]
 fn the_only_worker_runs_its_own_scope() {
     let total = on_worker(&pool(1, 2), |pool| {
@@ -155,7 +154,6 @@ fn in_strict_order_a_join_fails_and_an_unjoined_task_is_a_panic() {
     });
 }
 
-/// Hazard C2.
 #[test]
 fn cancelling_a_queued_task_wakes_the_join_and_the_exit() {
     for joins in [true, false] {
@@ -174,7 +172,6 @@ fn cancelling_a_queued_task_wakes_the_join_and_the_exit() {
     }
 }
 
-/// Hazard P1.
 #[test]
 fn a_discarded_task_does_not_hold_up_the_exit() {
     let builder = builder().queue_capacity(1);
@@ -183,7 +180,6 @@ fn a_discarded_task_does_not_hold_up_the_exit() {
     gate.open();
 }
 
-/// Hazard P2.
 #[test]
 fn a_scope_that_races_a_shutdown_drops_every_capture_once() {
     watchdog(|| {
@@ -203,7 +199,6 @@ fn a_scope_that_races_a_shutdown_drops_every_capture_once() {
     });
 }
 
-/// Hazard P8.
 #[test]
 fn the_destructor_of_a_cancelled_task_may_submit_to_the_scope() {
     struct Resubmit<'scope, 'env>(&'scope Scope<'scope, 'env>, &'scope Counter);
@@ -291,7 +286,6 @@ fn the_deadline_ends_a_join_a_wait_a_submit_and_the_exit() {
     }
 }
 
-/// Hazard P9.
 #[test]
 fn the_longest_timeout_is_never_and_the_shortest_is_at_once() {
     let pool = fixed(1);

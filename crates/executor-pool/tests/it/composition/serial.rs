@@ -151,7 +151,6 @@ fn a_lane_that_feeds_itself_does_not_keep_a_pool_from_terminating() {
     finish(&pool);
 }
 
-/// Hazard P1.
 #[test]
 fn shutdown_now_interrupts_the_running_task_and_cancels_the_waiting_ones() {
     let (pool, started) = (fixed(1), Counter::new());
@@ -165,7 +164,6 @@ fn shutdown_now_interrupts_the_running_task_and_cancels_the_waiting_ones() {
     waiting.into_iter().for_each(assert_cancelled);
 }
 
-/// Hazards P1 and P8.
 #[test]
 fn a_discard_underneath_cancels_the_task_and_its_destructor_may_submit() {
     watchdog(|| {
@@ -181,7 +179,6 @@ fn a_discard_underneath_cancels_the_task_and_its_destructor_may_submit() {
     });
 }
 
-/// Hazard P5.
 #[test]
 fn a_task_cannot_join_a_later_one_but_can_join_one_of_the_pool() {
     let pool = fixed(1);

@@ -15,7 +15,7 @@ const AGES: [Duration; 3] = [
 ];
 
 #[test]
-fn p9_the_longest_timeouts_wait_for_the_event() {
+fn the_longest_timeouts_wait_for_the_event() {
     for age in AGES {
         let patient =
             (builder().queue_capacity(1)).rejection_policy(RejectionPolicy::BlockFor(age));
@@ -38,7 +38,7 @@ fn p9_the_longest_timeouts_wait_for_the_event() {
 }
 
 #[test]
-fn p9_a_zero_timeout_fails_at_once_unless_the_event_has_happened() {
+fn a_zero_timeout_fails_at_once_unless_the_event_has_happened() {
     on_storing_queues(|kind| {
         let zero = Duration::ZERO;
         let (pool, gate) = busy(
@@ -64,7 +64,7 @@ fn p9_a_zero_timeout_fails_at_once_unless_the_event_has_happened() {
 }
 
 #[test]
-fn p9_the_longest_keep_alive_never_ends() {
+fn the_longest_keep_alive_never_ends() {
     on_every_queue(|kind| {
         for age in AGES {
             let clock = ManualClock::new();
@@ -79,7 +79,7 @@ fn p9_the_longest_keep_alive_never_ends() {
 }
 
 #[test]
-fn p9_a_zero_keep_alive_retires_the_surplus_at_once() {
+fn a_zero_keep_alive_retires_the_surplus_at_once() {
     let pool = Kind::Synchronous.builder(0).core_threads(1).max_threads(4);
     let pool = pool.keep_alive(Duration::ZERO).clock(ManualClock::new());
     let pool = pool.build().unwrap();
@@ -88,7 +88,7 @@ fn p9_a_zero_keep_alive_retires_the_surplus_at_once() {
 }
 
 #[test]
-fn p9_a_zero_keep_alive_with_core_timeout_is_an_error_by_every_route() {
+fn a_zero_keep_alive_with_core_timeout_is_an_error_by_every_route() {
     let eager = || builder().keep_alive(Duration::ZERO);
     let error = eager().allow_core_timeout(true).build().unwrap_err();
     assert_mentions(&error, &["keep_alive", "0"]);
@@ -99,7 +99,7 @@ fn p9_a_zero_keep_alive_with_core_timeout_is_an_error_by_every_route() {
 }
 
 #[test]
-fn p9_the_largest_maximum_and_capacity_mean_no_bound() {
+fn the_largest_maximum_and_capacity_mean_no_bound() {
     on_every_queue(|kind| {
         for (size, growth) in [
             (usize::MAX, Growth::QueueFirst),
@@ -119,7 +119,7 @@ fn p9_the_largest_maximum_and_capacity_mean_no_bound() {
 }
 
 #[test]
-fn p9_the_largest_core_and_stack_are_errors_that_name_the_value() {
+fn the_largest_core_and_stack_are_errors_that_name_the_value() {
     let (most, pool) = (usize::MAX, fixed(1));
     for error in [
         builder().threads(most).build().unwrap_err(),
@@ -137,7 +137,7 @@ fn p9_the_largest_core_and_stack_are_errors_that_name_the_value() {
 
 #[test]
 #[cfg(target_pointer_width = "64")]
-fn p9_a_stack_that_the_system_refuses_is_a_rejection() {
+fn a_stack_that_the_system_refuses_is_a_rejection() {
     let pool = builder().stack_size(1 << 60).build().unwrap();
     assert_eq!(reason(pool.execute(|| ())), RejectReason::SpawnFailed);
 }

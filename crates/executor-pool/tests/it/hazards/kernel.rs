@@ -59,7 +59,7 @@ impl Workers {
 }
 
 #[test]
-fn p14_the_kernels_names_stay_distinct_under_a_long_pool_name() {
+fn the_kernels_names_stay_distinct_under_a_long_pool_name() {
     for name in ["image-thumbnail-renderer", "画像のサムネイルを作るプール"] {
         let pool = builder().name(name).threads(12).build().unwrap();
         let names: BTreeSet<_> = Workers::of(&pool, 12).read("comm").collect();
@@ -70,13 +70,13 @@ fn p14_the_kernels_names_stay_distinct_under_a_long_pool_name() {
 }
 
 #[test]
-fn p14_a_name_with_a_nul_is_an_error() {
+fn a_name_with_a_nul_is_an_error() {
     let error = builder().name("bad\0name").build().unwrap_err();
     assert_mentions(error, &["NUL", r"bad\0name"]);
 }
 
 #[test]
-fn p15_the_defaults_follow_the_cpus_that_the_caller_may_use() {
+fn the_defaults_follow_the_cpus_that_the_caller_may_use() {
     let sizes = |builder: executor_pool::Builder| {
         let pool = builder.build().unwrap();
         (pool.core_threads(), pool.max_threads())
@@ -97,7 +97,7 @@ fn p15_the_defaults_follow_the_cpus_that_the_caller_may_use() {
 }
 
 #[test]
-fn p16_a_trickle_wakes_few_of_sixteen_workers() {
+fn a_trickle_wakes_few_of_sixteen_workers() {
     on_every_queue(|kind| {
         const TASKS: u64 = 20;
         let pool = kind.builder(8).threads(16).build().unwrap();
@@ -115,7 +115,7 @@ fn p16_a_trickle_wakes_few_of_sixteen_workers() {
 }
 
 #[test]
-fn p16_idle_workers_never_wake() {
+fn idle_workers_never_wake() {
     let pools = Kind::STORING
         .into_iter()
         .chain([Kind::Synchronous])

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{sync::Arc, thread};
 
 #[test]
-fn p1_a_discarded_task_is_cancelled() {
+fn a_discarded_task_is_cancelled() {
     on_every_queue(|kind| {
         let (pool, gate) = saturated(kind.builder(1).rejection_policy(RejectionPolicy::Discard));
         assert_cancelled(pool.submit(|| ()).unwrap());
@@ -18,7 +18,7 @@ fn p1_a_discarded_task_is_cancelled() {
 }
 
 #[test]
-fn p1_every_kind_of_waiter_wakes_however_a_queued_task_is_dropped() {
+fn every_kind_of_waiter_wakes_however_a_queued_task_is_dropped() {
     on_storing_queues(|kind| {
         let ways: [fn(&executor_pool::ThreadPoolExecutor); 3] = [
             |pool| (0..4).for_each(|_| pool.execute(|| ()).unwrap()),
@@ -53,7 +53,7 @@ fn p1_every_kind_of_waiter_wakes_however_a_queued_task_is_dropped() {
 }
 
 #[test]
-fn p1_a_task_that_is_handed_back_can_still_complete_its_handle() {
+fn a_task_that_is_handed_back_can_still_complete_its_handle() {
     on_storing_queues(|kind| {
         let (pool, gate) = busy(kind.builder(2));
         let handles = [submit_named(&pool, "removed"), submit_named(&pool, "left")];
@@ -117,7 +117,7 @@ fn race_a_shutdown(kind: Kind, round: usize) {
 }
 
 #[test]
-fn p2_each_task_ends_exactly_one_way_when_submitters_race_a_shutdown() {
+fn each_task_ends_exactly_one_way_when_submitters_race_a_shutdown() {
     for kind in Kind::STORING.into_iter().chain([Kind::Synchronous]) {
         for round in 0..400 {
             executor_testkit::watchdog(move || race_a_shutdown(kind, round));
@@ -126,7 +126,7 @@ fn p2_each_task_ends_exactly_one_way_when_submitters_race_a_shutdown() {
 }
 
 #[test]
-fn p2_blocked_submitters_wake_with_an_error_at_either_shutdown() {
+fn blocked_submitters_wake_with_an_error_at_either_shutdown() {
     on_every_queue(|kind| {
         for policy in [
             RejectionPolicy::Block,
@@ -152,7 +152,7 @@ fn p2_blocked_submitters_wake_with_an_error_at_either_shutdown() {
 }
 
 #[test]
-fn p3_a_task_submitted_as_the_last_worker_expires_runs() {
+fn a_task_submitted_as_the_last_worker_expires_runs() {
     on_every_queue(|kind| {
         let (clock, keep_alive) = (ManualClock::new(), Duration::from_millis(1));
         let pool = (kind.builder(1).core_threads(0).max_threads(1))
@@ -173,7 +173,7 @@ fn p3_a_task_submitted_as_the_last_worker_expires_runs() {
 }
 
 #[test]
-fn p3_no_task_is_stranded_by_workers_that_expire_at_once() {
+fn no_task_is_stranded_by_workers_that_expire_at_once() {
     on_every_queue(|kind| {
         let pool = (kind.builder(1).core_threads(0).max_threads(1))
             .keep_alive(Duration::ZERO)
@@ -187,7 +187,7 @@ fn p3_no_task_is_stranded_by_workers_that_expire_at_once() {
 }
 
 #[test]
-fn p13_discard_oldest_refuses_when_nothing_can_be_evicted() {
+fn discard_oldest_refuses_when_nothing_can_be_evicted() {
     let evicting = (Kind::Synchronous.builder(0)).rejection_policy(RejectionPolicy::DiscardOldest);
     let (pool, gate) = busy(evicting);
     assert_eq!(reason(pool.submit(|| ())), RejectReason::Saturated);

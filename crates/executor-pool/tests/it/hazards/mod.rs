@@ -1,4 +1,4 @@
-//! Faults that users of other executors have reported. The tests of one fault share a number.
+//! Faults that users of other executors have reported.
 
 mod extremes;
 #[cfg(target_os = "linux")]

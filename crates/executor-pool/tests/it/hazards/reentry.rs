@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 #[test]
-fn p5_workers_that_all_join_a_child_all_finish() {
+fn workers_that_all_join_a_child_all_finish() {
     on_every_queue(|kind| {
         for workers in [1, 4] {
             let blocking = kind.builder(2).rejection_policy(RejectionPolicy::Block);
@@ -30,7 +30,7 @@ fn p5_workers_that_all_join_a_child_all_finish() {
 }
 
 #[test]
-fn p6_a_task_may_drop_its_own_pool() {
+fn a_task_may_drop_its_own_pool() {
     on_storing_queues(|kind| {
         let (pool, gate) = busy(kind.builder(2));
         let (handle, (send, receive)) = (pool.handle(), mpsc::channel());
@@ -44,7 +44,7 @@ fn p6_a_task_may_drop_its_own_pool() {
 }
 
 #[test]
-fn p6_an_unclaimed_result_may_be_the_last_owner_of_the_pool() {
+fn an_unclaimed_result_may_be_the_last_owner_of_the_pool() {
     let (pool, gate) = busy(builder());
     let (handle, pool) = (pool.handle(), Arc::new(pool));
     drop(handle.submit(move || pool).unwrap());
@@ -54,7 +54,7 @@ fn p6_an_unclaimed_result_may_be_the_last_owner_of_the_pool() {
 }
 
 #[test]
-fn p6_a_task_may_close_or_await_its_own_pool() {
+fn a_task_may_close_or_await_its_own_pool() {
     on_every_queue(|kind| {
         let pool = kind.builder(1).threads(2).build().unwrap();
         let answers = on_worker(&pool, |pool| {
@@ -128,7 +128,7 @@ fn start_closing(
 }
 
 #[test]
-fn p7_thread_local_destructors_have_run_when_the_pool_is_closed() {
+fn thread_local_destructors_have_run_when_the_pool_is_closed() {
     for end in ENDINGS {
         let (pool, done) = (fixed(3), Counter::new());
         let slow = plant_slow_destructors(&pool, 3, &done);
@@ -140,7 +140,7 @@ fn p7_thread_local_destructors_have_run_when_the_pool_is_closed() {
 }
 
 #[test]
-fn p7_so_have_those_of_workers_that_retired_earlier() {
+fn thread_local_destructors_of_retired_workers_have_run_too() {
     for end in ENDINGS {
         let (clock, done) = (ManualClock::new(), Counter::new());
         let pool = builder().threads(40).allow_core_timeout(true);
@@ -156,7 +156,7 @@ fn p7_so_have_those_of_workers_that_retired_earlier() {
 }
 
 #[test]
-fn p7_a_second_closer_waits_as_long_as_the_first() {
+fn a_second_closer_waits_as_long_as_the_first() {
     let (pool, done) = (fixed(2), Counter::new());
     let slow = plant_slow_destructors(&pool, 2, &done);
     let closers = [pool.handle(), pool.handle()]
@@ -166,7 +166,7 @@ fn p7_a_second_closer_waits_as_long_as_the_first() {
 }
 
 #[test]
-fn p7_a_thread_local_destructor_may_close_the_pool() {
+fn a_thread_local_destructor_may_close_the_pool() {
     let (pool, closed) = (fixed(1), Counter::new());
     let count = closed.task();
     on_worker(&pool, |pool| {
@@ -192,7 +192,7 @@ fn reentrant(pool: &ThreadPoolExecutor, drops: &Counter) -> impl FnOnce() + Send
 }
 
 #[test]
-fn p8_a_destructor_may_submit_when_its_task_is_cancelled() {
+fn a_destructor_may_submit_when_its_task_is_cancelled() {
     on_storing_queues(|kind| {
         let ((pool, gate), drops) = (busy(kind.builder(4)), Counter::new());
         assert!(pool.submit(reentrant(&pool, &drops)).unwrap().cancel());
@@ -202,7 +202,7 @@ fn p8_a_destructor_may_submit_when_its_task_is_cancelled() {
 }
 
 #[test]
-fn p8_a_destructor_may_submit_when_its_task_is_purged() {
+fn a_destructor_may_submit_when_its_task_is_purged() {
     on_storing_queues(|kind| {
         let ((pool, gate), drops) = (busy(kind.builder(4)), Counter::new());
         // A cancel frees the task's own captures, but a wrapper's live until the purge.
@@ -220,7 +220,7 @@ fn p8_a_destructor_may_submit_when_its_task_is_purged() {
 }
 
 #[test]
-fn p8_a_destructor_may_submit_when_its_task_is_evicted_or_discarded() {
+fn a_destructor_may_submit_when_its_task_is_evicted_or_discarded() {
     on_storing_queues(|kind| {
         for policy in [RejectionPolicy::DiscardOldest, RejectionPolicy::Discard] {
             let (pool, gate) = busy(kind.builder(1).rejection_policy(policy));
@@ -236,7 +236,7 @@ fn p8_a_destructor_may_submit_when_its_task_is_evicted_or_discarded() {
 }
 
 #[test]
-fn p8_a_destructor_may_submit_when_its_task_is_removed_or_drained() {
+fn a_destructor_may_submit_when_its_task_is_removed_or_drained() {
     on_storing_queues(|kind| {
         let ((pool, gate), drops) = (busy(kind.builder(4)), Counter::new());
         pool.execute(reentrant(&pool, &drops)).unwrap();

@@ -13,7 +13,7 @@ fn one_to_fifty(kind: Kind, capacity: usize) -> Builder {
 }
 
 #[test]
-fn p10_an_unreachable_maximum_is_warned_of() {
+fn an_unreachable_maximum_is_warned_of() {
     on_storing_queues(|kind| {
         let events = Events::of_pool("p10");
         let pool = one_to_fifty(kind, usize::MAX).name("p10").build().unwrap();
@@ -29,7 +29,7 @@ fn p10_an_unreachable_maximum_is_warned_of() {
 }
 
 #[test]
-fn p10_tuning_into_an_unreachable_maximum_is_warned_of() {
+fn tuning_into_an_unreachable_maximum_is_warned_of() {
     let events = Events::of_pool("p10-tuned");
     let warnings = || events.messages(Level::WARN).len();
     let pool = one_to_fifty(Kind::Array, 8)
@@ -46,7 +46,7 @@ fn p10_tuning_into_an_unreachable_maximum_is_warned_of() {
 }
 
 #[test]
-fn p10_threads_first_reaches_the_maximum() {
+fn threads_first_reaches_the_maximum() {
     on_storing_queues(|kind| {
         let events = Events::of_pool("p10-eager");
         let pool = one_to_fifty(kind, usize::MAX).growth(Growth::ThreadsFirst);
@@ -60,7 +60,7 @@ fn p10_threads_first_reaches_the_maximum() {
 }
 
 #[test]
-fn p11_workers_above_a_lowered_maximum_stop_after_their_current_task() {
+fn workers_above_a_lowered_maximum_stop_after_their_current_task() {
     on_storing_queues(|kind| {
         let pool = kind
             .builder(64)
@@ -91,7 +91,7 @@ fn p11_workers_above_a_lowered_maximum_stop_after_their_current_task() {
 }
 
 #[test]
-fn p11_resizing_under_load_loses_no_task_and_keeps_to_the_maximum() {
+fn resizing_under_load_loses_no_task_and_keeps_to_the_maximum() {
     on_every_queue(|kind| {
         let pool = kind.builder(4).rejection_policy(RejectionPolicy::Block);
         let pool = pool.core_threads(2).max_threads(4).build().unwrap();
@@ -118,7 +118,7 @@ fn p11_resizing_under_load_loses_no_task_and_keeps_to_the_maximum() {
 }
 
 #[test]
-fn p12_the_surplus_of_a_burst_expires_under_a_trickle() {
+fn the_surplus_of_a_burst_expires_under_a_trickle() {
     on_every_queue(|kind| {
         let clock = ManualClock::new();
         let pool = (kind.builder(8).core_threads(1).max_threads(200))

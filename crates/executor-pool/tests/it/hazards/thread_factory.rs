@@ -26,7 +26,7 @@ fn faulty(builder: Builder, fault: Fault) -> (ThreadPoolExecutor, Arc<AtomicBool
 }
 
 #[test]
-fn p4_without_a_worker_the_error_holds_the_task_and_the_cause() {
+fn without_a_worker_the_error_holds_the_task_and_the_cause() {
     on_every_queue(|kind| {
         for (fault, core) in [(Fault::Fails, 2), (Fault::Fails, 0), (Fault::Panics, 2)] {
             let (pool, is_broken) =
@@ -51,7 +51,7 @@ fn p4_without_a_worker_the_error_holds_the_task_and_the_cause() {
 }
 
 #[test]
-fn p4_no_policy_hides_a_failure_to_start_the_first_worker() {
+fn no_policy_hides_a_failure_to_start_the_first_worker() {
     use RejectionPolicy::{Block, CallerRuns, Discard, DiscardOldest};
     for policy in [Block, CallerRuns, Discard, DiscardOldest] {
         let (pool, is_broken) = faulty(builder().rejection_policy(policy), Fault::Fails);
@@ -62,7 +62,7 @@ fn p4_no_policy_hides_a_failure_to_start_the_first_worker() {
 }
 
 #[test]
-fn p4_with_a_live_worker_the_task_is_queued_and_the_pool_grows_later() {
+fn with_a_live_worker_the_task_is_queued_and_the_pool_grows_later() {
     on_storing_queues(|kind| {
         for fault in [Fault::Fails, Fault::Panics] {
             let (pool, is_broken) = faulty(kind.builder(1).core_threads(2).max_threads(3), fault);
@@ -82,7 +82,7 @@ fn p4_with_a_live_worker_the_task_is_queued_and_the_pool_grows_later() {
 }
 
 #[test]
-fn p4_a_blocked_submitter_waits_for_the_live_worker_when_no_thread_can_be_had() {
+fn a_blocked_submitter_waits_for_the_live_worker_when_no_thread_can_be_had() {
     on_every_queue(|kind| {
         let blocking = kind.builder(1).rejection_policy(RejectionPolicy::Block);
         let (pool, is_broken) = faulty(blocking.core_threads(1).max_threads(4), Fault::Fails);
@@ -96,7 +96,7 @@ fn p4_a_blocked_submitter_waits_for_the_live_worker_when_no_thread_can_be_had() 
 }
 
 #[test]
-fn p4_submitters_that_race_a_flaky_factory_lose_no_task() {
+fn submitters_that_race_a_flaky_factory_lose_no_task() {
     on_every_queue(|kind| {
         let attempts = Counter::new();
         let pool = (kind.builder(4).core_threads(0).max_threads(2))
@@ -125,7 +125,7 @@ fn p4_submitters_that_race_a_flaky_factory_lose_no_task() {
 }
 
 #[test]
-fn p4_a_factory_that_drops_the_worker_has_failed() {
+fn a_factory_that_drops_the_worker_has_failed() {
     let forgetful = builder().thread_factory(|_worker| thread::Builder::new().spawn(|| ()));
     let pool = forgetful.build().unwrap();
     let rejected = pool
@@ -137,7 +137,7 @@ fn p4_a_factory_that_drops_the_worker_has_failed() {
 }
 
 #[test]
-fn p4_a_thread_that_dies_before_it_serves_leaves_no_handle_hanging() {
+fn a_thread_that_dies_before_it_serves_leaves_no_handle_hanging() {
     let gate = Gate::new();
     let doomed = Mutex::new(Some(gate.task()));
     let pool = builder().threads(1).thread_factory(move |worker| {

@@ -187,7 +187,7 @@ fn a_delay_passes_in_real_time_by_default() {
 }
 
 #[test]
-fn p9_the_longest_delay_never_ends() {
+fn the_longest_delay_never_ends() {
     let manual = ManualClock::new();
     for clock in [Clock::system(), manual.clone().into()] {
         let queue = DelayQueue::with_clock(usize::MAX, clock);
