@@ -23,7 +23,7 @@ const FORKJOIN: &str = "executor-forkjoin";
 const COMPLETABLE: &str = "executor-completable";
 const SCHEDULED: &str = "executor-scheduled";
 const MONITOR: &str = "executor-monitor";
-const FLOORS_1_TO_3: &[&str] = &[CORE, POOL, FORKJOIN, COMPLETABLE, SCHEDULED];
+const BELOW_THE_TOP: &[&str] = &[CORE, POOL, FORKJOIN, COMPLETABLE, SCHEDULED];
 
 /// Every crate of ours, lowest first.
 const LAYERS: &[(&str, Allowed)] = &[
@@ -33,8 +33,8 @@ const LAYERS: &[(&str, Allowed)] = &[
     (FORKJOIN, Allowed::WithTestkit(&[CORE])),
     (COMPLETABLE, Allowed::WithTestkit(&[CORE])),
     (SCHEDULED, Allowed::WithTestkit(&[CORE, POOL])),
-    ("executor-factories", Allowed::WithTestkit(FLOORS_1_TO_3)),
-    (MONITOR, Allowed::WithTestkit(FLOORS_1_TO_3)),
+    ("executor-factories", Allowed::WithTestkit(BELOW_THE_TOP)),
+    (MONITOR, Allowed::WithTestkit(BELOW_THE_TOP)),
     ("executor-models", Allowed::Anything),
     ("executor-docs", Allowed::Anything),
     ("executor-lab", Allowed::Anything),
@@ -133,7 +133,7 @@ mod tests {
     }
 
     #[test]
-    fn a_dependency_on_a_lower_floor_passes() {
+    fn a_dependency_on_a_lower_layer_passes() {
         assert!(passes(POOL, CORE, Normal));
         assert!(passes(SCHEDULED, POOL, Normal));
         assert!(passes("executor-factories", SCHEDULED, Normal));
@@ -147,13 +147,13 @@ mod tests {
     }
 
     #[test]
-    fn a_dependency_on_the_same_floor_fails() {
+    fn a_dependency_on_the_same_layer_fails() {
         assert!(!passes(FORKJOIN, POOL, Normal));
         assert!(!passes("executor-monitor", "executor-factories", Normal));
     }
 
     #[test]
-    fn the_scheduler_may_not_use_all_of_the_floor_below() {
+    fn the_scheduler_may_not_use_all_of_the_layer_below() {
         assert!(!passes(SCHEDULED, FORKJOIN, Normal));
     }
 

@@ -46,10 +46,7 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     if chosen.contains(&Sanitizer::Thread) {
         require_rust_src(workspace)?;
     }
-    let members = workspace.members.iter().map(|member| member.name.as_str());
-    let packages: Vec<_> = (members.filter(|name| CRATES.contains(name)))
-        .map(|name| format!("--package={name}"))
-        .collect();
+    let packages = CRATES.map(|name| format!("--package={name}"));
     for sanitizer in chosen {
         let name = sanitizer.name();
         (sanitizer.cargo(workspace, "test").args(&packages))

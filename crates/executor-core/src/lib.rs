@@ -52,6 +52,7 @@ mod direct;
 mod error;
 mod executor;
 mod ext;
+mod forward;
 mod future;
 mod hooks;
 pub mod interrupt;

@@ -1,4 +1,4 @@
-//! `fork`, and blocking on a worker.
+//! `fork`: a task with a handle, on the current pool.
 
 use crate::common_pool;
 use crate::queue::{Kind, Slim};
@@ -12,8 +12,8 @@ use executor_core::{Executor, FutureTask, Task, TaskHandle};
 /// accepted after `shutdown`, so that accepted work can finish; `shutdown_now` cancels it.
 ///
 /// A worker that joins the handle runs the task itself if it is still queued. If it is running
-/// elsewhere, a spare thread covers for the worker as in [`managed_block`]. A fork allocates, so
-/// [`join`](crate::join()) is much cheaper where it fits.
+/// elsewhere, a spare thread covers for the worker as in [`managed_block`](crate::managed_block).
+/// A fork allocates, so [`join`](crate::join()) is much cheaper where it fits.
 ///
 /// ```
 /// use executor_forkjoin::fork;
@@ -50,30 +50,4 @@ fn fork_from_outside(ticket: Ticket) {
     if let Err(refused) = common_pool().execute_task(Task::from_runnable(ticket)) {
         refused.into_task().run();
     }
-}
-
-/// Runs `f`, which may block, while a spare thread covers for this worker.
-///
-/// A spare is started only if there is work for it, and never more than
-/// [`max_spare_threads`](crate::Builder::max_spare_threads); beyond that `f` just blocks. When `f`
-/// returns, this thread goes on at once, and the next worker to finish a task steps back. Outside
-/// a pool it only calls `f`.
-///
-/// ```
-/// use executor_forkjoin::{ForkJoinPool, managed_block, prelude::*};
-/// use std::sync::mpsc;
-///
-/// let pool = ForkJoinPool::builder().parallelism(1).build()?;
-/// let (send, receive) = mpsc::channel();
-/// let receiver = pool.submit(move || managed_block(|| receive.recv()))?;
-/// pool.execute(move || send.send(42).unwrap())?;
-/// assert_eq!(receiver.join()?, Ok(42));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[doc(alias("managedBlock", "ManagedBlocker"))]
-pub fn managed_block<R>(f: impl FnOnce() -> R) -> R {
-    current::with_worker(|worker| match worker {
-        Some(worker) => worker.without_seat(f),
-        None => f(),
-    })
 }

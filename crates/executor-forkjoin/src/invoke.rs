@@ -6,7 +6,7 @@ use crate::pool::Pool;
 use crate::worker::current;
 use executor_core::runtime::{Loan, TaskFrame};
 use executor_core::sync::Arc;
-use executor_core::{FutureTask, RejectReason, Rejected, TaskError};
+use executor_core::{RejectReason, Rejected, Task, TaskError};
 use std::panic::resume_unwind;
 
 impl Pool {
@@ -30,9 +30,7 @@ impl Pool {
             Ok(result) => Ok(result),
             Err(TaskError::Panicked(panic)) => resume_unwind(panic.into_payload()),
             Err(_cancelled_by_shutdown_now) => {
-                let (empty, handle) = FutureTask::new(|| ()).split();
-                handle.cancel();
-                Err(self.reject(empty, RejectReason::Shutdown))
+                Err(self.reject(Task::placeholder(), RejectReason::Shutdown))
             }
         }
     }

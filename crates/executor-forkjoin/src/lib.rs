@@ -32,6 +32,7 @@
 //!
 //! Everything of `executor-core` is re-exported, so this is the only dependency that you need.
 
+mod blocking;
 mod builder;
 mod common;
 mod executor;
@@ -47,10 +48,11 @@ mod scope;
 mod virtual_thread;
 mod worker;
 
+pub use blocking::managed_block;
 pub use builder::Builder;
 pub use common::common_pool;
 pub use executor::{ForkJoinHandle, ForkJoinPool};
-pub use fork::{fork, managed_block};
+pub use fork::fork;
 pub use join::join;
 pub use parallel::{Divisible, for_each, map_reduce};
 pub use recursive::{RecursiveAction, RecursiveTask};

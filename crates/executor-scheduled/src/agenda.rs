@@ -63,7 +63,7 @@ impl Agenda {
         self.timers.set_due(place, due);
     }
 
-    /// Where the timer is, if it is waiting. One that has left keeps a place that is now another's.
+    /// Where the timer is, if it is waiting. One that has left keeps a mark that may be another's.
     #[inline]
     pub(crate) fn place_of(&self, timer: &Link<Timer>) -> Option<usize> {
         let mark = usize::try_from(timer.shared().place.load(Relaxed)).ok()?;

@@ -21,6 +21,8 @@ mod counter;
 mod events;
 mod futures;
 mod gate;
+mod log;
+mod process;
 mod recorder;
 
 pub use background::{Background, watchdog};
@@ -28,6 +30,8 @@ pub use counter::{Counter, OnDrop};
 pub use events::{Event, Events};
 pub use futures::{Probe, block_on};
 pub use gate::Gate;
+pub use log::Log;
+pub use process::in_own_process;
 pub use recorder::{Call, Recorder};
 
 use std::thread;
@@ -36,8 +40,8 @@ use std::time::{Duration, Instant};
 /// How long something may take before a test calls it a hang. No passing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
-/// The most blocks of one size that a thread can free without the allocator seeing it. How many
-/// the recycler really keeps depends on the tests that ran before.
+/// The most blocks of one size that a thread can free without the allocator seeing it. That holds
+/// only [`in_own_process`]: other tests take blocks out of the recycler, and so make room for more.
 pub const RECYCLED_BLOCKS: i64 = 128 + 2048;
 
 /// The count for a test that does something a million times. Tools that slow it down get fewer.

@@ -2,7 +2,7 @@
 
 use crate::support::{Manual, SECOND, Stage, ended, failure, on_the_spot};
 use executor_completable::{CompletableFuture, Completer, Executor};
-use executor_testkit::{MILLION, OnDrop, Probe, RECYCLED_BLOCKS};
+use executor_testkit::{MILLION, OnDrop, Probe, RECYCLED_BLOCKS, in_own_process};
 use std::thread;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ fn assert_flat(work: impl FnOnce()) {
 
 /// Ends a chain of `length` stages, each of which adds one, in every way.
 fn end_in_every_way(length: u32, add_one: fn(Stage) -> Stage) {
-    on_a_small_stack(move || {
+    let test = move || {
         let chain = |source| (0..length).fold(source, |stage, _| add_one(stage));
         let pending_chain = || {
             let (completer, source) = Stage::pending();
@@ -53,7 +53,8 @@ fn end_in_every_way(length: u32, add_one: fn(Stage) -> Stage) {
             drop(completer);
         });
         assert!(memory.count_current < 10 + RECYCLED_BLOCKS, "{memory:?}");
-    });
+    };
+    in_own_process(|| on_a_small_stack(test));
 }
 
 #[test]

@@ -23,7 +23,7 @@ impl Host for Worker {
     }
 
     fn help(&self, wanted: &Link) -> Help {
-        let is_wanted = |task: &Task| task.link().is_some_and(|link| link.is(wanted));
+        let is_wanted = |task: &Task| task.has_link(wanted);
         if self.is_strict {
             return match self.queue.holds(is_wanted) {
                 true => Help::WouldDeadlock,

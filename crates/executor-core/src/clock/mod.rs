@@ -7,7 +7,9 @@ pub use manual::ManualClock;
 pub use moment::Moment;
 
 use crate::sync::{self, Arc, Parker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+pub(crate) static SYSTEM_CLOCK: Clock = Clock::system();
 
 /// Where an executor reads the time. The default is the system's monotonic clock.
 ///
@@ -51,6 +53,15 @@ impl Clock {
     #[inline]
     pub fn manual_moment(&self) -> Option<Moment> {
         self.manual.as_ref().map(ManualClock::moment)
+    }
+
+    /// When `timeout` runs out. An endless one does not read the clock.
+    #[inline]
+    pub(crate) fn deadline(&self, timeout: Duration) -> Moment {
+        match timeout {
+            Duration::MAX => Moment::NEVER,
+            _ => self.moment().after(timeout),
+        }
     }
 
     /// Parks the calling thread until `deadline` at the latest.

@@ -123,7 +123,7 @@ impl<T> TaskHandle<T> {
     /// assert!(handle.belongs_to(&task) && !handle.belongs_to(&other));
     /// ```
     pub fn belongs_to(&self, task: &Task) -> bool {
-        task.link().is_some_and(|link| link.is(self.0.link()))
+        task.has_link(self.0.link())
     }
 
     /// Passes the result to `callback` once there is one.

@@ -1,6 +1,7 @@
 //! The terms of one blocking call: until when it may sleep, and what may cut it short.
 
 use super::Moment;
+use crate::clock::SYSTEM_CLOCK;
 use crate::interrupt::{self, Watch};
 use crate::sync::{Arc, Parker};
 use crate::{Clock, WaitError};
@@ -8,9 +9,7 @@ use std::fmt;
 use std::task::Waker;
 use std::time::Duration;
 
-static SYSTEM_CLOCK: Clock = Clock::system();
-
-/// The terms of one blocking call on this thread. Every wait in the workspace sleeps through one.
+/// The terms of one blocking call on this thread. Each deadline and interrupt goes through one.
 ///
 /// Put [`waker`](Self::waker) where the awaited event will find it, then call
 /// [`park`](Self::park) in a loop around the condition.
@@ -54,10 +53,7 @@ impl<'a> Wait<'a> {
 
     /// The same on any clock.
     pub fn interruptible_on(clock: &'a Clock, timeout: Duration) -> Self {
-        let deadline = match timeout {
-            Duration::MAX => Moment::NEVER,
-            _ => clock.moment().after(timeout),
-        };
+        let deadline = clock.deadline(timeout);
         Self::new(clock, deadline, CutShort::ByInterrupt(None))
     }
 

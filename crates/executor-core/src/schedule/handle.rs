@@ -106,7 +106,7 @@ impl<T> ScheduledHandle<T> {
 
     /// As [`TaskHandle::belongs_to`].
     pub fn belongs_to(&self, task: &Task) -> bool {
-        task.link().is_some_and(|link| link.is(self.0.link()))
+        task.has_link(self.0.link())
     }
 
     /// As [`TaskHandle::on_complete`].

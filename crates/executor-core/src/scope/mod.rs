@@ -14,18 +14,17 @@ pub use fail_fast::{ScopeError, TryScope};
 pub use handle::ScopedHandle;
 
 use crate::batch::{Batch, GiveWay, Setback};
+use crate::clock::SYSTEM_CLOCK;
 use crate::future::{Body, Link, Once};
 use crate::runtime::{Moment, Wait};
 use crate::sync::AtomicBool;
 use crate::sync::Ordering::{Acquire, Release};
-use crate::{Clock, Executor, RejectReason, Rejected, Task, TaskError, WaitError};
+use crate::{Executor, RejectReason, Rejected, Task, TaskError, WaitError};
 use loans::Loans;
 use std::convert::Infallible;
 use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
-
-static SYSTEM_CLOCK: Clock = Clock::system();
 
 /// Submits tasks that may borrow from outside the scope. Made by
 /// [`scope`](crate::ExecutorExt::scope).
@@ -69,10 +68,7 @@ pub(crate) fn scope<'env, R>(
 
 impl<'scope, 'env> Scope<'scope, 'env> {
     fn new(executor: &'scope dyn Executor, timeout: Duration, loans: Loans<'scope>) -> Self {
-        let deadline = match timeout {
-            Duration::MAX => Moment::NEVER,
-            _ => SYSTEM_CLOCK.moment().after(timeout),
-        };
+        let deadline = SYSTEM_CLOCK.deadline(timeout);
         Self {
             executor,
             loans,

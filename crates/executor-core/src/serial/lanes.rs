@@ -90,7 +90,7 @@ impl<K: Hash + Eq> Lanes<K> {
             .get(key)
             .into_iter()
             .flat_map(|lane| &lane.tasks);
-        tasks.any(|(_, task)| task.link().is_some_and(|link| link.is(wanted)))
+        tasks.any(|(_, task)| task.has_link(wanted))
     }
 
     /// Appends the task, unless its lane is full. With `Ok(Some)` the lane is not confirmed, and

@@ -1,9 +1,9 @@
-//! The facade through which all library code reaches atomics, cells, locks, threads and time.
+//! The facade through which the protocols reach atomics, cells, locks, threads and time.
 //!
 //! An ordinary build gets the real things. Under `--cfg executor_loom` the same names lead to
 //! [loom](https://docs.rs/loom), and under `--cfg executor_shuttle` to
-//! [shuttle](https://docs.rs/shuttle), so the models check the code that ships. No other module
-//! knows which it got.
+//! [shuttle](https://docs.rs/shuttle), so the models check the code that ships. Other modules ask
+//! only [`MODELLED`], except where a type must differ: the fork-join deques, and size assertions.
 
 mod backoff;
 #[cfg(not(executor_loom))]

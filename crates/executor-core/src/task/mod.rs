@@ -80,6 +80,14 @@ impl Task {
         }
     }
 
+    /// An empty, cancelled task, for a refusal whose own task cannot be handed back.
+    #[doc(hidden)]
+    pub fn placeholder() -> Self {
+        let (empty, handle) = crate::FutureTask::new(|| ()).split();
+        handle.cancel();
+        empty
+    }
+
     /// Names the task for hooks, panic reports and views of a queue.
     pub fn with_name(mut self, name: impl Into<Cow<'static, str>>) -> Self {
         self.labels.get_or_insert_default().name = Some(name.into());
@@ -207,6 +215,13 @@ impl Task {
     #[inline]
     pub fn link(&self) -> Option<&Link> {
         self.work.link()
+    }
+
+    /// Whether `link` leads to this task.
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_link<S>(&self, link: &Link<S>) -> bool {
+        self.link().is_some_and(|own| own.is(link))
     }
 }
 

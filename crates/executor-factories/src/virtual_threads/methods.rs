@@ -4,7 +4,7 @@ use super::seats::Seat;
 use super::{VirtualThreadExecutor, VirtualThreadHandle};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::{
-    ExecutorService, FutureTask, RejectReason, Rejected, ScheduledExecutorExt, Sleep, TaskHandle,
+    ExecutorService, RejectReason, Rejected, ScheduledExecutorExt, Sleep, Task, TaskHandle,
 };
 use std::future::poll_fn;
 use std::time::Duration;
@@ -100,9 +100,11 @@ impl VirtualThreadHandle {
     #[cold]
     fn reject(&self, reason: RejectReason) -> Rejected {
         self.0.unseated.fetch_add(1, Relaxed);
-        let (empty, handle) = FutureTask::new(|| ()).split();
-        handle.cancel();
-        Rejected::new(empty, reason).with_executor(self.name(), self.run_state(), self.stats())
+        Rejected::new(Task::placeholder(), reason).with_executor(
+            self.name(),
+            self.run_state(),
+            self.stats(),
+        )
     }
 }
 

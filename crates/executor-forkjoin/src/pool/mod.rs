@@ -38,7 +38,8 @@ use crate::virtual_thread::Registry;
 use counts::Counts;
 use desk::Desks;
 use executor_core::runtime::{
-    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Threads, Waiters, WakeOrder,
+    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Termination, Threads, Waiters,
+    WakeOrder,
 };
 use executor_core::sync::{Arc, CachePadded};
 use executor_core::{Clock, WhenFull};
@@ -76,7 +77,7 @@ pub(crate) struct Pool {
     pub(crate) stop: Latch,
     /// The pool is shut down and has no work left, so the workers may go.
     pub(crate) drained: Latch,
-    terminated: Arc<Latch>,
+    termination: Termination,
 }
 
 impl Pool {
@@ -97,7 +98,7 @@ impl Pool {
             uncovered_joiners: Subscribers::default(),
             stop: Latch::new(),
             drained: Latch::new(),
-            terminated: Arc::default(),
+            termination: Termination::default(),
         })
     }
 

@@ -65,23 +65,18 @@ impl Pool {
     pub(super) fn try_terminate(&self) {
         fence(SeqCst);
         if self.control.begin_tidying(|| self.drained.is_set()) {
-            let supervisor = &self.parts.supervisor;
-            supervisor.oversee(|| supervisor.call_hooks(|hooks| hooks.on_terminated()));
-            tracing::debug!(pool = self.name(), "pool terminated");
-            self.control.advance(RunState::Terminated);
-            self.terminated.set();
+            self.termination
+                .finish(&self.control, &self.parts.supervisor, || {
+                    tracing::debug!(pool = self.name(), "pool terminated");
+                });
         }
     }
 
     pub(crate) fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        // The latch follows the state by a moment, and must not seem to contradict it.
-        if self.control.load().state() == RunState::Terminated {
-            self.terminated.set();
-        }
-        self.parts.threads.await_end(&self.terminated, timeout)
+        (self.termination).wait(&self.control, &self.parts.threads, timeout)
     }
 
     pub(crate) fn terminated(&self) -> Terminated {
-        Terminated::new(Arc::clone(&self.terminated).wait_async())
+        self.termination.future()
     }
 }

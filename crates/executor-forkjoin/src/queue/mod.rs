@@ -48,6 +48,6 @@ pub(crate) enum Kind {
 
 impl Entry {
     fn is_for(&self, wanted: &Link) -> bool {
-        self.task.link().is_some_and(|link| link.is(wanted))
+        self.task.has_link(wanted)
     }
 }

@@ -8,8 +8,8 @@
 
 use super::ThreadPerTaskHandle;
 use executor_core::runtime::{
-    Control, ControlWord, Help, Host, Job, Latch, Link, Supervisor, ThreadOptions, Threads, Wait,
-    Waiters, WakeOrder, contain, worker,
+    Control, ControlWord, Help, Host, Job, Latch, Link, Supervisor, Termination, ThreadOptions,
+    Threads, Wait, Waiters, WakeOrder, contain, worker,
 };
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, fence};
@@ -30,7 +30,7 @@ pub(super) struct Spawner {
     counts: Counts,
     /// Interrupts every running task.
     stop: Latch,
-    terminated: Arc<Latch>,
+    termination: Termination,
 }
 
 /// Shared by all threads, which costs nothing beside starting one.
@@ -59,7 +59,7 @@ impl Spawner {
             seats: Waiters::new(WakeOrder::OldestFirst),
             counts: Counts::default(),
             stop: Latch::new(),
-            terminated: Arc::default(),
+            termination: Termination::default(),
         })
     }
 
@@ -166,11 +166,10 @@ impl Spawner {
         // Of two threads that each take one of the last steps, at least one must see both.
         fence(SeqCst);
         if self.control.begin_tidying(|| true) {
-            let supervisor = &self.supervisor;
-            supervisor.oversee(|| supervisor.call_hooks(|hooks| hooks.on_terminated()));
-            tracing::debug!(pool = self.name(), "executor terminated");
-            self.control.advance(RunState::Terminated);
-            self.terminated.set();
+            self.termination
+                .finish(&self.control, &self.supervisor, || {
+                    tracing::debug!(pool = self.name(), "executor terminated");
+                });
         }
     }
 
@@ -273,15 +272,11 @@ impl ExecutorService for ThreadPerTaskHandle {
     }
 
     fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        // The latch follows the state by a moment, and must not seem to contradict it.
-        if self.is_terminated() {
-            self.0.terminated.set();
-        }
-        self.0.threads.await_end(&self.0.terminated, timeout)
+        (self.0.termination).wait(&self.0.control, &self.0.threads, timeout)
     }
 
     fn terminated(&self) -> Terminated {
-        Terminated::new(Arc::clone(&self.0.terminated).wait_async())
+        self.0.termination.future()
     }
 
     fn stats(&self) -> Stats {

@@ -34,7 +34,7 @@ pub use submit_async::SubmitAsync;
 use crate::Growth;
 use crate::queue::BlockingQueue;
 use executor_core::runtime::{
-    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Threads,
+    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Termination, Threads,
 };
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, Mutex};
 use executor_core::{Clock, Task};
@@ -69,7 +69,7 @@ pub(crate) struct Pool {
     quiescence: Subscribers,
     /// Interrupts every running task.
     stop: Latch,
-    terminated: Arc<Latch>,
+    termination: Termination,
 }
 
 /// What neither the queue nor the workers' tallies count.
@@ -99,7 +99,7 @@ impl Pool {
             counts: CachePadded::default(),
             quiescence: Subscribers::default(),
             stop: Latch::new(),
-            terminated: Arc::default(),
+            termination: Termination::default(),
         };
         let Settings { core, max, .. } = pool.settings();
         let capacity = pool.queue().capacity();

@@ -80,7 +80,7 @@ impl Host for Worker {
         if wanted.home() != self.executor() || wanted.state() != TaskState::Pending {
             return Help::Unable;
         }
-        let is_wanted = |task: &Task| task.link().is_some_and(|link| link.is(wanted));
+        let is_wanted = |task: &Task| task.has_link(wanted);
         if self.pool.parts.strict_order {
             return match self.pool.view(is_wanted).contains(&true) {
                 true => Help::WouldDeadlock,

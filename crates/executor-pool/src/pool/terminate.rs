@@ -35,23 +35,18 @@ impl Pool {
         fence(SeqCst);
         let is_drained = || self.queue().is_closed() && self.queue().is_empty();
         if self.control.begin_tidying(is_drained) {
-            let supervisor = &self.parts.supervisor;
-            supervisor.oversee(|| supervisor.call_hooks(|hooks| hooks.on_terminated()));
-            tracing::debug!(pool = self.name(), "pool terminated");
-            self.control.advance(RunState::Terminated);
-            self.terminated.set();
+            self.termination
+                .finish(&self.control, &self.parts.supervisor, || {
+                    tracing::debug!(pool = self.name(), "pool terminated");
+                });
         }
     }
 
     pub(crate) fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        // The latch follows the state by a moment, and must not seem to contradict it.
-        if self.control.load().state() == RunState::Terminated {
-            self.terminated.set();
-        }
-        self.parts.threads.await_end(&self.terminated, timeout)
+        (self.termination).wait(&self.control, &self.parts.threads, timeout)
     }
 
     pub(crate) fn terminated(&self) -> Terminated {
-        Terminated::new(Arc::clone(&self.terminated).wait_async())
+        self.termination.future()
     }
 }

@@ -12,7 +12,7 @@ fn a_cancel_interrupts_its_task_and_no_other() {
     let (pool, started, woken) = (fixed(2), Counter::new(), Log::new());
     let [first, second] = [1, 2].map(|n| {
         let (start, wake) = (started.task(), woken.task(n));
-        let sleep = || {
+        let sleep = move || {
             start();
             interrupt::sleep(Duration::MAX).unwrap_err();
             wake();

@@ -10,12 +10,12 @@ use executor_pool::{
 };
 use executor_testkit::{eventually, watchdog};
 use std::fmt::Debug;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{io, thread};
 
 pub(crate) use executor_pool::prelude::*;
-pub(crate) use executor_testkit::{Background, Counter, Gate, OnDrop, PATIENCE};
+pub(crate) use executor_testkit::{Background, Counter, Gate, Log, OnDrop, PATIENCE};
 
 /// The timeout of a wait that is meant to time out.
 pub(crate) const BRIEFLY: Duration = Duration::from_millis(5);
@@ -184,27 +184,3 @@ pub(crate) fn start(worker: WorkerThread) -> io::Result<thread::JoinHandle<()>> 
 
 /// For hooks and factories that need the pool which they are given to.
 pub(crate) type LateHandle = Arc<OnceLock<PoolHandle>>;
-
-/// What happened, in order.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Log<T>(Arc<Mutex<Vec<T>>>);
-
-impl<T: Clone + Send> Log<T> {
-    pub(crate) fn new() -> Self {
-        Self(Arc::default())
-    }
-
-    pub(crate) fn push(&self, entry: T) {
-        self.0.lock().unwrap().push(entry);
-    }
-
-    /// A closure that adds `entry`.
-    pub(crate) fn task(&self, entry: T) -> impl FnOnce() + Send + use<T> {
-        let log = self.clone();
-        move || log.push(entry)
-    }
-
-    pub(crate) fn entries(&self) -> Vec<T> {
-        self.0.lock().unwrap().clone()
-    }
-}

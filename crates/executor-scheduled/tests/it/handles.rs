@@ -25,7 +25,7 @@ fn an_idle_timer_fires_only_after_the_last_message() {
         assert!(idle.reschedule(ms(10)));
     }
     rig.run_until(60);
-    assert_eq!(starts.all(), [37]);
+    assert_eq!(starts.entries(), [37]);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_rescheduled_fixed_rate_counts_on_from_its_new_time() {
     rig.run_until(12);
     assert!(task.reschedule(ms(3)));
     rig.run_until(40);
-    assert_eq!(starts.all(), [0, 10, 15, 25, 35]);
+    assert_eq!(starts.entries(), [0, 10, 15, 25, 35]);
 }
 
 #[test]
@@ -80,12 +80,12 @@ fn a_cancel_frees_the_captures_at_once_and_the_room_by_default() {
 fn purge_removes_only_the_cancelled_timers() {
     let (rig, log) = (Rig::new(single()), Log::new());
     rig.set_remove_on_cancel(false);
-    let timers = [4, 3, 2, 1].map(|id| rig.schedule(ms(id), log.writer(id)).unwrap());
+    let timers = [4, 3, 2, 1].map(|id| rig.schedule(ms(id), log.task(id)).unwrap());
     assert!(timers[1].cancel() && timers[3].cancel());
     assert_eq!(rig.purge(), 2);
     assert_eq!(timers[2].delay(), ms(2));
     rig.jump(HOUR);
-    assert_eq!(log.all(), [2, 4]);
+    assert_eq!(log.entries(), [2, 4]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_result_can_be_waited_for_awaited_or_passed_to_a_callback() {
     let awaiter = Background::blocked(|| block_on(awaited).unwrap());
     rig.jump(HOUR);
     assert_eq!(
-        (waiter.join(), awaiter.join(), log.all()),
+        (waiter.join(), awaiter.join(), log.entries()),
         (Ok(1), 2, vec![3])
     );
 }

@@ -70,7 +70,7 @@ fn the_only_worker_runs_the_timer_that_it_joins_when_that_is_due() {
     eventually("the joiner sleeps", || rig.clock.sleepers() == 1);
     rig.clock.advance(ms(5));
     outcome(parent.unwrap()).unwrap().unwrap();
-    assert_eq!(starts.all(), [5]);
+    assert_eq!(starts.entries(), [5]);
 }
 
 #[test]

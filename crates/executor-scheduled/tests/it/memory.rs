@@ -40,16 +40,18 @@ fn a_million_timers_that_are_cancelled_at_once_take_no_room() {
 
 #[test]
 fn the_room_of_a_burst_is_given_back() {
-    let rig = warm_rig();
-    let used = measure(|| {
-        let schedule = |_| rig.schedule(2 * HOUR, || ()).unwrap();
-        let timers: Vec<_> = (0..50_000).map(schedule).collect();
-        assert!(timers.iter().all(ScheduledHandle::cancel));
+    in_own_process(|| {
+        let rig = warm_rig();
+        let used = measure(|| {
+            let schedule = |_| rig.schedule(2 * HOUR, || ()).unwrap();
+            let timers: Vec<_> = (0..50_000).map(schedule).collect();
+            assert!(timers.iter().all(ScheduledHandle::cancel));
+        });
+        assert!(
+            used.bytes_current < 64 * 1024 + RECYCLED_BLOCKS * 80,
+            "{used:?}"
+        );
     });
-    assert!(
-        used.bytes_current < 64 * 1024 + RECYCLED_BLOCKS * 80,
-        "{used:?}"
-    );
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn tasks_run_in_the_span_that_scheduled_them_only_if_asked() {
         rig.run_until(2);
         let mut expected = vec![span.id().filter(|_| propagates); 4];
         expected.push(None);
-        assert_eq!(seen.all(), expected);
+        assert_eq!(seen.entries(), expected);
     }
 }
 

@@ -36,41 +36,41 @@ fn an_instant_is_read_on_the_schedulers_clock_and_may_be_past() {
     let (rig, log) = (Rig::new(single()), Log::new());
     let start = rig.clock().now();
     rig.jump(HOUR);
-    rig.schedule_at(start + 2 * HOUR, log.writer("future"))
+    rig.schedule_at(start + 2 * HOUR, log.task("future"))
         .unwrap();
-    rig.schedule_at(start, log.writer("past")).unwrap();
+    rig.schedule_at(start, log.task("past")).unwrap();
     rig.jump(HOUR - ms(1));
-    assert_eq!(log.all(), ["past"]);
+    assert_eq!(log.entries(), ["past"]);
     rig.jump(ms(1));
-    assert_eq!(log.all(), ["past", "future"]);
+    assert_eq!(log.entries(), ["past", "future"]);
 }
 
 #[test]
 fn equal_deadlines_run_in_order_of_submission() {
     let (rig, log) = (Rig::new(single()), Log::new());
     for id in 0..200 {
-        rig.schedule(ms(200 - id), log.writer(id)).unwrap();
+        rig.schedule(ms(200 - id), log.task(id)).unwrap();
         rig.clock.advance(ms(1));
     }
     rig.settle();
-    assert_eq!(log.all(), Vec::from_iter(0..200));
+    assert_eq!(log.entries(), Vec::from_iter(0..200));
 }
 
 #[test]
 fn execute_and_submit_take_their_turn_as_a_delay_of_zero() {
     let (rig, log) = (Rig::new(single()), Log::new());
     let busy = rig.occupy();
-    rig.schedule(ms(2), log.writer(6)).unwrap();
-    rig.schedule(ms(1), log.writer(1)).unwrap();
+    rig.schedule(ms(2), log.task(6)).unwrap();
+    rig.schedule(ms(1), log.task(1)).unwrap();
     rig.clock.advance(ms(1));
-    rig.execute(log.writer(2)).unwrap();
-    rig.schedule(NOW, log.writer(3)).unwrap();
-    rig.submit(log.writer(4)).unwrap();
-    rig.schedule(NOW, log.writer(5)).unwrap();
+    rig.execute(log.task(2)).unwrap();
+    rig.schedule(NOW, log.task(3)).unwrap();
+    rig.submit(log.task(4)).unwrap();
+    rig.schedule(NOW, log.task(5)).unwrap();
     rig.clock.advance(ms(1));
     busy.open();
     rig.settle();
-    assert_eq!(log.all(), [1, 2, 3, 4, 5, 6]);
+    assert_eq!(log.entries(), [1, 2, 3, 4, 5, 6]);
 }
 
 #[test]
@@ -140,7 +140,7 @@ proptest! {
     ) {
         let (rig, log) = (Rig::new(single().remove_on_cancel(removes)), Log::new());
         let mut expected: Vec<_> = delays.into_iter().enumerate().collect();
-        let schedule = |&(id, delay)| rig.schedule(ms(delay), log.writer(id)).unwrap();
+        let schedule = |&(id, delay)| rig.schedule(ms(delay), log.task(id)).unwrap();
         let timers: Vec<_> = expected.iter().map(schedule).collect();
         for (id, delay) in changes {
             let id = id % timers.len();
@@ -154,6 +154,6 @@ proptest! {
         }
         rig.jump(HOUR);
         expected.sort_by_key(|&(_, delay)| delay);
-        prop_assert_eq!(log.all(), Vec::from_iter(expected.into_iter().map(|(id, _)| id)));
+        prop_assert_eq!(log.entries(), Vec::from_iter(expected.into_iter().map(|(id, _)| id)));
     }
 }

@@ -12,7 +12,7 @@ fn starts(periodic: Periodic, cost: fn(usize) -> u64, until: u64) -> Vec<u128> {
     };
     rig.schedule_periodic(ms(10), periodic, run).unwrap();
     rig.run_until(until);
-    starts.all()
+    starts.entries()
 }
 
 fn every_ten(missed_ticks: MissedTicks) -> Periodic {
@@ -30,7 +30,7 @@ fn a_fixed_rate_does_not_drift_by_the_time_that_runs_take() {
     let (starts, body) = rig.timed(|run| run as u64 % 9);
     rig.schedule_at_fixed_rate(ms(5), ms(10), body).unwrap();
     rig.run_until(1000);
-    assert_eq!(starts.all(), Vec::from_iter((5..1000).step_by(10)));
+    assert_eq!(starts.entries(), Vec::from_iter((5..1000).step_by(10)));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_fixed_delay_counts_from_the_end_of_each_run() {
     let (starts, body) = rig.timed(|run| if run == 2 { 25 } else { 3 });
     rig.schedule_with_fixed_delay(ms(5), ms(10), body).unwrap();
     rig.run_until(70);
-    assert_eq!(starts.all(), [5, 18, 53, 66]);
+    assert_eq!(starts.entries(), [5, 18, 53, 66]);
 }
 
 #[test]
@@ -93,12 +93,12 @@ fn runs_do_not_overlap_although_workers_are_idle() {
 #[test]
 fn a_repeat_keeps_its_seniority_in_a_tie() {
     let (rig, log) = (Rig::new(single()), Log::new());
-    rig.schedule(ms(2), log.writer("older")).unwrap();
-    rig.schedule_at_fixed_rate(ms(1), ms(1), log.writer("tick"))
+    rig.schedule(ms(2), log.task("older")).unwrap();
+    rig.schedule_at_fixed_rate(ms(1), ms(1), log.task("tick"))
         .unwrap();
-    rig.schedule(ms(2), log.writer("younger")).unwrap();
+    rig.schedule(ms(2), log.task("younger")).unwrap();
     rig.run_until(2);
-    assert_eq!(log.all(), ["tick", "older", "tick", "younger"]);
+    assert_eq!(log.entries(), ["tick", "older", "tick", "younger"]);
 }
 
 #[test]

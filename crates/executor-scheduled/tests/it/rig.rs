@@ -6,7 +6,6 @@ pub(crate) use std::ops::ControlFlow::{Break, Continue};
 pub(crate) use std::time::Duration;
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 pub(crate) const NOW: Duration = Duration::ZERO;
@@ -67,7 +66,7 @@ impl Rig {
         let (starts, clock, start) = (Log::new(), self.clock.clone(), self.start);
         (starts.clone(), move || {
             starts.push((clock.now() - start).as_millis());
-            clock.advance(ms(cost(starts.all().len())));
+            clock.advance(ms(cost(starts.entries().len())));
         })
     }
 
@@ -90,30 +89,6 @@ impl Deref for Rig {
 
     fn deref(&self) -> &Self::Target {
         &self.scheduler
-    }
-}
-
-/// What tasks have written, in order.
-#[derive(Clone)]
-pub(crate) struct Log<T>(Arc<Mutex<Vec<T>>>);
-
-impl<T: Clone + Send> Log<T> {
-    pub(crate) fn new() -> Self {
-        Self(Arc::default())
-    }
-
-    pub(crate) fn push(&self, entry: T) {
-        self.0.lock().unwrap().push(entry);
-    }
-
-    /// A body that writes `entry` each time it runs.
-    pub(crate) fn writer(&self, entry: T) -> impl FnMut() + Send + use<T> {
-        let log = self.clone();
-        move || log.push(entry.clone())
-    }
-
-    pub(crate) fn all(&self) -> Vec<T> {
-        self.0.lock().unwrap().clone()
     }
 }
 

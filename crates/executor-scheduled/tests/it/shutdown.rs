@@ -102,16 +102,16 @@ fn a_running_periodic_task_is_cancelled_when_its_run_returns() {
 #[test]
 fn shutdown_now_hands_back_tasks_that_can_be_run_or_dropped() {
     let (rig, log) = (Rig::new(single()), Log::new());
-    let dropped = rig.schedule(3 * HOUR, log.writer("dropped")).unwrap();
+    let dropped = rig.schedule(3 * HOUR, log.task("dropped")).unwrap();
     let periodic = rig
-        .schedule_at_fixed_rate(2 * HOUR, HOUR, log.writer("periodic"))
+        .schedule_at_fixed_rate(2 * HOUR, HOUR, log.task("periodic"))
         .unwrap();
-    let one_off = rig.schedule(HOUR, log.writer("one-off")).unwrap();
+    let one_off = rig.schedule(HOUR, log.task("one-off")).unwrap();
     let returned = rig.shutdown_now();
     rig.assert_terminates();
     assert_eq!((returned.len(), dropped.state()), (3, TaskState::Pending));
     returned.into_iter().take(2).for_each(|task| _ = task.run());
-    assert_eq!(log.all(), ["one-off", "periodic"]);
+    assert_eq!(log.entries(), ["one-off", "periodic"]);
     assert_eq!(one_off.state(), TaskState::Succeeded);
     assert!(periodic.is_cancelled() && dropped.is_cancelled());
 }
