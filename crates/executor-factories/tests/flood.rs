@@ -9,6 +9,8 @@
 //! ```sh
 //! FLOOD_TASKS=10000000 cargo test --release -p executor-factories --test flood -- --nocapture
 //! ```
+//!
+//! The cached pool takes longest by far: with no queue, nearly every task costs a switch of threads.
 #![cfg(target_os = "linux")]
 
 use executor_factories::{Factory, Rejected, Task, VirtualThreadExecutor, prelude::*, unbounded};
