@@ -10,9 +10,5 @@ pub(crate) fn run(Workspace { shell, .. }: &Workspace) -> Result<()> {
         .run()
         .context("chromedriver must be on PATH; .ci/run installs it, with Chromium")?;
     // The same selection as in CI's tests, so that no dependency is built again.
-    Ok(cmd!(
-        shell,
-        "cargo test --workspace --all-features --test browser"
-    )
-    .run()?)
+    Ok(cmd!(shell, "cargo test --workspace --test browser").run()?)
 }

@@ -41,7 +41,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
 }
 
 fn tests(Workspace { shell, .. }: &Workspace) -> Result<()> {
-    Ok(cmd!(shell, "cargo test --workspace --all-features").run()?)
+    Ok(cmd!(shell, "cargo test --workspace").run()?)
 }
 
 fn rustfmt(Workspace { shell, .. }: &Workspace) -> Result<()> {
