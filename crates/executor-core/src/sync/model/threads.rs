@@ -13,7 +13,7 @@ thread_local! {
     static PANICS: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Notices any panic in the model after its start. `resume_unwind` does not count.
+/// Notices any panic with a message in the model after its start. `resume_unwind` does not count.
 #[derive(Clone, Copy)]
 pub(super) struct PanicWatch(u64);
 
@@ -23,7 +23,11 @@ impl PanicWatch {
         HOOK.call_once(|| {
             let print = panic::take_hook();
             panic::set_hook(Box::new(move |panic| {
-                _ = PANICS.try_with(|count| count.update(|count| count + 1));
+                // Loom ends its coroutines with a panic that has no message. Its own hook hides
+                // that from this one only if it happens to have been installed later.
+                if panic.payload_as_str().is_some() {
+                    _ = PANICS.try_with(|count| count.update(|count| count + 1));
+                }
                 print(panic);
             }));
         });
