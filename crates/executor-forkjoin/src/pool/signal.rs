@@ -9,7 +9,7 @@
 //! | Who | Supplies | Then |
 //! |---|---|---|
 //! | A submitter, a forker, an offerer, a waker, a digger | work | [`Pool::signal`] |
-//! | A guest that leaves, a thread that blocks, `set_parallelism` | a seat | [`Pool::signal_if_work`] |
+//! | A guest or a stand-in that leaves, a thread that blocks, `set_parallelism` | a seat | [`Pool::signal_if_work`] |
 //! | A worker that runs out of work | a seat and a thread | registers in `idle`, and looks once more |
 //! | A spare that retires | room for a thread | [`Pool::signal_if_work`] |
 //!
@@ -135,6 +135,8 @@ impl Pool {
         while !current::is_in(self) && is_stranded() && self.seats.try_take() {
             Worker::serve(self, |worker| worker.work_while_seated(worker.find_work()));
             self.settle();
+            // A worker may have started meanwhile, and gone to sleep for want of this seat.
+            self.signal_if_work(|| self.control.load().workers() > 0 && self.has_work());
         }
         self.try_terminate();
     }

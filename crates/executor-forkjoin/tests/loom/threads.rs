@@ -3,10 +3,10 @@
 use crate::{await_set, builder, pool};
 use executor_core::runtime::Latch;
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{Model, stop_exploring, unexplored};
-use executor_forkjoin::{managed_block, prelude::*};
+use executor_core::sync::{Model, ThreadBuilder, stop_exploring, unexplored};
+use executor_forkjoin::{ForkJoinHandle, RejectReason, WorkerThread, managed_block, prelude::*};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// The only seat stays taken until the task has run.
@@ -41,6 +41,34 @@ fn a_submit_against_a_failing_start() {
         let answers = [pool.submit(|| ()).ok(), rival.join().unwrap()];
         assert!(answers.iter().flatten().all(|accepted| accepted.is_done()));
         stop_exploring();
+    });
+}
+
+/// The first start fails, with a task accepted meanwhile. The second succeeds.
+///
+/// Caught: a stand-in that gives up its seat does not signal.
+#[test]
+fn a_new_worker_against_a_stand_in_leaving() {
+    Model::preemptions(2, 3).check(|| {
+        let for_first_start = Arc::new(Mutex::new(None::<ForkJoinHandle>));
+        let (pending, standing_in) = (Arc::clone(&for_first_start), Arc::new(Latch::new()));
+        let report = Arc::clone(&standing_in);
+        let factory = move |worker: WorkerThread| {
+            let Some(pool) = pending.lock().unwrap().take() else {
+                return ThreadBuilder::new().spawn(|| worker.run());
+            };
+            let report = Arc::clone(&report);
+            pool.execute(move || report.set()).unwrap();
+            Err(io::Error::other("no more threads"))
+        };
+        let pool = builder(1).thread_factory(factory).build().unwrap();
+        *for_first_start.lock().unwrap() = Some(pool.handle());
+        let handle = pool.handle();
+        let refused = spawn(move || handle.execute(|| ()).unwrap_err().reason());
+        await_set(&standing_in);
+        pool.submit(|| ()).unwrap().join().unwrap();
+        stop_exploring();
+        assert_eq!(refused.join().unwrap(), RejectReason::SpawnFailed);
     });
 }
 
