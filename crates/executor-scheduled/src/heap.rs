@@ -209,6 +209,7 @@ impl<T: Placed> Heap<T> {
             && self.entries[child].precedes(&entry)
         {
             stop = child;
+            self.entries[child].item.prefetch();
         }
         while stop > place {
             entry = self.put(stop, entry);

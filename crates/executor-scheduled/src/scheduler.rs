@@ -4,7 +4,7 @@ use crate::agenda::Agenda;
 use crate::firing::single_run;
 use crate::options::Options;
 use executor_core::runtime::{
-    Help, Link, Moment, Posting, Ticket, Timer, TimerQueue, Wait, contain, worker,
+    Help, Link, Moment, Posting, Start, Ticket, Timer, TimerQueue, Wait, contain, worker,
 };
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{
@@ -35,7 +35,11 @@ impl Scheduler {
         task: ScheduledTask,
         plain: &Arc<Posting>,
     ) -> Result<(), Rejected> {
-        let (ticket, start, periodic) = task.into_parts();
+        let (ticket, mut start, periodic) = task.into_parts();
+        if !self.foundation.has_its_core() {
+            // The time that it takes to start a thread must not be added to the delay.
+            start = Start::At(start.moment(&self.clock));
+        }
         let posting = match periodic.is_some() || self.foundation.propagates_span() {
             true => self.special_posting(plain, periodic),
             false => Arc::clone(plain),

@@ -109,11 +109,16 @@ impl Pool {
         self.add_idle_worker(|now| now.workers() < self.limits.load().core)
     }
 
+    #[inline]
+    pub(crate) fn has_its_core(&self) -> bool {
+        self.control.load().live_workers() >= self.limits.load().core
+    }
+
     /// Step 1 of `execute`, for a task that must go through the queue. As there, it fails only if
     /// no worker is left to run the task.
     #[inline]
     pub(super) fn ensure_prestart(self: &Arc<Self>) -> io::Result<Prestart> {
-        if self.control.load().live_workers() >= self.limits.load().core {
+        if self.has_its_core() {
             return Ok(Prestart::None);
         }
         let is_missing = |now: ControlWord| {

@@ -49,6 +49,12 @@ impl Foundation {
         self.0.pool().ensure_prestart()
     }
 
+    /// Whether [`Self::before_adding`] would have no thread to start.
+    #[inline]
+    pub fn has_its_core(&self) -> bool {
+        self.0.pool().has_its_core()
+    }
+
     /// Call after adding a task, with the answer from before: the worker that was counted on may
     /// never have come, or the core may have grown.
     #[inline]

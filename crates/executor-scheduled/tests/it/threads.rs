@@ -143,3 +143,16 @@ fn a_timer_that_counted_on_a_thread_that_never_came_is_cancelled() {
     rig.shutdown();
     rig.assert_terminates();
 }
+
+#[test]
+fn a_delay_counts_from_the_call_however_long_the_first_thread_takes_to_start() {
+    let clock = ManualClock::new();
+    let in_factory = clock.clone();
+    let slow = with_factory(move |_| {
+        in_factory.advance(ms(30));
+        Ok(())
+    });
+    let scheduler = slow.clock(clock).build().unwrap();
+    let timer = scheduler.schedule(ms(100), || ()).unwrap();
+    assert_eq!(timer.time_left(), ms(70));
+}
