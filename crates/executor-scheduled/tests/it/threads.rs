@@ -154,5 +154,5 @@ fn a_delay_counts_from_the_call_however_long_the_first_thread_takes_to_start() {
     });
     let scheduler = slow.clock(clock).build().unwrap();
     let timer = scheduler.schedule(ms(100), || ()).unwrap();
-    assert_eq!(timer.time_left(), ms(70));
+    assert_eq!(timer.delay(), ms(70));
 }
