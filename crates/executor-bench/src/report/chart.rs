@@ -31,7 +31,9 @@ pub fn draw(verdicts: &[Verdict], path: &Path) -> Result<()> {
         SegmentValue::CenterOf(row) => rows[*row].0.clone(),
         _ => String::new(),
     };
-    (chart.configure_mesh().disable_y_mesh().max_light_lines(0))
+    // Not `max_light_lines(0)`, with which plotters never returns from an integer axis.
+    (chart.configure_mesh().disable_y_mesh())
+        .light_line_style(TRANSPARENT)
         .label_style(FONT)
         .x_desc("The best peer's median over ours: above 1 we are ahead")
         .x_labels(8)

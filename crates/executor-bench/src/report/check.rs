@@ -130,6 +130,22 @@ mod tests {
     }
 
     #[test]
+    fn the_chart_shows_each_row_with_its_ratio() {
+        let verdict = |(target, theirs)| Verdict {
+            target,
+            ours: Some(10.0),
+            best_peer: Some((Entrant::stub("any", Peer, &[]).case, theirs)),
+        };
+        let verdicts = Vec::from_iter(TARGETS.iter().zip([37.0, 4.3]).map(verdict));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        crate::report::chart::draw(&verdicts, file.path()).unwrap();
+        let picture = std::fs::read_to_string(file.path()).unwrap();
+        for text in ["execute-1p", "3.70", "execute-4p", "0.43"] {
+            assert!(picture.contains(text), "{text}");
+        }
+    }
+
+    #[test]
     fn we_enter_every_row_that_has_a_target() {
         let cases = crate::contenders::all();
         for Target { workload, .. } in TARGETS {
