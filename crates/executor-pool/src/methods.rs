@@ -61,6 +61,7 @@ macro_rules! pool_methods {
             }
 
             /// Takes the tasks that `matches` picks out of the queue. Dropping them cancels them.
+            /// A scope's tasks come back cancelled already, so that their scope can end.
             ///
             /// `matches` runs with the queue locked, so it must not use the pool. If it panics,
             /// nothing is removed.

@@ -63,8 +63,10 @@ impl Subject for PoolHandle {
             5 => _ = self.purge(),
             6 if is_lossy => {
                 let mut dice = dice.fork();
-                let removed = self.remove_if(|_| dice.one_in(3));
-                dropping_as(Event::HandedBack, || drop(removed));
+                // A scope's tasks are emptied within the call.
+                dropping_as(Event::HandedBack, || {
+                    drop(self.remove_if(|_| dice.one_in(3)))
+                });
             }
             _ => {
                 let (core, max) = sizes(dice);
