@@ -6,7 +6,8 @@ use executor_core::sync::{Model, stop_exploring};
 use executor_scheduled::{ManualClock, TaskState, prelude::*};
 use std::time::Duration;
 
-/// When the first timer fires, the second moves into its place in the heap.
+/// When the first timer fires, the next moves into its place in the heap. They arrive out of order,
+/// because a sorted heap gives no mark to a second timer.
 ///
 /// Catches: `Agenda::place_of` trusting a timer's place without looking at who is there.
 #[test]
@@ -14,7 +15,7 @@ fn a_cancel_that_races_the_firing_spares_the_next_timer() {
     Model::preemptions(2, 3).check(|| {
         let clock = ManualClock::new();
         let scheduler = on_clock(&clock, 1).build().unwrap();
-        let [first, next] = [TICK, HOUR].map(|delay| scheduler.schedule(delay, || ()).unwrap());
+        let [next, first] = [HOUR, TICK].map(|delay| scheduler.schedule(delay, || ()).unwrap());
         clock.advance(TICK);
         let ending = match first.cancel() {
             true => TaskState::Cancelled,
