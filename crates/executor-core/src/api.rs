@@ -1,26 +1,26 @@
 //! The public types and traits.
 
-pub use crate::clock::{Clock, ManualClock};
-pub use crate::completion_service::CompletionService;
-pub use crate::direct::DirectExecutor;
+pub use crate::compose::completion_service::CompletionService;
+pub use crate::compose::ext::ExecutorExt;
+pub use crate::compose::map::{Map, MapError, ScopedMap};
+pub use crate::compose::scope::{Scope, ScopeError, ScopedHandle, TryScope};
+pub use crate::compose::serial::{KeyedSerialExecutor, SerialExecutor};
 pub use crate::error::{
     ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
     WaitError,
 };
-pub use crate::executor::{Executor, ExecutorService};
-pub use crate::ext::ExecutorExt;
 pub use crate::future::{Canceller, FutureTask, TaskHandle, TaskState};
-pub use crate::hooks::Hooks;
-pub use crate::manual::ManualExecutor;
-pub use crate::map::{Map, MapError, ScopedMap};
-pub use crate::run_state::{RunState, Terminated};
 pub use crate::schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
     ScheduledTask, Sleep,
 };
-pub use crate::scope::{Scope, ScopeError, ScopedHandle, TryScope};
-pub use crate::serial::{KeyedSerialExecutor, SerialExecutor};
-pub use crate::stats::Stats;
+pub use crate::service::direct::DirectExecutor;
+pub use crate::service::executor::{Executor, ExecutorService};
+pub use crate::service::hooks::Hooks;
+pub use crate::service::manual::ManualExecutor;
+pub use crate::service::run_state::{RunState, Terminated};
+pub use crate::service::stats::Stats;
+pub use crate::service::threads::WorkerThread;
+pub use crate::service::when_full::WhenFull;
 pub use crate::task::{RunOutcome, Task, TaskInfo};
-pub use crate::threads::WorkerThread;
-pub use crate::when_full::WhenFull;
+pub use crate::time::{Clock, ManualClock};

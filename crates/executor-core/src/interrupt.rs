@@ -25,7 +25,7 @@
 //! thread.join().unwrap(); // Returns at once.
 //! ```
 
-use crate::future::{Event, Link};
+use crate::future::{Event, RawTask};
 use crate::runtime::{Latch, Subscription, Wait, waker_calling};
 use crate::sync::{Arc, Mutex};
 use crate::task::frame;
@@ -36,8 +36,8 @@ use std::time::Duration;
 /// Whether the running task has been asked to stop.
 #[doc(alias = "isInterrupted")]
 pub fn is_requested() -> bool {
-    frame::inspect(|link| {
-        let mut is_requested = link.is_some_and(|link| link.has_seen(Event::Interrupted));
+    frame::inspect(|raw| {
+        let mut is_requested = raw.is_some_and(|raw| raw.has_seen(Event::Interrupted));
         frame::for_each_stop(|stop| is_requested |= stop.is_set());
         is_requested
     })
@@ -127,19 +127,19 @@ impl<F> Drop for Retire<F> {
 /// An earlier interrupt does not, so call [`is_requested`] after starting it.
 #[derive(Debug, Default)]
 pub(crate) struct Watch {
-    cancel: Option<(Link, Waker)>,
+    cancel: Option<(RawTask, Waker)>,
     _stops: Vec<Subscription>,
 }
 
 impl Watch {
     pub(crate) fn start(waker: &Waker) -> Self {
-        let watch = frame::inspect(|link| {
+        let watch = frame::inspect(|raw| {
             let mut stops = Vec::new();
             frame::for_each_stop(|stop| stops.push(stop.subscribe(waker.clone())));
             Self {
-                cancel: link
-                    .filter(|link| link.listen(Event::Interrupted, waker.clone()))
-                    .map(|link| (link.clone(), waker.clone())),
+                cancel: raw
+                    .filter(|raw| raw.listen(Event::Interrupted, waker.clone()))
+                    .map(|raw| (raw.clone(), waker.clone())),
                 _stops: stops,
             }
         });
@@ -149,8 +149,8 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        if let Some((link, waker)) = &self.cancel {
-            link.stop_listening(Event::Interrupted, waker);
+        if let Some((raw, waker)) = &self.cancel {
+            raw.stop_listening(Event::Interrupted, waker);
         }
     }
 }

@@ -45,33 +45,21 @@
 //! [`Hooks::on_panic`] and `tracing`.
 
 mod api;
-mod batch;
-mod clock;
-mod completion_service;
-mod direct;
+mod compose;
 mod error;
-mod executor;
-mod ext;
-mod forward;
 mod future;
-mod hooks;
 pub mod interrupt;
-mod manual;
-mod map;
 #[cfg(doctest)]
 mod misuse;
-mod run_state;
 #[doc(hidden)]
 pub mod runtime;
 mod schedule;
-mod scope;
-mod serial;
-mod stats;
+mod service;
 #[doc(hidden)]
 pub mod sync;
 mod task;
-mod threads;
-mod when_full;
+mod time;
+mod wait;
 
 pub use api::*;
 

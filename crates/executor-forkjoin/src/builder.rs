@@ -2,7 +2,9 @@
 
 use crate::pool::{MAX_THREADS, Parts, Pool, check_parallelism};
 use crate::{ForkJoinHandle, ForkJoinPool};
-use executor_core::runtime::{BacklogWatch, Supervisor, ThreadOptions, Threads, available_cpus};
+use executor_core::runtime::{
+    BacklogWatch, ExecutorContext, ThreadOptions, Threads, available_cpus,
+};
 use executor_core::sync::{Arc, JoinHandle};
 use executor_core::{Clock, ConfigError, Hooks, WhenFull, WorkerThread};
 use std::time::Duration;
@@ -159,8 +161,8 @@ impl Builder {
                 "max_spare_threads is {max_spare_threads}; it must be at most {MAX_THREADS}"
             )));
         }
-        let supervisor = Supervisor::new("forkjoin", self.name, self.hooks);
-        self.threads.validate(supervisor.name())?;
+        let context = ExecutorContext::new("forkjoin", self.name, self.hooks);
+        self.threads.validate(context.name())?;
         let parts = Parts {
             async_mode: self.async_mode,
             when_full: self.when_full,
@@ -169,8 +171,8 @@ impl Builder {
             is_common,
             clock: self.clock,
             backlog_watch: self.backlog_watch,
-            threads: Threads::new(Arc::clone(&supervisor), self.threads),
-            supervisor,
+            threads: Threads::new(Arc::clone(&context), self.threads),
+            context,
         };
         Ok(Pool::new(parts, parallelism, capacity))
     }

@@ -2,7 +2,7 @@
 
 use crate::Builder;
 use crate::pool::Pool;
-use executor_core::runtime::Supervisor;
+use executor_core::runtime::ExecutorContext;
 use executor_core::sync::{self, Arc};
 use executor_core::{
     ConfigError, Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError,
@@ -96,7 +96,7 @@ impl Drop for ForkJoinPool {
         }
         if sync::panicking() {
             // The tasks may be waiting for something that the panicking code was going to do.
-            (self.pool().parts.supervisor).oversee(|| drop(self.shutdown_now()));
+            (self.pool().parts.context).enter(|| drop(self.shutdown_now()));
         } else {
             self.close();
         }
@@ -117,8 +117,8 @@ impl ForkJoinHandle {
 
     /// For a monitor.
     #[doc(hidden)]
-    pub fn supervisor(&self) -> &Arc<Supervisor> {
-        &self.0.parts.supervisor
+    pub fn context(&self) -> &Arc<ExecutorContext> {
+        &self.0.parts.context
     }
 
     /// For a monitor: whether `set_parallelism` would accept `workers`.

@@ -3,7 +3,7 @@
 use crate::common_pool;
 use crate::queue::{Kind, Slim};
 use crate::worker::{Worker, current};
-use executor_core::runtime::Ticket;
+use executor_core::runtime::RunRef;
 use executor_core::{Executor, FutureTask, Task, TaskHandle};
 
 /// Queues `f` on the current pool and returns its handle: Java's `fork()`.
@@ -25,29 +25,29 @@ use executor_core::{Executor, FutureTask, Task, TaskHandle};
 /// ```
 #[inline]
 pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHandle<T> {
-    let (ticket, handle) = FutureTask::new(f).into_ticket();
+    let (run_ref, handle) = FutureTask::new(f).into_run_ref();
     current::with_worker(|worker| match worker {
-        Some(worker) if worker.pool.parts.supervisor.is_observed() => fork_observed(worker, ticket),
+        Some(worker) if worker.pool.parts.context.is_observed() => fork_observed(worker, run_ref),
         Some(worker) => {
-            ticket.link().set_home(worker.pool.id());
-            worker.push_slim(Slim::Fork(ticket));
+            run_ref.raw().set_home(worker.pool.id());
+            worker.push_slim(Slim::Fork(run_ref));
         }
-        None => fork_from_outside(ticket),
+        None => fork_from_outside(run_ref),
     });
     handle
 }
 
 /// Only a whole task has room for the time of its submission.
 #[inline(never)]
-fn fork_observed(worker: &Worker, ticket: Ticket) {
-    let task = worker.pool.adopt(Task::from_runnable(ticket));
+fn fork_observed(worker: &Worker, run_ref: RunRef) {
+    let task = worker.pool.adopt(Task::from_runnable(run_ref));
     worker.push(task, Kind::Awaited);
 }
 
 #[cold]
-fn fork_from_outside(ticket: Ticket) {
+fn fork_from_outside(run_ref: RunRef) {
     // No thread could be started, or the wait for room was interrupted.
-    if let Err(refused) = common_pool().execute_task(Task::from_runnable(ticket)) {
+    if let Err(refused) = common_pool().execute_task(Task::from_runnable(run_ref)) {
         refused.into_task().run();
     }
 }

@@ -64,7 +64,7 @@ macro_rules! pool_methods {
             /// Whether the caller is one of this pool's tasks or hooks. Not a stable interface.
             #[doc(hidden)]
             pub fn is_running_caller(&self) -> bool {
-                self.pool().parts.supervisor.is_overseeing()
+                self.pool().parts.context.is_entered()
             }
 
             /// Waits until nothing is queued or running. The pool stays open, and suspended

@@ -122,8 +122,8 @@ fn join_all(worker: &Worker, forks: &Forks, mut panic: Option<Payload>) -> Optio
         let newest = forks.lock().pop();
         let fork = match newest {
             Some(fork) => {
-                contain(|| _ = worker.help(fork.link()));
-                if !fork.link().is_done() {
+                contain(|| _ = worker.help(fork.raw()));
+                if !fork.raw().is_done() {
                     elsewhere.push(fork);
                     continue;
                 }

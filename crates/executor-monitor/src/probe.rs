@@ -6,7 +6,7 @@
 
 use crate::Histogram;
 use crate::histogram::Record;
-use executor_core::runtime::{Link, Moment, Observer};
+use executor_core::runtime::{Moment, Observer, RawTask};
 use executor_core::sync::CachePadded;
 use executor_core::{Clock, RunOutcome, Task, TaskInfo};
 use parking_lot::Mutex;
@@ -55,7 +55,7 @@ struct Slot {
 #[derive(Default)]
 struct Labels {
     /// Set before `started` and cleared after it, so a reader with the lock sees a matching pair.
-    current: Option<(TaskInfo, Option<Link>)>,
+    current: Option<(TaskInfo, Option<RawTask>)>,
     longest_run: Option<(u64, TaskInfo)>,
 }
 
@@ -64,7 +64,7 @@ struct Labels {
 pub(crate) struct Run {
     pub(crate) length: Duration,
     pub(crate) name: Option<String>,
-    pub(crate) interrupter: Option<Link>,
+    pub(crate) interrupter: Option<RawTask>,
 }
 
 impl Probe {
@@ -105,7 +105,7 @@ impl Probe {
             (started != Moment::NEVER).then(|| Run {
                 length: now.since(started),
                 name: current.and_then(|(task, _)| task.name().map(str::to_owned)),
-                interrupter: current.and_then(|(_, link)| link.clone()),
+                interrupter: current.and_then(|(_, raw)| raw.clone()),
             })
         });
         running.collect()

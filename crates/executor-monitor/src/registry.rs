@@ -3,7 +3,7 @@
 use crate::alarm::Notifier;
 use crate::pool::{Entry, Target};
 use crate::{Snapshot, Thresholds};
-use executor_core::runtime::Link;
+use executor_core::runtime::RawTask;
 use executor_core::{Clock, ConfigError};
 use executor_scheduled::SchedulerHandle;
 use parking_lot::{Mutex, ReentrantMutex};
@@ -162,7 +162,9 @@ impl Registry {
 /// Looks afresh: while the notices went out, a periodic task may have begun its next run.
 fn interrupt_long_runs(entry: &Entry, limit: Duration) {
     let mut runs = entry.probe.running();
-    runs.retain(|run| run.length >= limit && run.interrupter.as_ref().is_some_and(Link::interrupt));
+    runs.retain(|run| {
+        run.length >= limit && run.interrupter.as_ref().is_some_and(RawTask::interrupt)
+    });
     for run in runs {
         let (pool, task) = (entry.name.as_str(), run.name.as_deref());
         tracing::warn!(pool, task, "interrupted a task after {:.1?}", run.length);

@@ -4,7 +4,7 @@ use crate::pool::{Parts, Pool, Settings};
 use crate::queue::{ArrayBlockingQueue, BlockingQueue};
 use crate::{Growth, RejectionPolicy, ThreadPoolExecutor};
 use executor_core::runtime::{
-    BacklogWatch, Moment, Supervisor, ThreadOptions, Threads, available_cpus,
+    BacklogWatch, ExecutorContext, Moment, ThreadOptions, Threads, available_cpus,
 };
 use executor_core::sync::{Arc, JoinHandle};
 use executor_core::{Clock, ConfigError, Hooks, Task, WorkerThread};
@@ -203,8 +203,8 @@ impl Builder {
             return Err(ConfigError::new("the queue is closed already"));
         }
 
-        let supervisor = Supervisor::new(kind, self.name, self.hooks);
-        self.threads.validate(supervisor.name())?;
+        let context = ExecutorContext::new(kind, self.name, self.hooks);
+        self.threads.validate(context.name())?;
         let parts = Parts {
             queue,
             growth: self.growth,
@@ -212,8 +212,8 @@ impl Builder {
             propagate_span: self.propagate_span,
             clock: self.clock,
             backlog_watch: self.backlog_watch,
-            threads: Threads::new(Arc::clone(&supervisor), self.threads),
-            supervisor,
+            threads: Threads::new(Arc::clone(&context), self.threads),
+            context,
         };
         Ok(ThreadPoolExecutor::new(Pool::new(parts, settings)))
     }

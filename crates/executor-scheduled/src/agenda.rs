@@ -3,7 +3,7 @@
 use crate::firing::{TimerEntry, firing, likeness};
 use crate::heap::{Heap, Placed};
 use crate::options::Options;
-use executor_core::runtime::{Link, Moment, Start, Ticket, Timer};
+use executor_core::runtime::{Moment, RawTask, RunRef, Start, Timer};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::{Clock, Task};
 use executor_pool::queue::leader::{Takers, Timetable};
@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, VecDeque};
 type Turn = (Moment, u64);
 
 pub(crate) struct Agenda {
-    pub(crate) timers: Heap<Ticket<Timer>>,
+    pub(crate) timers: Heap<RunRef<Timer>>,
     /// The tasks of `execute` and `submit`, which are due on arrival and so are in order already.
     immediate: VecDeque<(Turn, Task)>,
     next_age: u64,
@@ -49,27 +49,27 @@ impl Agenda {
     }
 
     #[inline]
-    pub(crate) fn add_timer(&mut self, start: Start, ticket: Ticket<Timer>) {
+    pub(crate) fn add_timer(&mut self, start: Start, run_ref: RunRef<Timer>) {
         // With the clock read under the lock, equal delays arrive in order.
         let due = start.moment(&self.clock);
-        (ticket.link().shared().age).store(self.fresh_age(), Relaxed);
-        self.timers.push(due, ticket);
+        (run_ref.raw().shared().age).store(self.fresh_age(), Relaxed);
+        self.timers.push(due, run_ref);
     }
 
     /// It goes behind the others with that deadline, like a new timer.
     pub(crate) fn move_timer(&mut self, place: usize, due: Moment) {
         let age = self.fresh_age();
-        (self.timers.entries()[place].item.link().shared().age).store(age, Relaxed);
+        (self.timers.entries()[place].item.raw().shared().age).store(age, Relaxed);
         self.timers.set_due(place, due);
     }
 
     /// Where the timer is, if it is waiting. One that has left keeps a mark that may be another's.
     #[inline]
-    pub(crate) fn place_of(&self, timer: &Link<Timer>) -> Option<usize> {
+    pub(crate) fn place_of(&self, timer: &RawTask<Timer>) -> Option<usize> {
         let mark = usize::try_from(timer.shared().place.load(Relaxed)).ok()?;
         let place = self.timers.place(mark);
         self.timers.prefetch_around(place);
-        (self.timers.entries().get(place)?.item.link().is(timer)).then_some(place)
+        (self.timers.entries().get(place)?.item.raw().is(timer)).then_some(place)
     }
 
     /// How many tasks the pool must be through with for nothing to be due or running.
@@ -90,14 +90,14 @@ impl Agenda {
     pub(crate) fn sweep(&mut self) -> Vec<TimerEntry> {
         let (now, options) = (self.clock.moment(), self.options);
         self.timers.extract(|timer| {
-            let link = timer.item.link();
+            let raw = timer.item.raw();
             let repeats =
-                (link.shared().posting()).is_some_and(|posting| posting.periodic.is_some());
+                (raw.shared().posting()).is_some_and(|posting| posting.periodic.is_some());
             let may_stay = match repeats {
                 true => options.periodic_after_shutdown,
                 false => options.delayed_after_shutdown || timer.due <= now,
             };
-            link.is_cancelled() || !may_stay
+            raw.is_cancelled() || !may_stay
         })
     }
 

@@ -4,7 +4,7 @@ use crate::agenda::Agenda;
 use crate::firing::single_run;
 use crate::options::Options;
 use executor_core::runtime::{
-    Help, Link, Moment, Posting, Start, Ticket, Timer, TimerQueue, Wait, contain, worker,
+    Help, Moment, Posting, RawTask, RunRef, Start, Timer, TimerQueue, Wait, contain, worker,
 };
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{
@@ -35,7 +35,7 @@ impl Scheduler {
         task: ScheduledTask,
         plain: &Arc<Posting>,
     ) -> Result<(), Rejected> {
-        let (ticket, mut start, periodic) = task.into_parts();
+        let (run_ref, mut start, periodic) = task.into_parts();
         if !self.foundation.has_its_core() {
             // The time that it takes to start a thread must not be added to the delay.
             start = Start::At(start.moment(&self.clock));
@@ -44,19 +44,19 @@ impl Scheduler {
             true => self.special_posting(plain, periodic),
             false => Arc::clone(plain),
         };
-        ticket.link().shared().post(posting);
-        ticket.link().set_home(self.foundation.supervisor().id());
+        run_ref.raw().shared().post(posting);
+        run_ref.raw().set_home(self.foundation.context().id());
 
         let prestart = match self.foundation.before_adding() {
             Ok(prestart) => prestart,
-            Err(cause) => return Err(self.foundation.reject_for(single_run(ticket), cause)),
+            Err(cause) => return Err(self.foundation.reject_for(single_run(run_ref), cause)),
         };
         // The queue decides, but it closes a moment after the state says so.
         if self.pool().is_shutdown() {
-            return Err(self.refuse(OfferError::Closed(ticket)));
+            return Err(self.refuse(OfferError::Closed(run_ref)));
         }
         let offered = (self.agenda)
-            .edit(|state| state.offer(ticket, |agenda, ticket| agenda.add_timer(start, ticket)));
+            .edit(|state| state.offer(run_ref, |agenda, run_ref| agenda.add_timer(start, run_ref)));
         offered.map_err(|refused| self.refuse(refused))?;
         self.foundation.after_adding(prestart);
         Ok(())
@@ -71,7 +71,7 @@ impl Scheduler {
     }
 
     #[cold]
-    fn refuse(&self, refused: OfferError<Ticket<Timer>>) -> Rejected {
+    fn refuse(&self, refused: OfferError<RunRef<Timer>>) -> Rejected {
         let reason = match refused {
             OfferError::Closed(_) => RejectReason::Shutdown,
             _ => RejectReason::Saturated,
@@ -94,9 +94,9 @@ impl Scheduler {
                 false => Vec::new(),
             }
         });
-        self.foundation.supervisor().oversee(|| {
+        self.foundation.context().enter(|| {
             for timer in dropped {
-                contain(|| drop(timer.item.link().shared().take_span()));
+                contain(|| drop(timer.item.raw().shared().take_span()));
             }
         });
         self.foundation.after_removing();
@@ -107,14 +107,14 @@ impl Scheduler {
     }
 
     /// When the timer is due, if it is waiting.
-    fn deadline(&self, timer: &Link<Timer>) -> Option<Moment> {
+    fn deadline(&self, timer: &RawTask<Timer>) -> Option<Moment> {
         (self.agenda)
             .edit(|state| Some(state.store.timers.entries()[state.store.place_of(timer)?].due))
     }
 }
 
 impl TimerQueue for Scheduler {
-    fn cancelled(&self, timer: &Link<Timer>) {
+    fn cancelled(&self, timer: &RawTask<Timer>) {
         let removed = self.agenda.edit(|state| {
             // After a shutdown a dead timer would hold up termination until it was due.
             let removes = state.store.options.remove_on_cancel || state.is_closed();
@@ -127,13 +127,13 @@ impl TimerQueue for Scheduler {
         }
     }
 
-    fn time_left(&self, timer: &Link<Timer>) -> Duration {
+    fn time_left(&self, timer: &RawTask<Timer>) -> Duration {
         (self.deadline(timer)).map_or(Duration::ZERO, |due| due.since(self.clock.moment()))
     }
 
     /// The deadline cannot move during the wait, because the joiner has the only handle.
-    fn before_join(&self, timer: &Link<Timer>) {
-        if !worker::works_for(self.foundation.supervisor().id()) {
+    fn before_join(&self, timer: &RawTask<Timer>) {
+        if !worker::works_for(self.foundation.context().id()) {
             return;
         }
         while let Some(due) = self.deadline(timer).filter(|_| !timer.is_done()) {
@@ -145,7 +145,7 @@ impl TimerQueue for Scheduler {
         }
     }
 
-    fn reschedule(&self, timer: &Link<Timer>, delay: Duration) -> bool {
+    fn reschedule(&self, timer: &RawTask<Timer>, delay: Duration) -> bool {
         let due = self.clock.moment().after(delay);
         let old_place = self.agenda.edit(|state| {
             let may_move = !state.is_closed() && !timer.is_cancelled();
@@ -163,8 +163,8 @@ impl TimerQueue for Scheduler {
     ///
     /// A cancel or a shutdown changes its state and then takes the lock to look for the timer; this
     /// looks at both states under the lock. So either they find it, or it is not put back.
-    fn repeat(&self, ticket: Ticket<Timer>, due: Moment) {
-        let posting = ticket.link().shared().posting();
+    fn repeat(&self, run_ref: RunRef<Timer>, due: Moment) {
+        let posting = run_ref.raw().shared().posting();
         let Some(periodic) = posting.and_then(|posting| posting.periodic.as_ref()) else {
             return;
         };
@@ -175,10 +175,10 @@ impl TimerQueue for Scheduler {
                 RunState::Shutdown => state.store.options.periodic_after_shutdown,
                 _ => false,
             };
-            if !may_repeat || ticket.link().is_cancelled() {
-                return Some(ticket);
+            if !may_repeat || run_ref.raw().is_cancelled() {
+                return Some(run_ref);
             }
-            state.readmit(|agenda| agenda.timers.push(next, ticket));
+            state.readmit(|agenda| agenda.timers.push(next, run_ref));
             None
         });
     }

@@ -43,10 +43,10 @@ pub(crate) type Merge = fn(&mut dyn Iterator<Item = Outcome>, usize) -> Result<O
 pub(super) struct Group {
     rule: Rule,
     merge: Merge,
-    tally: Mutex<Tally>,
+    tally: Mutex<WorkerMetrics>,
 }
 
-struct Tally {
+struct WorkerMetrics {
     /// Taken by whoever decides the group.
     inlet: Option<Inlet>,
     outcomes: Vec<Option<Outcome>>,
@@ -93,7 +93,7 @@ fn subscribe(
     let (inlet, handle) = Inlet::open();
     let places = outcomes.len()..outcomes.len() + rest.len();
     outcomes.resize_with(places.end, || None);
-    let tally = Mutex::new(Tally {
+    let tally = Mutex::new(WorkerMetrics {
         inlet: Some(inlet.clone()),
         outcomes,
         missing: rest.len(),

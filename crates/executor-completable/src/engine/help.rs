@@ -5,7 +5,7 @@ use super::agenda::catch_up;
 use super::chain::Chain;
 use super::handle::Handle;
 use super::source::Source;
-use executor_core::runtime::{Help, Host, Link, Wait, waker_calling};
+use executor_core::runtime::{Help, Host, RawTask, Wait, waker_calling};
 use executor_core::sync::RecycledArc;
 use executor_core::{Clock, FutureTask};
 use std::collections::HashSet;
@@ -44,7 +44,7 @@ fn let_another_take_over(host: &dyn Host, awaited: &Handle) {
     }
     let (task, proxy) = FutureTask::new(|| ()).split();
     let key = awaited.watch(waker_calling(move || drop(task)));
-    host.wait_for(proxy.link());
+    host.wait_for(proxy.raw());
     awaited.unwatch(key);
 }
 
@@ -110,7 +110,7 @@ impl Search {
     }
 
     /// The next source that is not a chain: a task, or `None` if a worker can do nothing for it.
-    fn next_leaf(&mut self, races: Races) -> Option<Option<Link>> {
+    fn next_leaf(&mut self, races: Races) -> Option<Option<RawTask>> {
         loop {
             let chain = self.to_visit.pop()?;
             if !self.visited.insert(RecycledArc::as_ptr(&chain)) {
@@ -124,7 +124,7 @@ impl Search {
             let inputs = match &state.source {
                 // Running the task here could make the join outlast the timeout.
                 _ if state.is_timed => return Some(None),
-                Source::Task(task) => return Some(Some(task.link().clone())),
+                Source::Task(task) => return Some(Some(task.raw().clone())),
                 Source::Adopted(task) => return Some(Some(task.clone())),
                 Source::Input(input) => std::slice::from_ref(input),
                 Source::Inputs(group) if !group.is_race || races == Races::Enter => {

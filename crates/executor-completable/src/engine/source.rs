@@ -5,7 +5,7 @@ use super::chain::{Chain, Reach};
 use super::dependents::Key;
 use super::outcome::Outcome;
 use crate::StageError;
-use executor_core::runtime::{Link, Receipt, contain};
+use executor_core::runtime::{JoinRef, RawTask, contain};
 use executor_core::sync::RecycledArc;
 
 #[derive(Default)]
@@ -14,9 +14,9 @@ pub(crate) enum Source {
     #[default]
     Unknown,
     /// The task of an async stage.
-    Task(Receipt<()>),
+    Task(JoinRef<()>),
     /// A task that somebody else submitted.
-    Adopted(Link),
+    Adopted(RawTask),
     Input(Subscription),
     Inputs(Box<Inputs>),
 }
@@ -51,8 +51,8 @@ impl Source {
     pub(super) fn release(self, reach: Reach, agenda: &mut Agenda) {
         match (self, reach) {
             (Self::Unknown, _) => {}
-            (Self::Task(task), Reach::LastStage) => _ = task.link().cancel(),
-            (Self::Task(task), Reach::Upstream) => _ = task.link().cancel_and_interrupt(),
+            (Self::Task(task), Reach::LastStage) => _ = task.raw().cancel(),
+            (Self::Task(task), Reach::Upstream) => _ = task.raw().cancel_and_interrupt(),
             (Self::Adopted(task), Reach::LastStage) => _ = task.cancel(),
             (Self::Adopted(task), Reach::Upstream) => _ = task.cancel_and_interrupt(),
             (Self::Input(input), _) => input.release(reach, agenda),

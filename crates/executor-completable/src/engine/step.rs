@@ -7,7 +7,7 @@ use super::inlet::Inlet;
 use super::outcome::Outcome;
 use super::source::Source;
 use crate::StageError;
-use executor_core::runtime::{Body, Link, Receipt, Ticket, allocate, contain};
+use executor_core::runtime::{Body, JoinRef, RawTask, RunRef, allocate, contain};
 use executor_core::{Executor, RejectReason, Rejected, Task};
 use std::cell::Cell;
 use std::pin::Pin;
@@ -84,11 +84,11 @@ pub(crate) fn on_executor(
             contain(|| drop((executor, action)));
             return Then::Continue;
         };
-        let (ticket, receipt) = AsyncStage::allocate(inlet.clone(), || action(input));
-        let is_wanted = inlet.wait_for(Source::Task(receipt), agenda);
+        let (run_ref, join_ref) = AsyncStage::allocate(inlet.clone(), || action(input));
+        let is_wanted = inlet.wait_for(Source::Task(join_ref), agenda);
         contain(move || {
             if is_wanted {
-                submit(&executor, ticket);
+                submit(&executor, run_ref);
             }
         });
         Then::Leave
@@ -102,15 +102,15 @@ pub(crate) fn supply(
     closure: impl FnOnce() -> Flow + Send + 'static,
 ) -> Handle {
     let (inlet, handle) = Inlet::open();
-    let (ticket, receipt) = AsyncStage::allocate(inlet, closure);
-    handle.chain().lock().source = Source::Task(receipt);
-    submit(executor, ticket);
+    let (run_ref, join_ref) = AsyncStage::allocate(inlet, closure);
+    handle.chain().lock().source = Source::Task(join_ref);
+    submit(executor, run_ref);
     handle
 }
 
 #[inline]
-fn submit(executor: &(impl Executor + ?Sized), ticket: Ticket) {
-    (executor.execute_task(Task::from_runnable(ticket))).unwrap_or_else(drop_refused);
+fn submit(executor: &(impl Executor + ?Sized), run_ref: RunRef) {
+    (executor.execute_task(Task::from_runnable(run_ref))).unwrap_or_else(drop_refused);
 }
 
 /// The body of a task that calls a closure and feeds its chain. Dropped unrun, it feeds a failure.
@@ -121,7 +121,7 @@ impl<F> Unpin for AsyncStage<F> {}
 
 impl<F: FnOnce() -> Flow + Send + 'static> AsyncStage<F> {
     #[inline]
-    fn allocate(inlet: Inlet, closure: F) -> (Ticket, Receipt<()>) {
+    fn allocate(inlet: Inlet, closure: F) -> (RunRef, JoinRef<()>) {
         allocate(Self(Some((inlet, closure))), ())
     }
 }
@@ -131,7 +131,7 @@ impl<F: FnOnce() -> Flow + Send> Body for AsyncStage<F> {
     type Shared = ();
 
     #[inline]
-    fn step(mut self: Pin<&mut Self>, _: &Link) -> Option<()> {
+    fn step(mut self: Pin<&mut Self>, _: &RawTask) -> Option<()> {
         let (inlet, closure) = self.0.take()?;
         let flow = catch(closure).unwrap_or_else(|panic| Flow::Next(Outcome::Failed(panic)));
         inlet.carry_on(flow);

@@ -167,7 +167,7 @@ impl CompletableFuture<()> {
 impl<T: Send + 'static> From<TaskHandle<T>> for CompletableFuture<T> {
     fn from(task: TaskHandle<T>) -> Self {
         let (inlet, handle) = Inlet::open();
-        settle(|agenda| inlet.wait_for(Source::Adopted(task.link().clone()), agenda));
+        settle(|agenda| inlet.wait_for(Source::Adopted(task.raw().clone()), agenda));
         task.relay(|result| {
             settle(|agenda| inlet.feed(Outcome::from_result(result), agenda));
         });

@@ -2,7 +2,7 @@
 
 use crate::support::{Manual, SECOND, Stage, describe};
 use executor_completable::{StageError, Task};
-use executor_core::runtime::{Help, Host, Latch, Link, worker};
+use executor_core::runtime::{Help, Host, Latch, RawTask, worker};
 use executor_testkit::{Background, watchdog};
 use std::rc::Rc;
 
@@ -22,8 +22,8 @@ impl Host for Worker {
         &self.stop
     }
 
-    fn help(&self, wanted: &Link) -> Help {
-        let is_wanted = |task: &Task| task.has_link(wanted);
+    fn help(&self, wanted: &RawTask) -> Help {
+        let is_wanted = |task: &Task| task.has_raw(wanted);
         if self.is_strict {
             return match self.queue.holds(is_wanted) {
                 true => Help::WouldDeadlock,

@@ -2,13 +2,13 @@
 
 use crate::support::{Manual, Stage, Using, ended, failure, on_the_spot};
 use executor_completable::{CompletableFuture, FutureTask};
-use executor_core::runtime::Supervisor;
+use executor_core::runtime::ExecutorContext;
 use executor_testkit::{OnDrop, Recorder};
 
 /// The panics that nobody took while `test` ran as if on an executor's thread.
 fn unclaimed_in(test: impl FnOnce()) -> Vec<String> {
     let recorder = Recorder::new();
-    Supervisor::new("test", None, vec![Box::new(recorder.clone())]).oversee(test);
+    ExecutorContext::new("test", None, vec![Box::new(recorder.clone())]).enter(test);
     recorder.panics()
 }
 

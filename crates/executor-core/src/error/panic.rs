@@ -1,7 +1,7 @@
 //! Caught panics, which report themselves unless somebody takes them.
 
 use super::Sealed;
-use crate::runtime::Supervisor;
+use crate::runtime::ExecutorContext;
 use crate::sync::Arc;
 use std::any::Any;
 use std::error::Error;
@@ -31,7 +31,7 @@ struct Caught {
     /// Present until `into_payload` or the drop.
     payload: Option<Sealed<Payload>>,
     /// The executor that was running the code, until the panic is claimed.
-    supervisor: Option<Arc<Supervisor>>,
+    context: Option<Arc<ExecutorContext>>,
     claimed: bool,
 }
 
@@ -40,18 +40,18 @@ impl Panic {
     #[doc(hidden)]
     #[cold]
     pub fn caught(payload: Payload, task_name: Option<&str>) -> Self {
-        Self::under(Supervisor::current(), payload, task_name)
+        Self::under(ExecutorContext::current(), payload, task_name)
     }
 
-    fn under(supervisor: Option<Arc<Supervisor>>, payload: Payload, task: Option<&str>) -> Self {
-        if let Some(supervisor) = &supervisor {
-            supervisor.count_panic();
+    fn under(context: Option<Arc<ExecutorContext>>, payload: Payload, task: Option<&str>) -> Self {
+        if let Some(context) = &context {
+            context.count_panic();
         }
         Self(Box::new(Caught {
             message: text_of(&payload).map(str::to_owned),
             task_name: task.map(str::to_owned),
             payload: Some(Sealed::new(payload)),
-            supervisor,
+            context,
             claimed: false,
         }))
     }
@@ -61,7 +61,7 @@ impl Panic {
     #[must_use]
     pub fn claim(mut self) -> Self {
         self.0.claimed = true;
-        self.0.supervisor = None;
+        self.0.context = None;
         self
     }
 
@@ -90,19 +90,19 @@ impl Panic {
     }
 
     fn report(&self) {
-        let supervisor = self.0.supervisor.as_ref();
+        let context = self.0.context.as_ref();
         // A subscriber is user code too, but there is nowhere left to report its panic.
         let logged = catch_unwind(AssertUnwindSafe(|| {
-            let pool = supervisor.map(|supervisor| supervisor.name());
+            let pool = context.map(|context| context.name());
             tracing::error!(pool, task = self.task_name(), "{self}");
         }));
         drop(logged.map_err(defuse));
 
-        for hooks in supervisor.iter().flat_map(|supervisor| supervisor.hooks()) {
+        for hooks in context.iter().flat_map(|context| context.hooks()) {
             if let Err(payload) = catch_unwind(AssertUnwindSafe(|| hooks.on_panic(self))) {
                 // Telling the hook of its own panic would never end.
-                let mut own = Self::under(supervisor.cloned(), defuse(payload), None);
-                own.0.supervisor = None;
+                let mut own = Self::under(context.cloned(), defuse(payload), None);
+                own.0.context = None;
             }
         }
     }
@@ -115,8 +115,8 @@ impl Drop for Panic {
         }
         let payload = self.0.payload.take();
         if let Err(second) = catch_unwind(AssertUnwindSafe(|| drop(payload))) {
-            let supervisor = self.0.supervisor.take().or_else(Supervisor::current);
-            drop(Self::under(supervisor, defuse(second), self.task_name()));
+            let context = self.0.context.take().or_else(ExecutorContext::current);
+            drop(Self::under(context, defuse(second), self.task_name()));
         }
     }
 }
@@ -145,8 +145,8 @@ pub fn contain(user_code: impl FnOnce()) {
 #[inline]
 pub(crate) fn contain_for(executor: impl FnOnce() -> u32, user_code: impl FnOnce()) {
     if let Err(payload) = catch_unwind(AssertUnwindSafe(user_code)) {
-        let supervisor = Supervisor::with_id(executor()).or_else(Supervisor::current);
-        drop(Panic::under(supervisor, payload, None));
+        let context = ExecutorContext::with_id(executor()).or_else(ExecutorContext::current);
+        drop(Panic::under(context, payload, None));
     }
 }
 

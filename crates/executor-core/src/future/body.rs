@@ -1,6 +1,6 @@
 //! The code that a task with a handle runs.
 
-use super::Link;
+use super::RawTask;
 use crate::Panic;
 use std::pin::Pin;
 
@@ -9,11 +9,11 @@ pub trait Body: Send + Sized {
     /// What the handle receives.
     type Output: Send;
 
-    /// A value in the same allocation that every [`Link`] can read, and that outlives the body.
+    /// A value in the same allocation that every [`RawTask`] can read, and that outlives the body.
     type Shared: Send + Sync + 'static;
 
     /// Does the next piece of work. `None` asks to be run again.
-    fn step(self: Pin<&mut Self>, link: &Link<Self::Shared>) -> Option<Self::Output>;
+    fn step(self: Pin<&mut Self>, raw: &RawTask<Self::Shared>) -> Option<Self::Output>;
 
     /// A step has panicked. Returns the panic to end the task with it, or `None` to be run again.
     /// Must not unwind.
@@ -23,7 +23,7 @@ pub trait Body: Send + Sized {
     }
 
     /// Called on the canceller's thread when the task is cancelled while it is not running.
-    fn cancelled(_link: &Link<Self::Shared>) {}
+    fn cancelled(_raw: &RawTask<Self::Shared>) {}
 }
 
 /// A closure that is called once.
@@ -44,7 +44,7 @@ impl<T: Send, F: FnOnce() -> T + Send> Body for Once<F> {
     type Shared = ();
 
     #[inline]
-    fn step(mut self: Pin<&mut Self>, _: &Link) -> Option<T> {
+    fn step(mut self: Pin<&mut Self>, _: &RawTask) -> Option<T> {
         self.0.take().map(|f| f())
     }
 }

@@ -1,6 +1,6 @@
 //! The one allocation behind a task with a handle, and the three kinds of pointer to it.
 //!
-//! A [`Ticket`] runs the body, a [`Receipt`] collects the output, and a [`Link`] only watches or
+//! A [`RunRef`] runs the body, a [`JoinRef`] collects the output, and a [`RawTask`] only watches or
 //! cancels. Each owns one reference. The numbered rules are those of [`super::state`].
 #![allow(unsafe_code)]
 
@@ -55,7 +55,7 @@ struct VTable {
     is_scoped: bool,
 }
 
-/// What came of [`Ticket::run`].
+/// What came of [`RunRef::run`].
 #[derive(Debug)]
 #[must_use]
 pub enum Step<T> {
@@ -67,20 +67,20 @@ pub enum Step<T> {
 
 /// A reference to a task's state, and to the value `S` that its body keeps beside it.
 #[repr(transparent)]
-pub struct Link<S = ()>(NonNull<Header>, PhantomData<fn(S) -> S>);
+pub struct RawTask<S = ()>(NonNull<Header>, PhantomData<fn(S) -> S>);
 
 // SAFETY: a link lends only the header, which is synchronised, and `S`, which `Body` requires to
 // be `Send + Sync`. It may drop the body on any thread, and `Body` requires that to be `Send`.
-unsafe impl<S> Send for Link<S> {}
+unsafe impl<S> Send for RawTask<S> {}
 // SAFETY: as above.
-unsafe impl<S> Sync for Link<S> {}
+unsafe impl<S> Sync for RawTask<S> {}
 
 /// The right to run a task. Dropping it cancels the task.
 #[derive(Debug)]
-pub struct Ticket<S = ()>(Link<S>);
+pub struct RunRef<S = ()>(RawTask<S>);
 
 /// The right to a task's output. It is invariant in `T` and, like a mutex, `Sync` for `T: Send`.
-pub struct Receipt<T, S = ()>(Link<S>, PhantomData<std::sync::Mutex<T>>);
+pub struct JoinRef<T, S = ()>(RawTask<S>, PhantomData<std::sync::Mutex<T>>);
 
 /// Makes the cell for `body`.
 #[inline]
@@ -90,8 +90,8 @@ pub fn allocate<B: Body<Output: 'static> + 'static>(body: B, shared: B::Shared) 
 }
 
 type Ends<B> = (
-    Ticket<<B as Body>::Shared>,
-    Receipt<<B as Body>::Output, <B as Body>::Shared>,
+    RunRef<<B as Body>::Shared>,
+    JoinRef<<B as Body>::Output, <B as Body>::Shared>,
 );
 
 /// Makes the cell for a body that borrows. The ticket and links may outlive the borrows.
@@ -130,8 +130,8 @@ unsafe fn allocate_with<B: Body>(vtable: &'static VTable, body: B, shared: B::Sh
         (&raw mut (*cell).head.shared).write(shared);
         (&raw mut (*cell).stage).write(UnsafeCell::new(Stage::Body(body)));
     }
-    let link = || Link(cell.cast(), PhantomData);
-    (Ticket(link()), Receipt(link(), PhantomData))
+    let raw = || RawTask(cell.cast(), PhantomData);
+    (RunRef(raw()), JoinRef(raw(), PhantomData))
 }
 
 impl<B: Body> Cell<B> {
@@ -161,8 +161,8 @@ impl<B: Body> Cell<B> {
     ///
     /// The caller gives up a reference, and has it back if the answer is `Again`.
     unsafe fn run(cell: NonNull<Header>, name: Option<&str>) -> Step<()> {
-        let link = Link::<B::Shared>(cell, PhantomData);
-        if !link.header().state.claim() {
+        let raw = RawTask::<B::Shared>(cell, PhantomData);
+        if !raw.header().state.claim() {
             return Step::Last(RunOutcome::Skipped);
         }
         let mut outcome = RunOutcome::Completed;
@@ -172,30 +172,30 @@ impl<B: Body> Cell<B> {
             };
             // SAFETY: the body stays in the cell until it is dropped in place.
             let mut body = unsafe { Pin::new_unchecked(body) };
-            let output = match frame::run(Some(link.erased()), name, || body.as_mut().step(&link)) {
+            let output = match frame::run(Some(raw.erased()), name, || body.as_mut().step(&raw)) {
                 Ok(output) => output.map(Ok),
                 Err(panic) => {
                     outcome = RunOutcome::Panicked;
                     body.panicked(panic).map(Err)
                 }
             };
-            output.map(|output| Self::refill(link.header(), stage, || Stage::Output(output)))
+            output.map(|output| Self::refill(raw.header(), stage, || Stage::Output(output)))
         };
         // SAFETY: the claim gave us the stage (rule 1).
         if unsafe { Self::with_stage(cell, step) }.is_none() {
-            if link.header().state.unclaim() {
-                mem::forget(link);
+            if raw.header().state.unclaim() {
+                mem::forget(raw);
                 return Step::Again((), outcome);
             }
             // SAFETY: the claim is still ours.
-            unsafe { link.empty_and_exit() };
+            unsafe { raw.empty_and_exit() };
             return Step::Last(outcome);
         }
-        match link.header().state.finish(outcome == RunOutcome::Completed) {
-            Finish::Released => mem::forget(link),
-            Finish::Listened => link.header().notify(),
+        match raw.header().state.finish(outcome == RunOutcome::Completed) {
+            Finish::Released => mem::forget(raw),
+            Finish::Listened => raw.header().notify(),
             // SAFETY: the claim is still ours.
-            Finish::Unwanted => unsafe { link.empty_and_exit() },
+            Finish::Unwanted => unsafe { raw.empty_and_exit() },
         }
         Step::Last(outcome)
     }
@@ -240,7 +240,7 @@ impl<B: Body> Cell<B> {
     ///
     /// The caller holds a reference.
     unsafe fn cancelled(cell: NonNull<Header>) {
-        B::cancelled(&ManuallyDrop::new(Link(cell, PhantomData)));
+        B::cancelled(&ManuallyDrop::new(RawTask(cell, PhantomData)));
     }
 
     /// # Safety
@@ -266,7 +266,7 @@ impl Header {
     }
 }
 
-impl<S> Link<S> {
+impl<S> RawTask<S> {
     #[inline]
     pub(super) fn header(&self) -> &Header {
         // SAFETY: our reference keeps the cell alive.
@@ -282,14 +282,14 @@ impl<S> Link<S> {
 
     /// The same link, without the knowledge of `S`.
     #[inline]
-    pub fn erased(&self) -> &Link {
+    pub fn erased(&self) -> &RawTask {
         // SAFETY: links of all types are transparent wrappers of the same pointer.
         unsafe { &*ptr::from_ref(self).cast() }
     }
 
     /// Whether both lead to one task.
     #[inline]
-    pub fn is<Other>(&self, other: &Link<Other>) -> bool {
+    pub fn is<Other>(&self, other: &RawTask<Other>) -> bool {
         self.0 == other.0
     }
 
@@ -303,7 +303,7 @@ impl<S> Link<S> {
     ///
     /// # Safety
     ///
-    /// That was a `Link<S>`. The result stands in for its reference: only one of the two may be
+    /// That was a `RawTask<S>`. The result stands in for its reference: only one of the two may be
     /// dropped, and neither is used after that.
     #[inline]
     pub unsafe fn from_ptr(cell: *const ()) -> Self {
@@ -348,7 +348,7 @@ impl<S> Link<S> {
     }
 }
 
-impl<S> Clone for Link<S> {
+impl<S> Clone for RawTask<S> {
     #[inline]
     fn clone(&self) -> Self {
         self.header().state.add_reference();
@@ -356,7 +356,7 @@ impl<S> Clone for Link<S> {
     }
 }
 
-impl<S> Drop for Link<S> {
+impl<S> Drop for RawTask<S> {
     #[inline]
     fn drop(&mut self) {
         let free = self.header().vtable.free;
@@ -367,10 +367,10 @@ impl<S> Drop for Link<S> {
     }
 }
 
-impl<S> Ticket<S> {
+impl<S> RunRef<S> {
     /// The task's state.
     #[inline]
-    pub fn link(&self) -> &Link<S> {
+    pub fn raw(&self) -> &RawTask<S> {
         &self.0
     }
 
@@ -387,7 +387,7 @@ impl<S> Ticket<S> {
     }
 }
 
-impl<S> Drop for Ticket<S> {
+impl<S> Drop for RunRef<S> {
     #[inline]
     fn drop(&mut self) {
         if !self.0.is_done() {
@@ -396,22 +396,25 @@ impl<S> Drop for Ticket<S> {
     }
 }
 
-impl<T, S> Receipt<T, S> {
+impl<T, S> JoinRef<T, S> {
     /// The task's state.
     #[inline]
-    pub fn link(&self) -> &Link<S> {
+    pub fn raw(&self) -> &RawTask<S> {
         &self.0
     }
 
     /// The same receipt, without the knowledge of `S`.
-    pub fn erase(self) -> Receipt<T> {
-        Receipt(Link(ManuallyDrop::new(self).0.0, PhantomData), PhantomData)
+    pub fn erase(self) -> JoinRef<T> {
+        JoinRef(
+            RawTask(ManuallyDrop::new(self).0.0, PhantomData),
+            PhantomData,
+        )
     }
 
     /// Drops a receipt whose result has been taken, so that there is no stage left to empty.
     #[inline]
     pub(super) fn drop_spent(self) {
-        drop(Link::<S>(ManuallyDrop::new(self).0.0, PhantomData));
+        drop(RawTask::<S>(ManuallyDrop::new(self).0.0, PhantomData));
     }
 
     /// The result, if the task is done and the result has not been taken. A panic is unclaimed.
@@ -432,7 +435,7 @@ impl<T, S> Receipt<T, S> {
     }
 }
 
-impl<T, S> Drop for Receipt<T, S> {
+impl<T, S> Drop for JoinRef<T, S> {
     #[inline]
     fn drop(&mut self) {
         let header = self.0.header();

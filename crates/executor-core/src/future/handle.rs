@@ -1,6 +1,6 @@
 //! The waiting side of a task.
 
-use super::{Link, Receipt, TaskState};
+use super::{JoinRef, RawTask, TaskState};
 use crate::runtime::{Wait, waker_calling};
 use crate::{Interrupted, Task, TaskError, WaitError};
 use std::fmt;
@@ -21,7 +21,7 @@ use std::time::Duration;
 /// assert_eq!(handle.join().unwrap(), 42);
 /// ```
 #[doc(alias = "Future")]
-pub struct TaskHandle<T>(Receipt<T>);
+pub struct TaskHandle<T>(JoinRef<T>);
 
 // The output is never pinned.
 impl<T> Unpin for TaskHandle<T> {}
@@ -29,14 +29,14 @@ impl<T> Unpin for TaskHandle<T> {}
 impl<T> TaskHandle<T> {
     #[doc(hidden)]
     #[inline]
-    pub fn from_receipt(receipt: Receipt<T>) -> Self {
-        Self(receipt)
+    pub fn from_join_ref(join_ref: JoinRef<T>) -> Self {
+        Self(join_ref)
     }
 
     #[doc(hidden)]
     #[inline]
-    pub fn link(&self) -> &Link {
-        self.0.link()
+    pub fn raw(&self) -> &RawTask {
+        self.0.raw()
     }
 
     /// Like [`on_complete`](Self::on_complete), for one who may not find a taker for a panic. It
@@ -46,8 +46,8 @@ impl<T> TaskHandle<T> {
     where
         T: Send + 'static,
     {
-        let link = self.0.link().clone();
-        link.wake_when_done(waker_calling(move || callback(self.0.take_unclaimed())));
+        let raw = self.0.raw().clone();
+        raw.wake_when_done(waker_calling(move || callback(self.0.take_unclaimed())));
     }
 
     /// Waits for the result. An interrupt does not end this wait, since the result would be lost.
@@ -73,7 +73,7 @@ impl<T> TaskHandle<T> {
 
     /// Like [`wait`](Self::wait), for at most `timeout`.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
-        self.0.link().wait(&mut Wait::interruptible(timeout))
+        self.0.raw().wait(&mut Wait::interruptible(timeout))
     }
 
     /// Cancels the task, and returns `false` if it was already done: Java's `cancel(false)`.
@@ -81,35 +81,35 @@ impl<T> TaskHandle<T> {
     /// A pending task never runs, and its captures are dropped now, on this thread. A running one
     /// runs on, and its result is dropped.
     pub fn cancel(&self) -> bool {
-        self.0.link().cancel()
+        self.0.raw().cancel()
     }
 
     /// Like [`cancel`](Self::cancel), but also [interrupts](crate::interrupt) a running task:
     /// Java's `cancel(true)`.
     pub fn cancel_and_interrupt(&self) -> bool {
-        self.0.link().cancel_and_interrupt()
+        self.0.raw().cancel_and_interrupt()
     }
 
     /// A way to cancel the task while another thread joins it.
     pub fn canceller(&self) -> Canceller {
-        Canceller::new(self.0.link())
+        Canceller::new(self.0.raw())
     }
 
     /// How far the task has got.
     pub fn state(&self) -> TaskState {
-        self.0.link().state()
+        self.0.raw().state()
     }
 
     /// Whether the task has succeeded, panicked or been cancelled.
     #[doc(alias = "isDone")]
     pub fn is_done(&self) -> bool {
-        self.0.link().is_done()
+        self.0.raw().is_done()
     }
 
     /// Whether the task was cancelled, or dropped without having run.
     #[doc(alias = "isCancelled")]
     pub fn is_cancelled(&self) -> bool {
-        self.0.link().is_cancelled()
+        self.0.raw().is_cancelled()
     }
 
     /// Whether this is the handle of `task`. It tells apart the tasks that `shutdown_now` returns
@@ -123,7 +123,7 @@ impl<T> TaskHandle<T> {
     /// assert!(handle.belongs_to(&task) && !handle.belongs_to(&other));
     /// ```
     pub fn belongs_to(&self, task: &Task) -> bool {
-        task.has_link(self.0.link())
+        task.has_raw(self.0.raw())
     }
 
     /// Passes the result to `callback` once there is one.
@@ -145,8 +145,8 @@ impl<T> TaskHandle<T> {
     where
         T: Send + 'static,
     {
-        let link = self.0.link().clone();
-        link.wake_when_done(waker_calling(move || callback(self.join())));
+        let raw = self.0.raw().clone();
+        raw.wake_when_done(waker_calling(move || callback(self.join())));
     }
 }
 
@@ -176,11 +176,11 @@ impl<T> fmt::Debug for TaskHandle<T> {
 /// ```
 // Clones share one link, because a cell can count only eight million references.
 #[derive(Debug, Clone)]
-pub struct Canceller(crate::sync::Arc<Link>);
+pub struct Canceller(crate::sync::Arc<RawTask>);
 
 impl Canceller {
-    pub(crate) fn new<S>(link: &Link<S>) -> Self {
-        Self(link.erased().clone().into())
+    pub(crate) fn new<S>(raw: &RawTask<S>) -> Self {
+        Self(raw.erased().clone().into())
     }
 
     /// As [`TaskHandle::cancel`].

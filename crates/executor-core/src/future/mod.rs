@@ -5,13 +5,13 @@
 mod body;
 pub(crate) mod cell;
 mod handle;
-mod link;
 mod listeners;
+mod raw;
 mod state;
 
 pub use body::Body;
 pub(crate) use body::Once;
-pub use cell::{Link, Receipt, Step, Ticket, allocate};
+pub use cell::{JoinRef, RawTask, RunRef, Step, allocate};
 pub use handle::{Canceller, TaskHandle};
 pub(crate) use listeners::Event;
 pub use state::TaskState;
@@ -34,27 +34,27 @@ use std::fmt;
 /// ```
 #[must_use = "a task does nothing until it is run or given to an executor"]
 #[doc(alias = "Callable")]
-pub struct FutureTask<T>(Ticket, Receipt<T>);
+pub struct FutureTask<T>(RunRef, JoinRef<T>);
 
 impl<T: Send + 'static> FutureTask<T> {
     /// A pending task that will call `f`.
     #[inline]
     pub fn new(f: impl FnOnce() -> T + Send + 'static) -> Self {
-        let (ticket, receipt) = allocate(Once::new(f), ());
-        Self(ticket, receipt)
+        let (run_ref, join_ref) = allocate(Once::new(f), ());
+        Self(run_ref, join_ref)
     }
 
     /// The side that runs and the side that waits.
     #[inline]
     pub fn split(self) -> (Task, TaskHandle<T>) {
-        let (ticket, handle) = self.into_ticket();
-        (Task::from_runnable(ticket), handle)
+        let (run_ref, handle) = self.into_run_ref();
+        (Task::from_runnable(run_ref), handle)
     }
 
     #[doc(hidden)]
     #[inline]
-    pub fn into_ticket(self) -> (Ticket, TaskHandle<T>) {
-        (self.0, TaskHandle::from_receipt(self.1))
+    pub fn into_run_ref(self) -> (RunRef, TaskHandle<T>) {
+        (self.0, TaskHandle::from_join_ref(self.1))
     }
 }
 
@@ -65,16 +65,16 @@ impl<T> fmt::Debug for FutureTask<T> {
 }
 
 /// As a task, a ticket gets one step. A body that wants more is cancelled.
-impl<S: 'static> Runnable for Ticket<S> {
+impl<S: 'static> Runnable for RunRef<S> {
     #[inline]
     fn run(self, name: Option<&str>) -> RunOutcome {
-        match Ticket::run(self, name) {
+        match RunRef::run(self, name) {
             Step::Last(outcome) | Step::Again(_, outcome) => outcome,
         }
     }
 
     #[inline]
-    fn link(&self) -> Option<&Link> {
-        Some(Ticket::link(self).erased())
+    fn raw(&self) -> Option<&RawTask> {
+        Some(RunRef::raw(self).erased())
     }
 }

@@ -115,9 +115,9 @@ fn post<B: Body<Shared = Timer, Output: 'static> + 'static>(
         Start::After(nanos) => nanos,
         Start::At(_) => 0,
     };
-    let (ticket, receipt) = allocate(body, Timer::new(delay_nanos));
+    let (run_ref, join_ref) = allocate(body, Timer::new(delay_nanos));
     let task = ScheduledTask {
-        ticket,
+        run_ref,
         start,
         periodic,
     };
@@ -129,5 +129,5 @@ fn post<B: Body<Shared = Timer, Output: 'static> + 'static>(
     }
     scheduler
         .schedule_task(task)
-        .map(|()| ScheduledHandle::new(receipt))
+        .map(|()| ScheduledHandle::new(join_ref))
 }

@@ -1,7 +1,7 @@
 //! The waiting side of a scheduled task.
 
 use super::Timer;
-use crate::future::Receipt;
+use crate::future::JoinRef;
 use crate::runtime::Wait;
 use crate::{Canceller, Interrupted, Task, TaskError, TaskHandle, TaskState, WaitError};
 use std::fmt;
@@ -24,22 +24,22 @@ use std::time::Duration;
 /// }
 /// ```
 #[doc(alias = "ScheduledFuture")]
-pub struct ScheduledHandle<T>(Receipt<T, Timer>);
+pub struct ScheduledHandle<T>(JoinRef<T, Timer>);
 
 // The output is never pinned.
 impl<T> Unpin for ScheduledHandle<T> {}
 
 impl<T> ScheduledHandle<T> {
     #[inline]
-    pub(super) fn new(receipt: Receipt<T, Timer>) -> Self {
-        Self(receipt)
+    pub(super) fn new(join_ref: JoinRef<T, Timer>) -> Self {
+        Self(join_ref)
     }
 
     /// The time until the next run is due. It is zero if that is now, or the task is running or
     /// done. On a scheduler that is not from this workspace it is the delay that was asked for.
     #[doc(alias = "getDelay")]
     pub fn delay(&self) -> Duration {
-        self.0.link().time_left()
+        self.0.raw().time_left()
     }
 
     /// Makes the next run due `delay` from now, without allocating. A fixed rate counts on from
@@ -49,16 +49,16 @@ impl<T> ScheduledHandle<T> {
     /// shut down or not from this workspace.
     #[must_use = "the task may have run already"]
     pub fn reschedule(&self, delay: Duration) -> bool {
-        let link = self.0.link();
-        (link.shared().posting()).is_some_and(|posting| posting.queue.reschedule(link, delay))
+        let raw = self.0.raw();
+        (raw.shared().posting()).is_some_and(|posting| posting.queue.reschedule(raw, delay))
     }
 
     /// As [`TaskHandle::join`]. One of the scheduler's own workers waits until the task is due,
     /// and then runs it, unless another worker does.
     pub fn join(mut self) -> Result<T, TaskError> {
-        let link = self.0.link();
-        if let Some(posting) = link.shared().posting() {
-            posting.queue.before_join(link);
+        let raw = self.0.raw();
+        if let Some(posting) = raw.shared().posting() {
+            posting.queue.before_join(raw);
         }
         self.0.join()
     }
@@ -70,43 +70,43 @@ impl<T> ScheduledHandle<T> {
 
     /// As [`TaskHandle::wait_timeout`].
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
-        self.0.link().wait(&mut Wait::interruptible(timeout))
+        self.0.raw().wait(&mut Wait::interruptible(timeout))
     }
 
     /// As [`TaskHandle::cancel`]. No further run starts.
     #[inline]
     pub fn cancel(&self) -> bool {
-        self.0.link().cancel()
+        self.0.raw().cancel()
     }
 
     /// As [`TaskHandle::cancel_and_interrupt`].
     pub fn cancel_and_interrupt(&self) -> bool {
-        self.0.link().cancel_and_interrupt()
+        self.0.raw().cancel_and_interrupt()
     }
 
     /// As [`TaskHandle::canceller`].
     pub fn canceller(&self) -> Canceller {
-        Canceller::new(self.0.link())
+        Canceller::new(self.0.raw())
     }
 
     /// As [`TaskHandle::state`]. Between its runs a periodic task is pending.
     pub fn state(&self) -> TaskState {
-        self.0.link().state()
+        self.0.raw().state()
     }
 
     /// As [`TaskHandle::is_done`].
     pub fn is_done(&self) -> bool {
-        self.0.link().is_done()
+        self.0.raw().is_done()
     }
 
     /// As [`TaskHandle::is_cancelled`].
     pub fn is_cancelled(&self) -> bool {
-        self.0.link().is_cancelled()
+        self.0.raw().is_cancelled()
     }
 
     /// As [`TaskHandle::belongs_to`].
     pub fn belongs_to(&self, task: &Task) -> bool {
-        task.has_link(self.0.link())
+        task.has_raw(self.0.raw())
     }
 
     /// As [`TaskHandle::on_complete`].
@@ -120,7 +120,7 @@ impl<T> ScheduledHandle<T> {
 
 impl<T> From<ScheduledHandle<T>> for TaskHandle<T> {
     fn from(handle: ScheduledHandle<T>) -> Self {
-        Self::from_receipt(handle.0.erase())
+        Self::from_join_ref(handle.0.erase())
     }
 }
 

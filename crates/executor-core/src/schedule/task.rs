@@ -1,7 +1,7 @@
 //! What a scheduler is given.
 
 use super::{Periodic, Timer};
-use crate::future::{Step, Ticket};
+use crate::future::{RunRef, Step};
 use crate::runtime::Moment;
 use crate::{Clock, Task};
 use std::time::Duration;
@@ -25,7 +25,7 @@ use std::time::Duration;
 #[must_use = "a task does nothing until it is run or given to a scheduler"]
 #[doc(alias = "RunnableScheduledFuture")]
 pub struct ScheduledTask {
-    pub(super) ticket: Ticket<Timer>,
+    pub(super) run_ref: RunRef<Timer>,
     pub(super) start: Start,
     pub(super) periodic: Option<Box<Periodic>>,
 }
@@ -72,14 +72,14 @@ impl ScheduledTask {
 
     /// Whether its handle has been cancelled. If so, running it does nothing.
     pub fn is_cancelled(&self) -> bool {
-        self.ticket.link().is_cancelled()
+        self.run_ref.raw().is_cancelled()
     }
 
     /// Runs it once, on this thread, and returns it if it wants to run again. It never unwinds.
     #[must_use = "dropping the task cancels its later runs"]
     pub fn run(self) -> Option<Self> {
-        match (self.ticket).run(self.periodic.as_deref().and_then(Periodic::name)) {
-            Step::Again(ticket, _) => Some(Self { ticket, ..self }),
+        match (self.run_ref).run(self.periodic.as_deref().and_then(Periodic::name)) {
+            Step::Again(run_ref, _) => Some(Self { run_ref, ..self }),
             Step::Last(_) => None,
         }
     }
@@ -87,7 +87,7 @@ impl ScheduledTask {
     /// A task that runs it once, for a [`Rejected`](crate::Rejected) or for `shutdown_now`. A
     /// periodic one is cancelled after that run.
     pub fn into_task(self) -> Task {
-        let task = Task::from_runnable(self.ticket);
+        let task = Task::from_runnable(self.run_ref);
         match self.periodic.and_then(|periodic| periodic.task_name()) {
             Some(name) => task.with_name(name),
             None => task,
@@ -96,7 +96,7 @@ impl ScheduledTask {
 
     #[doc(hidden)]
     #[inline]
-    pub fn into_parts(self) -> (Ticket<Timer>, Start, Option<Box<Periodic>>) {
-        (self.ticket, self.start, self.periodic)
+    pub fn into_parts(self) -> (RunRef<Timer>, Start, Option<Box<Periodic>>) {
+        (self.run_ref, self.start, self.periodic)
     }
 }

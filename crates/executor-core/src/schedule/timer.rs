@@ -2,7 +2,7 @@
 
 use super::Periodic;
 use crate::Panic;
-use crate::future::{Body, Link, Ticket};
+use crate::future::{Body, RawTask, RunRef};
 use crate::runtime::Moment;
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, Mutex, OnceArc};
@@ -15,19 +15,19 @@ use tracing::Span;
 /// The scheduler's side of a timer.
 pub trait TimerQueue: Send + Sync {
     /// The timer has been cancelled while it was not running.
-    fn cancelled(&self, timer: &Link<Timer>);
+    fn cancelled(&self, timer: &RawTask<Timer>);
 
     /// How long until it is due; zero if it is not waiting.
-    fn time_left(&self, timer: &Link<Timer>) -> Duration;
+    fn time_left(&self, timer: &RawTask<Timer>) -> Duration;
 
     /// Moves it, if it is waiting.
-    fn reschedule(&self, timer: &Link<Timer>, delay: Duration) -> bool;
+    fn reschedule(&self, timer: &RawTask<Timer>, delay: Duration) -> bool;
 
     /// The caller is about to join it, and may be the only worker that could run it.
-    fn before_join(&self, timer: &Link<Timer>);
+    fn before_join(&self, timer: &RawTask<Timer>);
 
     /// The run that was `due` is over, and the task wants another.
-    fn repeat(&self, ticket: Ticket<Timer>, due: Moment);
+    fn repeat(&self, run_ref: RunRef<Timer>, due: Moment);
 }
 
 /// Where a timer waits, and on what terms. A scheduler's one-off timers all share one.
@@ -86,7 +86,7 @@ impl Timer {
     }
 }
 
-impl Link<Timer> {
+impl RawTask<Timer> {
     pub(super) fn time_left(&self) -> Duration {
         match self.shared().posting() {
             _ if self.is_done() => Duration::ZERO,
@@ -118,12 +118,12 @@ impl<T: Send, F: FnOnce() -> T + Send> Body for OneOff<F> {
     type Output = T;
     type Shared = Timer;
 
-    fn step(mut self: Pin<&mut Self>, _: &Link<Timer>) -> Option<T> {
+    fn step(mut self: Pin<&mut Self>, _: &RawTask<Timer>) -> Option<T> {
         self.0.take().map(|f| f())
     }
 
-    fn cancelled(link: &Link<Timer>) {
-        link.tell_scheduler_of_cancel();
+    fn cancelled(raw: &RawTask<Timer>) {
+        raw.tell_scheduler_of_cancel();
     }
 }
 
@@ -139,7 +139,7 @@ impl<T: Send, F: FnMut() -> ControlFlow<T> + Send> Body for Repeated<F> {
     type Output = T;
     type Shared = Timer;
 
-    fn step(mut self: Pin<&mut Self>, _: &Link<Timer>) -> Option<T> {
+    fn step(mut self: Pin<&mut Self>, _: &RawTask<Timer>) -> Option<T> {
         (self.run)().break_value()
     }
 
@@ -148,7 +148,7 @@ impl<T: Send, F: FnMut() -> ControlFlow<T> + Send> Body for Repeated<F> {
         Some(panic.report_now()).filter(|_| !self.survives_panics)
     }
 
-    fn cancelled(link: &Link<Timer>) {
-        link.tell_scheduler_of_cancel();
+    fn cancelled(raw: &RawTask<Timer>) {
+        raw.tell_scheduler_of_cancel();
     }
 }

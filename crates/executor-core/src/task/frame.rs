@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::Panic;
-use crate::future::Link;
+use crate::future::RawTask;
 use crate::runtime::{Latch, worker};
 use std::cell::Cell;
 use std::iter;
@@ -13,7 +13,7 @@ use std::ptr::NonNull;
 #[derive(Debug, Clone, Copy)]
 struct Sources<'a> {
     /// The task's handle, if it has one.
-    link: Option<&'a Link>,
+    raw: Option<&'a RawTask>,
     origin: Option<&'a Origin<'a>>,
 }
 
@@ -57,19 +57,19 @@ impl Drop for Restore {
 /// Runs `body` as a task, with an interrupt flag of its own, and catches its panic.
 #[inline]
 pub(crate) fn run<R>(
-    link: Option<&Link>,
+    raw: Option<&RawTask>,
     name: Option<&str>,
     body: impl FnOnce() -> R,
 ) -> Result<R, Panic> {
-    let sources = Sources { link, origin: None };
+    let sources = Sources { raw, origin: None };
     let _outer = Restore::after_entering(Some(&sources));
     catch_unwind(AssertUnwindSafe(body)).map_err(|payload| Panic::caught(payload, name))
 }
 
 /// Runs `body` as the last act of that task.
-pub(crate) fn inside(link: &Link, body: impl FnOnce()) {
+pub(crate) fn inside(raw: &RawTask, body: impl FnOnce()) {
     let sources = Sources {
-        link: Some(link),
+        raw: Some(raw),
         origin: None,
     };
     let _outer = Restore::after_entering(Some(&sources));
@@ -84,8 +84,8 @@ pub(crate) fn outside<R>(body: impl FnOnce() -> R) -> R {
 
 /// Shows `look` the running task's link. Outside any task it returns `None`.
 #[inline]
-pub(crate) fn inspect<R>(look: impl FnOnce(Option<&Link>) -> R) -> Option<R> {
-    TaskFrame::with_current(|frame| Some(look(frame.0?.link)))
+pub(crate) fn inspect<R>(look: impl FnOnce(Option<&RawTask>) -> R) -> Option<R> {
+    TaskFrame::with_current(|frame| Some(look(frame.0?.raw)))
 }
 
 /// Shows `look` the stop of each executor whose `shutdown_now` interrupts the running task.
@@ -114,12 +114,12 @@ impl TaskFrame<'_> {
     #[inline]
     pub fn with_current_abroad<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
         Self::with_current(|frame| match (frame.0, worker::host()) {
-            (Some(&Sources { link, origin }), Some(host)) => {
+            (Some(&Sources { raw, origin }), Some(host)) => {
                 let origin = Some(&Origin {
                     stop: host.stop(),
                     earlier: origin,
                 });
-                borrower(TaskFrame(Some(&Sources { link, origin })))
+                borrower(TaskFrame(Some(&Sources { raw, origin })))
             }
             _ => borrower(frame),
         })

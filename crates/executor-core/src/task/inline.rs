@@ -6,12 +6,12 @@
 
 use super::{RunOutcome, Runnable};
 use crate::error::contain;
-use crate::future::Link;
+use crate::future::RawTask;
 use crate::sync::Recycled;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
-/// The cell lets the value have interior mutability, which `link(&self)` could use.
+/// The cell lets the value have interior mutability, which `raw(&self)` could use.
 type Storage = std::cell::UnsafeCell<MaybeUninit<[u64; 4]>>;
 
 /// Invariant: `storage` holds a live value of the type that `vtable` was made for.
@@ -23,10 +23,10 @@ pub(super) struct Inline {
 }
 
 struct VTable {
-    run: unsafe fn(*mut (), Option<&str>, Option<&Link>) -> RunOutcome,
+    run: unsafe fn(*mut (), Option<&str>, Option<&RawTask>) -> RunOutcome,
     drop: unsafe fn(*mut ()),
     /// Absent for plain closures, which saves them a call on the way into a queue.
-    link: Option<unsafe fn(*const ()) -> Option<*const Link>>,
+    raw: Option<unsafe fn(*const ()) -> Option<*const RawTask>>,
 }
 
 impl VTable {
@@ -34,14 +34,14 @@ impl VTable {
     const fn of<R: Runnable>() -> Self {
         Self {
             // SAFETY: the caller gives up a live `R`.
-            run: |value, name, link| unsafe { value.cast::<R>().read() }.run_under(name, link),
+            run: |value, name, raw| unsafe { value.cast::<R>().read() }.run_under(name, raw),
             // SAFETY: as above.
             drop: |value| contain(|| unsafe { value.cast::<R>().drop_in_place() }),
-            link: match R::MAY_BE_LINKED {
+            raw: match R::MAY_HAVE_RAW {
                 true => Some(|value| {
                     // SAFETY: the caller lends a live `R`.
                     let value = unsafe { &*value.cast::<R>() };
-                    value.link().map(std::ptr::from_ref)
+                    value.raw().map(std::ptr::from_ref)
                 }),
                 false => None,
             },
@@ -77,16 +77,16 @@ impl Inline {
     }
 
     #[inline]
-    pub(super) fn run(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
+    pub(super) fn run(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
         let this = ManuallyDrop::new(self);
         // SAFETY: the invariant holds, and `this` is neither used again nor dropped.
         unsafe { (this.vtable.run)(this.storage.get().cast(), name, stand_in) }
     }
 
     #[inline]
-    pub(super) fn link(&self) -> Option<&Link> {
+    pub(super) fn raw(&self) -> Option<&RawTask> {
         // SAFETY: the invariant holds. The link is borrowed from the value, so from `self`.
-        unsafe { (self.vtable.link?)(self.storage.get().cast()).map(|link| &*link) }
+        unsafe { (self.vtable.raw?)(self.storage.get().cast()).map(|raw| &*raw) }
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod frame;
 mod info;
 mod inline;
+pub(crate) mod loan;
 mod marks;
 mod runnable;
 
@@ -10,7 +11,7 @@ pub use info::TaskInfo;
 pub use runnable::Runnable;
 
 use crate::error::contain;
-use crate::future::Link;
+use crate::future::RawTask;
 use crate::runtime::Moment;
 use inline::Inline;
 use marks::Marks;
@@ -48,7 +49,7 @@ struct Labels {
     name: Option<Cow<'static, str>>,
     span: Option<Span>,
     /// Holds the interrupt flag of a task that has no handle.
-    stand_in: Option<Link>,
+    stand_in: Option<RawTask>,
 }
 
 /// How [`Task::run`] ended.
@@ -142,18 +143,21 @@ impl Task {
         self.marks.age_in_nanos(now)
     }
 
-    /// A link that can [interrupt](Link::interrupt) the task, whether or not it has a handle.
+    /// A link that can [interrupt](RawTask::interrupt) the task, whether or not it has a handle.
     #[doc(hidden)]
-    pub fn interrupter(&mut self) -> Link {
-        self.link().cloned().unwrap_or_else(|| {
+    pub fn interrupter(&mut self) -> RawTask {
+        self.raw().cloned().unwrap_or_else(|| {
             let labels = self.labels.get_or_insert_default();
-            labels.stand_in.get_or_insert_with(Link::stand_in).clone()
+            labels
+                .stand_in
+                .get_or_insert_with(RawTask::stand_in)
+                .clone()
         })
     }
 
     /// Whether its handle has been cancelled. If so, running it does nothing.
     pub fn is_cancelled(&self) -> bool {
-        self.link().is_some_and(Link::is_cancelled)
+        self.raw().is_some_and(RawTask::is_cancelled)
     }
 
     /// Cancels the task if it belongs to a [scope](crate::ExecutorExt::scope) or an `invoke_all`.
@@ -161,8 +165,8 @@ impl Task {
     /// An executor calls this, outside its locks, on each accepted task that it hands back, as in
     /// `shutdown_now`. Otherwise the scope would wait for as long as somebody keeps the task.
     pub fn cancel_if_scoped(&self) {
-        if let Some(link) = self.link().filter(|link| link.is_scoped()) {
-            link.abandon();
+        if let Some(raw) = self.raw().filter(|raw| raw.is_scoped()) {
+            raw.abandon();
         }
     }
 
@@ -213,15 +217,15 @@ impl Task {
 
     #[doc(hidden)]
     #[inline]
-    pub fn link(&self) -> Option<&Link> {
-        self.work.link()
+    pub fn raw(&self) -> Option<&RawTask> {
+        self.work.raw()
     }
 
-    /// Whether `link` leads to this task.
+    /// Whether `raw` leads to this task.
     #[doc(hidden)]
     #[inline]
-    pub fn has_link<S>(&self, link: &Link<S>) -> bool {
-        self.link().is_some_and(|own| own.is(link))
+    pub fn has_raw<S>(&self, raw: &RawTask<S>) -> bool {
+        self.raw().is_some_and(|own| own.is(raw))
     }
 }
 

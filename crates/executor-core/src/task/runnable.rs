@@ -1,40 +1,40 @@
 //! The things that a [`Task`] can hold.
 
 use super::{RunOutcome, Task, frame};
-use crate::future::Link;
+use crate::future::RawTask;
 use crate::sync::Recycled;
 
 /// The contents of a [`Task`].
 pub trait Runnable: Send + Sized + 'static {
-    /// False if [`link`](Self::link) always returns `None`.
-    const MAY_BE_LINKED: bool = true;
+    /// False if [`raw`](Self::raw) always returns `None`.
+    const MAY_HAVE_RAW: bool = true;
 
     /// Does the work of the task called `name`. Must not unwind.
     fn run(self, name: Option<&str>) -> RunOutcome;
 
     /// Like [`run`](Self::run), with `_stand_in` for the interrupt flag if it has no link.
     #[inline]
-    fn run_under(self, name: Option<&str>, _stand_in: Option<&Link>) -> RunOutcome {
+    fn run_under(self, name: Option<&str>, _stand_in: Option<&RawTask>) -> RunOutcome {
         self.run(name)
     }
 
     /// The state that the task shares with its handle, if it has one.
-    fn link(&self) -> Option<&Link>;
+    fn raw(&self) -> Option<&RawTask>;
 }
 
 impl<R: Runnable> Runnable for Recycled<R> {
-    const MAY_BE_LINKED: bool = R::MAY_BE_LINKED;
+    const MAY_HAVE_RAW: bool = R::MAY_HAVE_RAW;
 
     fn run(self, name: Option<&str>) -> RunOutcome {
         self.into_inner().run(name)
     }
 
-    fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
+    fn run_under(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
         self.into_inner().run_under(name, stand_in)
     }
 
-    fn link(&self) -> Option<&Link> {
-        R::link(self)
+    fn raw(&self) -> Option<&RawTask> {
+        R::raw(self)
     }
 }
 
@@ -42,7 +42,7 @@ impl<R: Runnable> Runnable for Recycled<R> {
 pub(super) struct Plain<F>(pub(super) F);
 
 impl<F: FnOnce() + Send + 'static> Runnable for Plain<F> {
-    const MAY_BE_LINKED: bool = false;
+    const MAY_HAVE_RAW: bool = false;
 
     #[inline]
     fn run(self, name: Option<&str>) -> RunOutcome {
@@ -50,14 +50,14 @@ impl<F: FnOnce() + Send + 'static> Runnable for Plain<F> {
     }
 
     #[inline]
-    fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
+    fn run_under(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
         match frame::run(stand_in, name, self.0) {
             Ok(()) => RunOutcome::Completed,
             Err(_unclaimed) => RunOutcome::Panicked,
         }
     }
 
-    fn link(&self) -> Option<&Link> {
+    fn raw(&self) -> Option<&RawTask> {
         None
     }
 }
@@ -73,16 +73,16 @@ impl<F: FnOnce(Task) -> RunOutcome + Send + 'static> Runnable for Wrapped<F> {
         self.run_under(name, None)
     }
 
-    fn run_under(self, name: Option<&str>, stand_in: Option<&Link>) -> RunOutcome {
-        let link = self.link().or(stand_in).cloned();
+    fn run_under(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
+        let raw = self.raw().or(stand_in).cloned();
         let Self { mut inner, around } = self;
         if stand_in.is_some() {
             inner.labels.get_or_insert_default().stand_in = stand_in.cloned();
         }
-        frame::run(link.as_ref(), name, || around(inner)).unwrap_or(RunOutcome::Panicked)
+        frame::run(raw.as_ref(), name, || around(inner)).unwrap_or(RunOutcome::Panicked)
     }
 
-    fn link(&self) -> Option<&Link> {
-        self.inner.link()
+    fn raw(&self) -> Option<&RawTask> {
+        self.inner.raw()
     }
 }

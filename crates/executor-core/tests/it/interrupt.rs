@@ -2,7 +2,7 @@
 
 use crate::support::{BRIEFLY, Call, Count, PATIENCE, Paused};
 use executor_core::RunOutcome::{Completed, Panicked};
-use executor_core::runtime::Link;
+use executor_core::runtime::RawTask;
 use executor_core::{ExecutorExt, FutureTask, Interrupted, Task, WaitError, interrupt};
 use executor_core::{ManualExecutor, SerialExecutor};
 use std::sync::{Arc, mpsc};
@@ -154,15 +154,15 @@ fn a_cancelled_task_that_panics_says_so_to_its_runner() {
 
 #[test]
 fn an_interrupt_without_a_cancel_keeps_the_result() {
-    let (send, own_link) = mpsc::channel::<Link>();
+    let (send, own_raw) = mpsc::channel::<RawTask>();
     let (mut task, handle) = FutureTask::new(move || {
-        let link = own_link.recv().unwrap();
-        (link.interrupt(), link.interrupt(), interrupt::check())
+        let raw = own_raw.recv().unwrap();
+        (raw.interrupt(), raw.interrupt(), interrupt::check())
     })
     .split();
-    let link = task.interrupter();
-    assert!(!link.interrupt(), "it has not started");
-    send.send(link).unwrap();
+    let raw = task.interrupter();
+    assert!(!raw.interrupt(), "it has not started");
+    send.send(raw).unwrap();
     task.run();
     assert_eq!(handle.join().unwrap(), (true, false, Err(Interrupted)));
 }
@@ -183,8 +183,8 @@ fn a_task_without_a_handle_can_be_interrupted_however_it_is_held() {
 fn an_interrupt_of_a_serial_runner_reaches_its_task_and_not_the_next() {
     let underneath = Arc::new(ManualExecutor::new());
     let serial = SerialExecutor::new(Arc::clone(&underneath));
-    let (send, runners_link) = mpsc::channel::<Link>();
-    let first = move || (runners_link.recv().unwrap().interrupt(), interrupt::check());
+    let (send, runners_raw) = mpsc::channel::<RawTask>();
+    let first = move || (runners_raw.recv().unwrap().interrupt(), interrupt::check());
     let first = serial.submit(first).unwrap();
     let second = serial.submit(interrupt::check).unwrap();
 

@@ -3,7 +3,7 @@
 //! Captures and results are clones of a std `Arc`, whose count loom does not see. So counting them
 //! orders nothing, and shows that each was dropped exactly once.
 
-use executor_core::runtime::{Body, Link, Step, allocate};
+use executor_core::runtime::{Body, RawTask, Step, allocate};
 use executor_core::sync::loom::thread::{JoinHandle, spawn};
 use executor_core::sync::{Model, block_on};
 use executor_core::{
@@ -52,7 +52,7 @@ fn a_panic_reaches_an_awaiting_handle() {
     });
 }
 
-/// Catches: `Link::empty_and_exit` not telling the listeners.
+/// Catches: `RawTask::empty_and_exit` not telling the listeners.
 #[test]
 fn dropping_a_task_wakes_its_joiner() {
     Model::preemptions(2, 3).check(|| {
@@ -79,7 +79,7 @@ fn handle_drop_against_completion() {
     });
 }
 
-/// Catches: `Link::wake_when_done` doing nothing for a task that is done already.
+/// Catches: `RawTask::wake_when_done` doing nothing for a task that is done already.
 #[test]
 fn a_callback_runs_once_against_completion_and_cancel() {
     Model::preemptions(2, 3).check(|| {
@@ -96,7 +96,7 @@ fn a_callback_runs_once_against_completion_and_cancel() {
     });
 }
 
-/// Catches: `Link::stop_listening` removing another thread's listener.
+/// Catches: `RawTask::stop_listening` removing another thread's listener.
 #[test]
 fn a_waiter_that_times_out_leaves_the_other_listening() {
     Model::preemptions(2, 3).timed_waits(1).check(|| {
@@ -124,19 +124,19 @@ fn a_repeating_body_against_cancel() {
         type Output = ();
         type Shared = ();
 
-        fn step(self: Pin<&mut Self>, _: &Link) -> Option<()> {
+        fn step(self: Pin<&mut Self>, _: &RawTask) -> Option<()> {
             None
         }
     }
 
     Model::preemptions(2, 3).check(|| {
         let token = Arc::new(());
-        let (ticket, receipt) = allocate(Repeating(Arc::clone(&token)), ());
-        let runner = spawn(|| match ticket.run(None) {
-            Step::Again(ticket, _) => ticket.run(None),
+        let (run_ref, join_ref) = allocate(Repeating(Arc::clone(&token)), ());
+        let runner = spawn(|| match run_ref.run(None) {
+            Step::Again(run_ref, _) => run_ref.run(None),
             last => last,
         });
-        assert!(receipt.link().cancel());
+        assert!(join_ref.raw().cancel());
         let _keeps_the_ticket = runner.join().unwrap();
         assert_eq!(Arc::strong_count(&token), 1);
     });

@@ -1,7 +1,7 @@
 //! An interrupt against the task that it is meant for.
 
 use crate::pass;
-use executor_core::runtime::{Body, Latch, Link, Step, allocate};
+use executor_core::runtime::{Body, Latch, RawTask, Step, allocate};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::loom::thread::spawn;
 use executor_core::sync::{Arc, AtomicBool, JoinHandle, Model};
@@ -51,13 +51,13 @@ fn interrupt_against_an_unblockers_exit() {
     });
 }
 
-/// Catches: `Link::interrupt` not telling the listeners.
+/// Catches: `RawTask::interrupt` not telling the listeners.
 #[test]
 fn interrupt_of_a_task_without_a_handle_against_a_wait() {
     Model::preemptions(2, 3).check(|| {
         let mut task = Task::new(|| assert_eq!(interrupt::sleep(Duration::MAX), Err(Interrupted)));
-        let link = task.interrupter();
-        let interrupter = spawn(move || link.interrupt());
+        let raw = task.interrupter();
+        let interrupter = spawn(move || raw.interrupt());
         assert_eq!(task.run(), RunOutcome::Completed);
         assert!(interrupter.join().unwrap());
     });
@@ -72,12 +72,12 @@ fn an_interrupt_of_one_run_against_the_next_runs_unblocker() {
         type Output = ();
         type Shared = ();
 
-        fn step(mut self: Pin<&mut Self>, link: &Link) -> Option<()> {
+        fn step(mut self: Pin<&mut Self>, raw: &RawTask) -> Option<()> {
             let Some(interrupter) = self.0.take() else {
                 // Once anybody has listened, an interrupter looks at the listeners.
                 interrupt::with_unblocker(|| (), || ());
-                let link = link.clone();
-                self.0 = Some(spawn(move || link.interrupt()));
+                let raw = raw.clone();
+                self.0 = Some(spawn(move || raw.interrupt()));
                 return None;
             };
             let socket = Arc::new(Latch::new());
@@ -89,12 +89,12 @@ fn an_interrupt_of_one_run_against_the_next_runs_unblocker() {
     }
 
     Model::preemptions(2, 3).check(|| {
-        let (ticket, _receipt) = allocate(TwoRuns(None), ());
-        let Step::Again(ticket, _) = ticket.run(None) else {
+        let (run_ref, _join_ref) = allocate(TwoRuns(None), ());
+        let Step::Again(run_ref, _) = run_ref.run(None) else {
             panic!("the body asked for a second run");
         };
         assert!(matches!(
-            ticket.run(None),
+            run_ref.run(None),
             Step::Last(RunOutcome::Completed)
         ));
     });

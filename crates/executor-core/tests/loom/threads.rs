@@ -1,7 +1,7 @@
 //! Handing a job to a new thread, and joining that thread.
 
 use executor_core::WorkerThread;
-use executor_core::runtime::{Job, Latch, Supervisor, ThreadOptions, Threads};
+use executor_core::runtime::{ExecutorContext, Job, Latch, ThreadOptions, Threads};
 use executor_core::sync::Model;
 use executor_core::sync::loom::thread::{JoinHandle, spawn};
 use std::io;
@@ -27,7 +27,7 @@ fn threads_from(factory: fn(WorkerThread) -> io::Result<JoinHandle<()>>) -> Arc<
         factory: Some(Box::new(factory)),
         ..ThreadOptions::default()
     };
-    Threads::new(Supervisor::new("model", None, Vec::new()), options)
+    Threads::new(ExecutorContext::new("model", None, Vec::new()), options)
 }
 
 fn join_all(threads: &Threads) {

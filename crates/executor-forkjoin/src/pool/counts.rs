@@ -39,7 +39,7 @@ impl Pool {
     }
 
     pub(crate) fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
-        if self.parts.supervisor.is_overseeing() {
+        if self.parts.context.is_entered() {
             return Err(WaitError::TimedOut);
         }
         let mut wait = Wait::interruptible(timeout);
@@ -63,7 +63,7 @@ impl Pool {
         stats.queued = self.inbox.line.len() + self.queued_on_desks();
         stats.submitted = self.submitted();
         stats.rejected = self.counts.rejected.load(Relaxed);
-        stats.panicked = self.parts.supervisor.panicked();
+        stats.panicked = self.parts.context.panicked();
         stats
     }
 }

@@ -6,7 +6,7 @@
 use super::Pool;
 use crate::join::{Board, Offers};
 use crate::queue::{Line, OwnTasks, ThievesEnd};
-use executor_core::runtime::Tally;
+use executor_core::runtime::WorkerMetrics;
 use executor_core::sync::Ordering::{Acquire, Relaxed, Release};
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, Mutex};
 use std::cell::{Ref, RefCell};
@@ -25,7 +25,7 @@ pub(crate) struct Drawers {
     pub(crate) desk: Arc<Desk>,
     pub(crate) offers: Offers,
     pub(crate) tasks: OwnTasks,
-    pub(crate) tally: Arc<Tally>,
+    pub(crate) tally: Arc<WorkerMetrics>,
     /// A copy of the list, so that a search takes no lock.
     known: RefCell<Arc<[Arc<Desk>]>>,
 }

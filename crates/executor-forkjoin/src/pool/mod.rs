@@ -38,8 +38,8 @@ use crate::virtual_thread::Registry;
 use counts::Counts;
 use desk::Desks;
 use executor_core::runtime::{
-    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Termination, Threads, Waiters,
-    WakeOrder,
+    BacklogWatch, Control, ExecutorContext, Latch, PoolMetrics, Subscribers, Termination, Threads,
+    Waiters, WakeOrder,
 };
 use executor_core::sync::{Arc, CachePadded};
 use executor_core::{Clock, WhenFull};
@@ -54,7 +54,7 @@ pub(crate) struct Parts {
     pub(crate) is_common: bool,
     pub(crate) clock: Clock,
     pub(crate) backlog_watch: Option<BacklogWatch>,
-    pub(crate) supervisor: Arc<Supervisor>,
+    pub(crate) context: Arc<ExecutorContext>,
     pub(crate) threads: Arc<Threads>,
 }
 
@@ -67,7 +67,7 @@ pub(crate) struct Pool {
     pub(crate) inbox: Inbox,
     pub(crate) desks: CachePadded<Desks>,
     pub(crate) virtual_threads: CachePadded<Registry>,
-    ledger: Ledger,
+    ledger: PoolMetrics,
     counts: CachePadded<Counts>,
     /// Those who are in `await_quiescence`.
     quiescence: Subscribers,
@@ -82,7 +82,7 @@ pub(crate) struct Pool {
 
 impl Pool {
     pub(crate) fn new(parts: Parts, parallelism: usize, capacity: usize) -> Arc<Self> {
-        let name = parts.supervisor.name();
+        let name = parts.context.name();
         tracing::debug!(pool = name, parallelism, capacity, "pool created");
         Arc::new(Self {
             parts,
@@ -92,7 +92,7 @@ impl Pool {
             inbox: Inbox::new(capacity),
             desks: CachePadded::default(),
             virtual_threads: CachePadded::default(),
-            ledger: Ledger::default(),
+            ledger: PoolMetrics::default(),
             counts: CachePadded::default(),
             quiescence: Subscribers::default(),
             uncovered_joiners: Subscribers::default(),
@@ -104,10 +104,10 @@ impl Pool {
 
     #[inline]
     pub(crate) fn id(&self) -> u32 {
-        self.parts.supervisor.id()
+        self.parts.context.id()
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.parts.supervisor.name()
+        self.parts.context.name()
     }
 }

@@ -35,10 +35,10 @@ impl Job for Recruit {
         let pool = self.0;
         tracing::debug!(pool = pool.name(), "worker started");
         // The hooks run without a seat or a desk, so to the pool they are outsiders.
-        (pool.parts.supervisor).call_hooks(|hooks| hooks.on_thread_start());
+        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_start());
         Worker::serve(&pool, Worker::run_until_retired);
         pool.signal_if_work(|| pool.has_work());
-        (pool.parts.supervisor).call_hooks(|hooks| hooks.on_thread_stop());
+        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_stop());
         tracing::debug!(pool = pool.name(), "worker stopped");
         pool.control.finish_leaving();
         pool.try_terminate();

@@ -12,7 +12,7 @@ impl Pool {
     /// Tells a joiner that the task is worth looking for here.
     #[inline]
     pub(crate) fn adopt(&self, mut task: Task) -> Task {
-        self.parts.supervisor.adopt(&mut task);
+        self.parts.context.adopt(&mut task);
         task
     }
 
@@ -81,8 +81,7 @@ impl Pool {
         };
         attempt().unwrap_or_else(|| {
             // A hook or a thread factory may be what the workers are waiting for.
-            let patience =
-                (when_full.patience()).filter(|_| !self.parts.supervisor.is_overseeing());
+            let patience = (when_full.patience()).filter(|_| !self.parts.context.is_entered());
             let mut wait = Wait::interruptible(patience.ok_or(RejectReason::Saturated)?);
             match (self.inbox.room).wait_for(&mut wait, attempt, || self.inbox.has_answer()) {
                 Ok(answer) => answer,
@@ -132,7 +131,7 @@ impl Pool {
 
     /// Queues a virtual thread's next turn, behind everything that is in the inbox.
     pub(crate) fn resume(self: &Arc<Self>, mut task: Task) {
-        self.parts.supervisor.stamp(&mut task);
+        self.parts.context.stamp(&mut task);
         let kind = Kind::Part;
         self.counts.resumed.fetch_add(1, SeqCst);
         self.inbox.push(Entry { task, kind });

@@ -28,7 +28,7 @@ impl Pool {
         self.stop.set();
 
         let count = entries.len() as u64;
-        let submissions = self.parts.supervisor.oversee(|| {
+        let submissions = self.parts.context.enter(|| {
             self.virtual_threads.cancel_all();
             let submissions = entries.into_iter().filter(|it| it.kind != Kind::Awaited);
             let tasks = submissions.map(|entry| entry.task);
@@ -66,7 +66,7 @@ impl Pool {
         fence(SeqCst);
         if self.control.begin_tidying(|| self.drained.is_set()) {
             self.termination
-                .finish(&self.control, &self.parts.supervisor, || {
+                .finish(&self.control, &self.parts.context, || {
                     tracing::debug!(pool = self.name(), "pool terminated");
                 });
         }

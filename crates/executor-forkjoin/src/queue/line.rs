@@ -2,7 +2,7 @@
 
 use super::{Entry, Source};
 use executor_core::TaskState;
-use executor_core::runtime::Link;
+use executor_core::runtime::RawTask;
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::{AtomicUsize, Mutex};
 use std::collections::VecDeque;
@@ -50,7 +50,7 @@ impl<S: Source<Entry>> Line<S> {
     }
 
     /// Takes the task out, if it is here. Gives up when another thread has started it.
-    pub(crate) fn dig_for(&self, wanted: &Link) -> Option<Entry> {
+    pub(crate) fn dig_for(&self, wanted: &RawTask) -> Option<Entry> {
         let is_pending = || wanted.state() == TaskState::Pending;
         if !is_pending() {
             return None;

@@ -15,7 +15,7 @@ pub(crate) use line::Line;
 pub(crate) use own::{OwnTasks, Slim, ThievesEnd};
 
 use executor_core::Task;
-use executor_core::runtime::Link;
+use executor_core::runtime::RawTask;
 
 /// The end of a queue at which any thread can take the oldest item.
 pub(crate) trait Source<T> {
@@ -47,7 +47,7 @@ pub(crate) enum Kind {
 }
 
 impl Entry {
-    fn is_for(&self, wanted: &Link) -> bool {
-        self.task.has_link(wanted)
+    fn is_for(&self, wanted: &RawTask) -> bool {
+        self.task.has_raw(wanted)
     }
 }

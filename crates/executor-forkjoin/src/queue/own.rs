@@ -2,7 +2,7 @@
 
 use super::{Deque, Entry, Kind, Line, Source, Stealer};
 use executor_core::Task;
-use executor_core::runtime::{Link, Ticket};
+use executor_core::runtime::{RawTask, RunRef};
 use executor_core::sync::Recycled;
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -12,7 +12,7 @@ const SLACK: usize = 64;
 
 /// An [`Entry`] that fits in two registers. Copying whole ones would be half the cost of a fork.
 pub(crate) enum Slim {
-    Fork(Ticket),
+    Fork(RunRef),
     Other(Recycled<Entry>),
 }
 
@@ -43,7 +43,7 @@ impl OwnTasks {
             newest.drain(..stale);
             newest.reserve(SLACK);
         }
-        newest.push_back(entry.link().map_or(0, |link| link.as_ptr().addr()));
+        newest.push_back(entry.raw().map_or(0, |raw| raw.as_ptr().addr()));
         self.deque.push(entry);
     }
 
@@ -56,7 +56,7 @@ impl OwnTasks {
     }
 
     #[inline]
-    pub(crate) fn take_if_newest(&self, wanted: &Link) -> Option<Slim> {
+    pub(crate) fn take_if_newest(&self, wanted: &RawTask) -> Option<Slim> {
         let is_newest = self.newest.borrow().back() == Some(&wanted.as_ptr().addr());
         is_newest.then(|| self.pop())?
     }
@@ -76,10 +76,10 @@ impl OwnTasks {
 
 impl Slim {
     #[inline]
-    fn link(&self) -> Option<&Link> {
+    fn raw(&self) -> Option<&RawTask> {
         match self {
-            Self::Fork(ticket) => Some(ticket.link()),
-            Self::Other(entry) => entry.task.link(),
+            Self::Fork(run_ref) => Some(run_ref.raw()),
+            Self::Other(entry) => entry.task.raw(),
         }
     }
 }
@@ -88,8 +88,8 @@ impl From<Slim> for Entry {
     #[inline]
     fn from(slim: Slim) -> Self {
         match slim {
-            Slim::Fork(ticket) => Self {
-                task: Task::from_runnable(ticket),
+            Slim::Fork(run_ref) => Self {
+                task: Task::from_runnable(run_ref),
                 kind: Kind::Awaited,
             },
             Slim::Other(entry) => entry.into_inner(),

@@ -26,7 +26,7 @@ pub(crate) use registry::Registry;
 
 use crate::pool::Pool;
 use crate::worker::current;
-use executor_core::runtime::{Link, Runnable, Step, Ticket, allocate};
+use executor_core::runtime::{RawTask, RunRef, Runnable, Step, allocate};
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{Rejected, RunOutcome, Task, TaskHandle, WhenFull};
 use poll::Polled;
@@ -77,7 +77,7 @@ enum Slot {
 
 /// The right to poll a virtual thread once.
 struct Turn {
-    ticket: Ticket<Strand>,
+    run_ref: RunRef<Strand>,
     /// Its place in the registry, which it enters when it is first pending.
     key: Option<Key>,
 }
@@ -96,9 +96,9 @@ impl Pool {
             pool: Arc::clone(self),
             slot: Mutex::new(Slot::Away),
         };
-        let (ticket, receipt) = allocate(Polled::new(future), strand);
-        let handle = TaskHandle::from_receipt(receipt.erase());
-        let first_turn = Task::from_runnable(Turn { ticket, key: None });
+        let (run_ref, join_ref) = allocate(Polled::new(future), strand);
+        let handle = TaskHandle::from_join_ref(join_ref.erase());
+        let first_turn = Task::from_runnable(Turn { run_ref, key: None });
         (self.submit(first_turn, when_full)).map(|()| handle)
     }
 }
@@ -111,14 +111,14 @@ impl Strand {
         }
     }
 
-    fn suspend(&self, ticket: Ticket<Self>, key: Option<Key>) {
-        let key = key.or_else(|| self.pool.virtual_threads.enter(ticket.link().erased()));
+    fn suspend(&self, run_ref: RunRef<Self>, key: Option<Key>) {
+        let key = key.or_else(|| self.pool.virtual_threads.enter(run_ref.raw().erased()));
         if key.is_none() {
             // The pool has stopped. Dropping the ticket cancels the thread.
             return;
         }
         current::with_worker_of(&self.pool, |it| it.map(|it| it.will_resume.set(true)));
-        let (turn, mut slot) = (Turn { ticket, key }, self.slot.lock());
+        let (turn, mut slot) = (Turn { run_ref, key }, self.slot.lock());
         if let Slot::Woken = *slot {
             drop(slot);
             self.pool.resume(Task::from_runnable(turn));
@@ -130,13 +130,13 @@ impl Strand {
 
 impl Runnable for Turn {
     fn run(self, name: Option<&str>) -> RunOutcome {
-        let link = self.ticket.link().clone();
-        let strand = link.shared();
+        let raw = self.run_ref.raw().clone();
+        let strand = raw.shared();
         // This poll answers all the wake-ups so far.
         *strand.slot.lock() = Slot::Away;
-        match self.ticket.run(name) {
-            Step::Again(ticket, outcome) => {
-                strand.suspend(ticket, self.key);
+        match self.run_ref.run(name) {
+            Step::Again(run_ref, outcome) => {
+                strand.suspend(run_ref, self.key);
                 outcome
             }
             Step::Last(outcome) => {
@@ -148,7 +148,7 @@ impl Runnable for Turn {
         }
     }
 
-    fn link(&self) -> Option<&Link> {
-        Some(self.ticket.link().erased())
+    fn raw(&self) -> Option<&RawTask> {
+        Some(self.run_ref.raw().erased())
     }
 }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::Strand;
-use executor_core::runtime::{Body, Link};
+use executor_core::runtime::{Body, RawTask};
 use std::mem::{self, ManuallyDrop};
 use std::pin::Pin;
 use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
@@ -20,44 +20,44 @@ impl<F: Future<Output: Send> + Send> Body for Polled<F> {
     type Output = F::Output;
     type Shared = Strand;
 
-    fn step(self: Pin<&mut Self>, link: &Link<Strand>) -> Option<F::Output> {
+    fn step(self: Pin<&mut Self>, raw: &RawTask<Strand>) -> Option<F::Output> {
         // SAFETY: the future is never moved out of its wrapper, which has no destructor, and which
         // is `Unpin` only if the future is.
         let future = unsafe { self.map_unchecked_mut(|this| &mut this.0) };
-        // SAFETY: the waker stands in for `link`, which outlives it, and it is never dropped. Links
+        // SAFETY: the waker stands in for `raw`, which outlives it, and it is never dropped. Links
         // and strands are `Send + Sync`, as a waker must be.
-        let waker = ManuallyDrop::new(unsafe { Waker::new(link.as_ptr(), &VTABLE) });
+        let waker = ManuallyDrop::new(unsafe { Waker::new(raw.as_ptr(), &VTABLE) });
         match future.poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(output) => Some(output),
             Poll::Pending => None,
         }
     }
 
-    fn cancelled(link: &Link<Strand>) {
-        link.shared().wake();
+    fn cancelled(raw: &RawTask<Strand>) {
+        raw.shared().wake();
     }
 }
 
-/// A waker's pointer stands for one `Link<Strand>`, which `wake` and `release` use up.
+/// A waker's pointer stands for one `RawTask<Strand>`, which `wake` and `release` use up.
 static VTABLE: RawWakerVTable = RawWakerVTable::new(clone, wake, wake_by_ref, release);
 
 /// # Safety
 ///
 /// For this and the functions below: `cell` is the pointer of a live waker with [`VTABLE`].
-unsafe fn borrow(cell: *const ()) -> ManuallyDrop<Link<Strand>> {
+unsafe fn borrow(cell: *const ()) -> ManuallyDrop<RawTask<Strand>> {
     // SAFETY: the waker keeps its reference, since this link is not dropped.
-    ManuallyDrop::new(unsafe { Link::from_ptr(cell) })
+    ManuallyDrop::new(unsafe { RawTask::from_ptr(cell) })
 }
 
 unsafe fn clone(cell: *const ()) -> RawWaker {
     // SAFETY: as required. The new waker stands for the link that is forgotten.
-    mem::forget(Link::clone(&*unsafe { borrow(cell) }));
+    mem::forget(RawTask::clone(&*unsafe { borrow(cell) }));
     RawWaker::new(cell, &VTABLE)
 }
 
 unsafe fn wake(cell: *const ()) {
     // SAFETY: the waker gives up its reference.
-    unsafe { Link::<Strand>::from_ptr(cell) }.shared().wake();
+    unsafe { RawTask::<Strand>::from_ptr(cell) }.shared().wake();
 }
 
 unsafe fn wake_by_ref(cell: *const ()) {
@@ -67,5 +67,5 @@ unsafe fn wake_by_ref(cell: *const ()) {
 
 unsafe fn release(cell: *const ()) {
     // SAFETY: the waker gives up its reference.
-    drop(unsafe { Link::<Strand>::from_ptr(cell) });
+    drop(unsafe { RawTask::<Strand>::from_ptr(cell) });
 }

@@ -1,7 +1,7 @@
 //! The virtual threads that have begun and not ended. A suspended one is in no queue, so this is
 //! how a shutdown knows to wait for it, and how `shutdown_now` finds it.
 
-use executor_core::runtime::Link;
+use executor_core::runtime::RawTask;
 use executor_core::sync::Mutex;
 
 /// How many places an empty registry keeps.
@@ -12,7 +12,7 @@ pub(crate) struct Registry(Mutex<Book>);
 
 #[derive(Default)]
 struct Book {
-    places: Vec<Option<Link>>,
+    places: Vec<Option<RawTask>>,
     free: Vec<u32>,
     is_closed: bool,
 }
@@ -28,7 +28,7 @@ impl Book {
 
 impl Registry {
     /// Returns `None` once it is closed.
-    pub(super) fn enter(&self, thread: &Link) -> Option<Key> {
+    pub(super) fn enter(&self, thread: &RawTask) -> Option<Key> {
         let mut book = self.0.lock();
         if book.is_closed {
             return None;

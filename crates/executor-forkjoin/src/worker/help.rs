@@ -11,7 +11,7 @@
 use super::Worker;
 use crate::pool::{Mode, Pool};
 use crate::queue::{Entry, Kind, Slim};
-use executor_core::runtime::{Help, Host, Latch, Link, Runnable, Wait, waker_calling};
+use executor_core::runtime::{Help, Host, Latch, RawTask, Runnable, Wait, waker_calling};
 use executor_core::sync::{Arc, Backoff, Mutex};
 use executor_core::{Task, TaskState};
 use std::mem;
@@ -25,7 +25,7 @@ impl Host for Worker {
         &self.pool.stop
     }
 
-    fn help(&self, wanted: &Link) -> Help {
+    fn help(&self, wanted: &RawTask) -> Help {
         if let Some(entry) = self.drawers.tasks.take_if_newest(wanted) {
             self.run_newest(entry);
         } else if wanted.home() == self.pool.id()
@@ -40,7 +40,7 @@ impl Host for Worker {
 
     /// The thread that ends the task reclaims the seat for us. If it is a worker, it then finds the
     /// pool overfull and stands up, so no more than `parallelism` threads compute.
-    fn wait_for(&self, task: &Link) {
+    fn wait_for(&self, task: &RawTask) {
         let mut backoff = Backoff::new();
         while backoff.snooze() {
             if task.is_done() {
@@ -74,9 +74,9 @@ impl Worker {
     fn run_newest(&self, entry: Slim) {
         let is_plain = self.mode() == Mode::Running
             && !self.pool.stop.is_set()
-            && self.pool.parts.supervisor.only_calls_tasks();
+            && self.pool.parts.context.only_calls_tasks();
         match entry {
-            Slim::Fork(ticket) if is_plain => self.count(|| Runnable::run(ticket, None)),
+            Slim::Fork(run_ref) if is_plain => self.count(|| Runnable::run(run_ref, None)),
             entry => self.run_inside_task(entry.into()),
         }
     }
@@ -90,7 +90,7 @@ impl Worker {
 
     /// Call with the seat lent. Of the threads that block, the last always finds itself uncovered.
     /// If its task ends it goes back to the queue, and so gets to the others' turns.
-    fn take_turns_if_uncovered(&self, task: &Link) {
+    fn take_turns_if_uncovered(&self, task: &RawTask) {
         if !self.pool.is_out_of_spares() {
             return;
         }
@@ -106,7 +106,7 @@ impl Worker {
     }
 
     #[cold]
-    fn dig_for(&self, wanted: &Link) -> Option<Entry> {
+    fn dig_for(&self, wanted: &RawTask) -> Option<Entry> {
         if wanted.state() != TaskState::Pending {
             return None;
         }

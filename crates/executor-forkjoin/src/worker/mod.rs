@@ -42,7 +42,7 @@ impl Worker {
             will_resume: Cell::new(false),
         });
         let as_host = || worker::serve_as(this.clone(), || body(&this));
-        let result = (pool.parts.supervisor).oversee(|| current::enter(&this, as_host));
+        let result = (pool.parts.context).enter(|| current::enter(&this, as_host));
         if let Some(this) = Rc::into_inner(this) {
             pool.desks.vacate(this.drawers);
         }
@@ -92,10 +92,10 @@ impl Worker {
         match kind {
             Kind::Outside => self.pool.inbox.depart(),
             // It was forked after `shutdown_now` had been through the queues.
-            Kind::Awaited if self.pool.stop.is_set() => _ = task.link().map(|link| link.cancel()),
+            Kind::Awaited if self.pool.stop.is_set() => _ = task.raw().map(|raw| raw.cancel()),
             _ => {}
         }
-        self.count(|| self.pool.parts.supervisor.run(task));
+        self.count(|| self.pool.parts.context.run(task));
     }
 
     #[inline]

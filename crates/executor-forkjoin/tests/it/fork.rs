@@ -231,7 +231,7 @@ fn an_observer_sees_the_forks_that_their_forker_joins() {
     let (handle, observer) = (pool.handle(), stamps.clone());
     let forker = pool.submit(move || {
         let earlier = fork(|| ());
-        handle.supervisor().observe(observer);
+        handle.context().observe(observer);
         earlier.join().unwrap();
         fork(|| ()).join().unwrap();
     });

@@ -45,8 +45,8 @@ impl Entry {
             Target::Scheduler(scheduler) => scheduler.clock(),
             _ => common.clock.clone(),
         });
-        if let Some(supervisor) = target.supervisor() {
-            let observer = supervisor.observe(probe);
+        if let Some(context) = target.context() {
+            let observer = context.observe(probe);
             let ours = observer.and_then(|it| (it as Arc<dyn Any + Send + Sync>).downcast().ok());
             probe = ours.ok_or_else(|| {
                 ConfigError::new(format!(
@@ -79,8 +79,8 @@ impl Entry {
     pub(crate) fn detach(&self) {
         if self.is_attached.swap(false, SeqCst) {
             self.sizer.lock().take();
-            if let Some(supervisor) = self.target.supervisor() {
-                supervisor.stop_observing();
+            if let Some(context) = self.target.context() {
+                context.stop_observing();
             }
         }
     }

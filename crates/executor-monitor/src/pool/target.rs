@@ -2,7 +2,7 @@
 
 use crate::{SelfSizing, Settings};
 use executor_core::ExecutorService;
-use executor_core::runtime::Supervisor;
+use executor_core::runtime::ExecutorContext;
 use executor_forkjoin::{ForkJoinHandle, ForkJoinPool};
 use executor_pool::{
     Foundation, PoolHandle, ThreadPerTaskExecutor, ThreadPerTaskHandle, ThreadPoolExecutor,
@@ -116,12 +116,12 @@ impl Target {
         }
     }
 
-    pub(super) fn supervisor(&self) -> Option<&Supervisor> {
+    pub(super) fn context(&self) -> Option<&ExecutorContext> {
         Some(match self {
-            Self::ThreadPool(pool) => pool.supervisor(),
-            Self::Scheduler(pool) => pool.foundation().supervisor(),
-            Self::ForkJoin(pool) => pool.supervisor(),
-            Self::ThreadPerTask(pool) => pool.supervisor(),
+            Self::ThreadPool(pool) => pool.context(),
+            Self::Scheduler(pool) => pool.foundation().context(),
+            Self::ForkJoin(pool) => pool.context(),
+            Self::ThreadPerTask(pool) => pool.context(),
             Self::Service(_) => return None,
         })
     }

@@ -1,7 +1,7 @@
 //! Configuring a thread-per-task executor.
 
 use super::{Spawner, ThreadPerTaskExecutor, ThreadPerTaskHandle};
-use executor_core::runtime::{Supervisor, ThreadOptions};
+use executor_core::runtime::{ExecutorContext, ThreadOptions};
 use executor_core::sync::JoinHandle;
 use executor_core::{ConfigError, Hooks, WhenFull, WorkerThread};
 use std::{fmt, io};
@@ -75,9 +75,9 @@ impl ThreadPerTaskBuilder {
         if max_threads == 0 {
             return Err(ConfigError::new("max_threads is 0; it must be at least 1"));
         }
-        let supervisor = Supervisor::new("per-task", self.name, self.hooks);
-        self.threads.validate(supervisor.name())?;
-        let spawner = Spawner::new(supervisor, self.threads, max_threads, self.when_full);
+        let context = ExecutorContext::new("per-task", self.name, self.hooks);
+        self.threads.validate(context.name())?;
+        let spawner = Spawner::new(context, self.threads, max_threads, self.when_full);
         Ok(ThreadPerTaskExecutor {
             handle: ThreadPerTaskHandle(spawner),
             closes_on_drop: true,

@@ -5,7 +5,7 @@ mod spawner;
 
 pub use builder::ThreadPerTaskBuilder;
 
-use executor_core::runtime::Supervisor;
+use executor_core::runtime::ExecutorContext;
 use executor_core::sync::{self, Arc};
 use executor_core::{ExecutorService, describe_service, forward_service};
 use spawner::Spawner;
@@ -86,8 +86,8 @@ forward_service!(impl[] for ThreadPerTaskExecutor, |this| this.handle);
 impl ThreadPerTaskHandle {
     /// For a monitor.
     #[doc(hidden)]
-    pub fn supervisor(&self) -> &Arc<Supervisor> {
-        &self.0.supervisor
+    pub fn context(&self) -> &Arc<ExecutorContext> {
+        &self.0.context
     }
 }
 

@@ -8,8 +8,8 @@
 
 use super::ThreadPerTaskHandle;
 use executor_core::runtime::{
-    Control, ControlWord, Help, Host, Job, Latch, Link, Supervisor, Termination, ThreadOptions,
-    Threads, Wait, Waiters, WakeOrder, contain, worker,
+    Control, ControlWord, ExecutorContext, Help, Host, Job, Latch, RawTask, Termination,
+    ThreadOptions, Threads, Wait, Waiters, WakeOrder, contain, worker,
 };
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, fence};
@@ -24,7 +24,7 @@ pub(super) struct Spawner {
     pub(super) max_threads: usize,
     when_full: WhenFull,
     control: Control,
-    pub(super) supervisor: Arc<Supervisor>,
+    pub(super) context: Arc<ExecutorContext>,
     threads: Arc<Threads>,
     seats: Waiters,
     counts: Counts,
@@ -45,7 +45,7 @@ struct Counts {
 
 impl Spawner {
     pub(super) fn new(
-        supervisor: Arc<Supervisor>,
+        context: Arc<ExecutorContext>,
         threads: ThreadOptions,
         max_threads: usize,
         when_full: WhenFull,
@@ -54,8 +54,8 @@ impl Spawner {
             max_threads,
             when_full,
             control: Control::default(),
-            threads: Threads::new(Arc::clone(&supervisor), threads),
-            supervisor,
+            threads: Threads::new(Arc::clone(&context), threads),
+            context,
             seats: Waiters::new(WakeOrder::OldestFirst),
             counts: Counts::default(),
             stop: Latch::new(),
@@ -64,7 +64,7 @@ impl Spawner {
     }
 
     pub(super) fn name(&self) -> &str {
-        self.supervisor.name()
+        self.context.name()
     }
 
     pub(super) fn thread_count(&self) -> usize {
@@ -72,11 +72,11 @@ impl Spawner {
     }
 
     fn execute(self: &Arc<Self>, mut task: Task, when_full: WhenFull) -> Result<(), Rejected> {
-        self.supervisor.adopt(&mut task);
+        self.context.adopt(&mut task);
         let seat = match (self.take_seat(), when_full.patience()) {
             (Some(answer), _) => answer,
             (None, None) => Err(RejectReason::Saturated),
-            (None, _) if worker::works_for(self.supervisor.id()) => {
+            (None, _) if worker::works_for(self.context.id()) => {
                 worker::with_host(|thread| thread.run_nested(task));
                 return Ok(());
             }
@@ -133,7 +133,7 @@ impl Spawner {
     }
 
     fn run_task(&self, task: Task) {
-        if self.supervisor.run(task) != RunOutcome::Skipped {
+        if self.context.run(task) != RunOutcome::Skipped {
             self.counts.completed.fetch_add(1, Relaxed);
         }
     }
@@ -166,10 +166,9 @@ impl Spawner {
         // Of two threads that each take one of the last steps, at least one must see both.
         fence(SeqCst);
         if self.control.begin_tidying(|| true) {
-            self.termination
-                .finish(&self.control, &self.supervisor, || {
-                    tracing::debug!(pool = self.name(), "executor terminated");
-                });
+            self.termination.finish(&self.control, &self.context, || {
+                tracing::debug!(pool = self.name(), "executor terminated");
+            });
         }
     }
 
@@ -188,7 +187,7 @@ impl Spawner {
         stats.completed = self.counts.completed.load(Relaxed);
         stats.submitted = self.counts.submitted.load(Relaxed);
         stats.rejected = self.counts.rejected.load(Relaxed);
-        stats.panicked = self.supervisor.panicked();
+        stats.panicked = self.context.panicked();
         stats
     }
 }
@@ -203,11 +202,11 @@ impl Job for Errand {
     fn run(self) {
         let Self { spawner, task } = self;
         worker::serve_as(Rc::new(TaskThread(Arc::clone(&spawner))), || {
-            (spawner.supervisor).call_hooks(|hooks| hooks.on_thread_start());
+            (spawner.context).call_hooks(|hooks| hooks.on_thread_start());
             spawner.counts.active.fetch_add(1, Relaxed);
             spawner.run_task(task);
             spawner.counts.active.fetch_sub(1, Relaxed);
-            (spawner.supervisor).call_hooks(|hooks| hooks.on_thread_stop());
+            (spawner.context).call_hooks(|hooks| hooks.on_thread_stop());
         });
         spawner.leave_seat();
     }
@@ -228,7 +227,7 @@ struct TaskThread(Arc<Spawner>);
 
 impl Host for TaskThread {
     fn executor(&self) -> u32 {
-        self.0.supervisor.id()
+        self.0.context.id()
     }
 
     fn stop(&self) -> &Latch {
@@ -236,13 +235,13 @@ impl Host for TaskThread {
     }
 
     /// Every accepted task has a thread of its own.
-    fn help(&self, _task: &Link) -> Help {
+    fn help(&self, _task: &RawTask) -> Help {
         Help::Unable
     }
 
     fn run_nested(&self, task: Task) {
         self.0.counts.submitted.fetch_add(1, Relaxed);
-        self.0.supervisor.oversee(|| self.0.run_task(task));
+        self.0.context.enter(|| self.0.run_task(task));
     }
 }
 

@@ -23,7 +23,7 @@ impl Pool {
 
     /// Readies withdrawn tasks for a caller who may keep them.
     pub(super) fn hand_back(&self, tasks: Vec<Task>) -> Vec<Task> {
-        (self.parts.supervisor).oversee(|| tasks.iter().for_each(Task::cancel_if_scoped));
+        (self.parts.context).enter(|| tasks.iter().for_each(Task::cancel_if_scoped));
         tasks
     }
 
@@ -43,7 +43,7 @@ impl Pool {
     /// Drops tasks, with their destructors' panics reported to this pool. Returns how many.
     pub(crate) fn discard(&self, tasks: Vec<Task>) -> usize {
         let count = tasks.len();
-        self.parts.supervisor.oversee(|| drop(tasks));
+        self.parts.context.enter(|| drop(tasks));
         count
     }
 
@@ -59,7 +59,7 @@ impl Pool {
     }
 
     pub(crate) fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
-        if worker::works_for(self.parts.supervisor.id()) {
+        if worker::works_for(self.parts.context.id()) {
             return Err(WaitError::TimedOut);
         }
         let mut wait = Wait::interruptible(timeout);
@@ -74,7 +74,7 @@ impl Pool {
         stats.queued = self.queue().len();
         stats.submitted = self.submitted();
         stats.rejected = self.counts.rejected.load(Relaxed);
-        stats.panicked = self.parts.supervisor.panicked();
+        stats.panicked = self.parts.context.panicked();
         stats
     }
 }

@@ -49,7 +49,7 @@ impl Pool {
     ) -> Result<(), Rejected> {
         let mut unplaced = Some(task);
         if let Some(task) = &mut unplaced {
-            self.parts.supervisor.adopt(task);
+            self.parts.context.adopt(task);
         }
         let now = self.control.load();
         if !self.parts.propagate_span && now.state() == RunState::Running && !self.wants_worker(now)
@@ -80,7 +80,7 @@ impl Pool {
     /// Notes on the task where it comes from and where it is going.
     #[inline]
     pub(super) fn label(&self, mut task: Task) -> Task {
-        self.parts.supervisor.adopt(&mut task);
+        self.parts.context.adopt(&mut task);
         match self.parts.propagate_span {
             true => task.in_current_span(),
             false => task,

@@ -4,7 +4,7 @@ use super::Settings;
 use super::add_worker::Prestart;
 use super::execute::Refusal;
 use crate::PoolHandle;
-use executor_core::runtime::Supervisor;
+use executor_core::runtime::ExecutorContext;
 use executor_core::sync::Arc;
 use executor_core::{ConfigError, RejectReason, Rejected, Task};
 use std::io;
@@ -16,8 +16,8 @@ pub struct Foundation(pub PoolHandle);
 impl Foundation {
     /// The pool's id, name and hooks.
     #[inline]
-    pub fn supervisor(&self) -> &Arc<Supervisor> {
-        &self.0.pool().parts.supervisor
+    pub fn context(&self) -> &Arc<ExecutorContext> {
+        &self.0.pool().parts.context
     }
 
     /// The settings, all read at one moment.

@@ -34,7 +34,7 @@ pub use submit_async::SubmitAsync;
 use crate::Growth;
 use crate::queue::BlockingQueue;
 use executor_core::runtime::{
-    BacklogWatch, Control, Latch, Ledger, Subscribers, Supervisor, Termination, Threads,
+    BacklogWatch, Control, ExecutorContext, Latch, PoolMetrics, Subscribers, Termination, Threads,
 };
 use executor_core::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, Mutex};
 use executor_core::{Clock, Task};
@@ -48,7 +48,7 @@ pub(crate) struct Parts {
     pub(crate) propagate_span: bool,
     pub(crate) clock: Clock,
     pub(crate) backlog_watch: Option<BacklogWatch>,
-    pub(crate) supervisor: Arc<Supervisor>,
+    pub(crate) context: Arc<ExecutorContext>,
     pub(crate) threads: Arc<Threads>,
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct Pool {
     tunings: AtomicU64,
     /// Every worker, to be woken when the settings change.
     workers: Subscribers,
-    ledger: Ledger,
+    ledger: PoolMetrics,
     counts: CachePadded<Counts>,
     /// Those who are in `await_quiescence`.
     quiescence: Subscribers,
@@ -95,7 +95,7 @@ impl Pool {
             settings: Mutex::new(settings).into(),
             tunings: AtomicU64::new(0),
             workers: Subscribers::default(),
-            ledger: Ledger::default(),
+            ledger: PoolMetrics::default(),
             counts: CachePadded::default(),
             quiescence: Subscribers::default(),
             stop: Latch::new(),
@@ -114,7 +114,7 @@ impl Pool {
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.parts.supervisor.name()
+        self.parts.context.name()
     }
 
     pub(crate) fn settings(&self) -> Settings {

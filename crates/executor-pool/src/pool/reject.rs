@@ -15,17 +15,17 @@ impl Pool {
     #[cold]
     pub(super) fn apply_policy(self: &Arc<Self>, task: Task, full: Full) -> Result<(), Rejected> {
         let policy = self.settings.lock().policy.clone();
-        let supervisor = &self.parts.supervisor;
+        let context = &self.parts.context;
         match policy {
             RejectionPolicy::Abort => Err(self.reject(task, RejectReason::Saturated)),
             RejectionPolicy::CallerRuns => {
                 self.count_rejection();
-                supervisor.oversee(|| task.run());
+                context.enter(|| task.run());
                 Ok(())
             }
             RejectionPolicy::Discard => {
                 self.count_rejection();
-                supervisor.oversee(|| drop(task));
+                context.enter(|| drop(task));
                 Ok(())
             }
             RejectionPolicy::DiscardOldest => self.evict_for(task),
@@ -65,7 +65,7 @@ impl Pool {
         mut full: Full,
         timeout: Duration,
     ) -> Result<(), Rejected> {
-        if worker::works_for(self.parts.supervisor.id()) {
+        if worker::works_for(self.parts.context.id()) {
             return self.run_on_own_worker(task);
         }
         let mut wait = wait_for_room(self.queue(), timeout);

@@ -1,7 +1,7 @@
 //! The life of a worker.
 
 use super::Pool;
-use executor_core::runtime::{Help, Host, Latch, Link, Moment, Tally, worker};
+use executor_core::runtime::{Help, Host, Latch, Moment, RawTask, WorkerMetrics, worker};
 use executor_core::sync::{Arc, Parker};
 use executor_core::{Task, TaskState};
 use std::cell::Cell;
@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 pub(super) struct Worker {
     pub(super) pool: Arc<Pool>,
-    tally: Arc<Tally>,
+    tally: Arc<WorkerMetrics>,
     /// When it last became idle, if that has been noted. The system clock is read only when a
     /// keep-alive starts. A manual clock is read before the task is counted as finished, so that
     /// a test which sees the count and then moves the clock is sure of the effect.
@@ -27,7 +27,7 @@ impl Worker {
             idle_since: Cell::new(None),
             streak: Cell::new(0),
         });
-        (pool.parts.supervisor).oversee(|| worker::serve_as(worker.clone(), || body(&worker)));
+        (pool.parts.context).enter(|| worker::serve_as(worker.clone(), || body(&worker)));
         pool.ledger.close(&worker.tally);
     }
 
@@ -36,7 +36,7 @@ impl Worker {
         let _woken_by_tuning = pool.workers.subscribe(Parker::current().into());
         self.idle_since.set(recruited);
         tracing::debug!(pool = pool.name(), "worker started");
-        (pool.parts.supervisor).call_hooks(|hooks| hooks.on_thread_start());
+        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_start());
 
         if let Some(task) = first_task {
             self.run_task(task);
@@ -47,7 +47,7 @@ impl Worker {
 
         // The seat is free from here on, however long the hook takes.
         pool.after_seat_freed();
-        (pool.parts.supervisor).call_hooks(|hooks| hooks.on_thread_stop());
+        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_stop());
         tracing::debug!(pool = pool.name(), "worker stopped");
         pool.control.finish_leaving();
         pool.try_terminate();
@@ -56,31 +56,31 @@ impl Worker {
     #[inline]
     pub(super) fn run_task(&self, task: Task) {
         self.tally.start();
-        let outcome = self.pool.parts.supervisor.run(task);
+        let outcome = self.pool.parts.context.run(task);
         self.idle_since.set(self.pool.parts.clock.manual_moment());
         self.pool.count_unfinished(-1);
         self.tally.finish(outcome);
     }
 
     fn run_inside_task(&self, task: Task) {
-        self.pool.parts.supervisor.oversee(|| self.run_task(task));
+        self.pool.parts.context.enter(|| self.run_task(task));
     }
 }
 
 impl Host for Worker {
     fn executor(&self) -> u32 {
-        self.pool.parts.supervisor.id()
+        self.pool.parts.context.id()
     }
 
     fn stop(&self) -> &Latch {
         &self.pool.stop
     }
 
-    fn help(&self, wanted: &Link) -> Help {
+    fn help(&self, wanted: &RawTask) -> Help {
         if wanted.home() != self.executor() || wanted.state() != TaskState::Pending {
             return Help::Unable;
         }
-        let is_wanted = |task: &Task| task.has_link(wanted);
+        let is_wanted = |task: &Task| task.has_raw(wanted);
         if self.pool.parts.strict_order {
             return match self.pool.view(is_wanted).contains(&true) {
                 true => Help::WouldDeadlock,

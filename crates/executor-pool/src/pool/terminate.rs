@@ -36,7 +36,7 @@ impl Pool {
         let is_drained = || self.queue().is_closed() && self.queue().is_empty();
         if self.control.begin_tidying(is_drained) {
             self.termination
-                .finish(&self.control, &self.parts.supervisor, || {
+                .finish(&self.control, &self.parts.context, || {
                     tracing::debug!(pool = self.name(), "pool terminated");
                 });
         }

@@ -1,0 +1,21 @@
+//! The parts from which this workspace's executors are built. Not a stable interface.
+
+pub use crate::error::contain;
+pub use crate::future::{Body, JoinRef, RawTask, RunRef, Step, allocate};
+pub use crate::schedule::{Posting, Start, Timer, TimerQueue};
+pub use crate::service::backlog_watch::BacklogWatch;
+pub use crate::service::control::{Control, ControlWord};
+pub use crate::service::executor_context::ExecutorContext;
+pub use crate::service::metrics::{PoolMetrics, WorkerMetrics};
+pub use crate::service::observer::Observer;
+pub use crate::service::termination::Termination;
+pub use crate::service::threads::{Job, ThreadOptions, Threads, available_cpus};
+pub use crate::task::Runnable;
+pub use crate::task::frame::TaskFrame;
+pub use crate::task::loan::Loan;
+pub use crate::time::Moment;
+pub use crate::wait::blocking_call::Wait;
+pub use crate::wait::latch::Latch;
+pub use crate::wait::subscribers::{Subscribers, Subscription, waker_calling};
+pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
+pub use crate::wait::worker::{self, Help, Host};

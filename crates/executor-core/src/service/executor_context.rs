@@ -1,0 +1,174 @@
+//! An executor's name and hooks, and the place where its panics are counted.
+
+use super::observer::{Observer, ObserverSlot};
+use crate::error::contain;
+use crate::sync::Ordering::Relaxed;
+use crate::sync::{Arc, AtomicU64, Registry, unique_id};
+use crate::{Hooks, RunOutcome, Task};
+use std::cell::RefCell;
+use std::fmt;
+
+crate::per_thread! {
+    static CURRENT: RefCell<Option<Arc<ExecutorContext>>> = RefCell::new(None);
+}
+
+/// Every live supervisor, for a panic on a thread that is not the executor's.
+static BY_ID: Registry<ExecutorContext> = Registry::new();
+
+/// The part of an executor that its panics report to. It outlives the executor if they do.
+pub struct ExecutorContext {
+    id: u32,
+    name: String,
+    hooks: Vec<Box<dyn Hooks>>,
+    post: ObserverSlot,
+    panicked: AtomicU64,
+}
+
+impl ExecutorContext {
+    /// Without a `name` the executor is called `kind` and a number.
+    pub fn new(kind: &str, name: Option<String>, hooks: Vec<Box<dyn Hooks>>) -> Arc<Self> {
+        let id = unique_id();
+        let context = Arc::new(Self {
+            id,
+            name: name.unwrap_or_else(|| format!("{kind}-{id}")),
+            hooks,
+            post: ObserverSlot::default(),
+            panicked: AtomicU64::new(0),
+        });
+        BY_ID.insert(id, &context);
+        context
+    }
+
+    /// Tells this executor from all others. It is never 0.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// The executor's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many panics have been contained.
+    pub fn panicked(&self) -> u64 {
+        self.panicked.load(Relaxed)
+    }
+
+    /// Runs `body` with this thread's panics reporting here.
+    pub fn enter<R>(self: &Arc<Self>, body: impl FnOnce() -> R) -> R {
+        struct Restore(Option<Arc<ExecutorContext>>);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                _ = CURRENT.try_with(|current| current.replace(self.0.take()));
+            }
+        }
+
+        let outer = CURRENT.try_with(|current| current.replace(Some(Arc::clone(self))));
+        let _outer = Restore(outer.ok().flatten());
+        body()
+    }
+
+    /// Whether the caller is inside [`enter`](Self::enter): a task, a hook or a factory.
+    pub fn is_entered(&self) -> bool {
+        Self::current().is_some_and(|current| current.id == self.id)
+    }
+
+    /// Has tasks stamped and run by an observer, and returns that: `candidate` the first time, and
+    /// the same one ever after. Returns `None` if they are being observed already.
+    pub fn observe(&self, candidate: Arc<dyn Observer>) -> Option<Arc<dyn Observer>> {
+        self.post.man(candidate)
+    }
+
+    /// Undoes [`observe`](Self::observe).
+    pub fn stop_observing(&self) {
+        self.post.leave();
+    }
+
+    /// Whether tasks are being [observed](Self::observe).
+    #[inline]
+    pub fn is_observed(&self) -> bool {
+        self.post.is_attached()
+    }
+
+    /// Notes on a submitted task which executor it is going to, and [when](Self::stamp).
+    #[inline]
+    pub fn adopt(&self, task: &mut Task) {
+        if let Some(raw) = task.raw() {
+            raw.set_home(self.id);
+        }
+        self.stamp(task);
+    }
+
+    /// Notes that `task` is being submitted now, if anybody is observing.
+    #[inline]
+    pub fn stamp(&self, task: &mut Task) {
+        if let Some(observer) = self.post.observer() {
+            task.stamp(observer.now());
+        }
+    }
+
+    /// Runs a task between the hooks.
+    #[inline]
+    pub fn run(&self, task: Task) -> RunOutcome {
+        if self.only_calls_tasks() {
+            return task.run();
+        }
+        self.run_between_hooks(task)
+    }
+
+    /// Whether there are neither hooks nor an observer, so that [`run`](Self::run) may be bypassed.
+    #[inline]
+    pub fn only_calls_tasks(&self) -> bool {
+        self.hooks.is_empty() && !self.is_observed()
+    }
+
+    fn run_between_hooks(&self, task: Task) -> RunOutcome {
+        let run = |task| match self.post.observer() {
+            Some(observer) => observer.run(task),
+            None => Task::run(task),
+        };
+        if self.hooks.is_empty() {
+            return run(task);
+        }
+        let info = task.info();
+        self.call_hooks(|hooks| hooks.before_task(&info));
+        let outcome = run(task);
+        self.call_hooks(|hooks| hooks.after_task(&info, outcome));
+        outcome
+    }
+
+    /// Calls each set of hooks in the order given, and contains their panics.
+    pub fn call_hooks(&self, call: impl Fn(&dyn Hooks)) {
+        self.hooks().for_each(|hooks| contain(|| call(hooks)));
+    }
+
+    pub(crate) fn hooks(&self) -> impl Iterator<Item = &dyn Hooks> {
+        self.hooks.iter().map(|hooks| &**hooks)
+    }
+
+    pub(crate) fn current() -> Option<Arc<Self>> {
+        CURRENT.try_with(|current| current.borrow().clone()).ok()?
+    }
+
+    pub(crate) fn with_id(id: u32) -> Option<Arc<Self>> {
+        BY_ID.get(id)
+    }
+
+    pub(crate) fn count_panic(&self) {
+        self.panicked.fetch_add(1, Relaxed);
+    }
+}
+
+impl Drop for ExecutorContext {
+    fn drop(&mut self) {
+        BY_ID.remove(self.id);
+    }
+}
+
+impl fmt::Debug for ExecutorContext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("ExecutorContext").field("name", &self.name)).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,17 @@
+//! The executor traits, and the parts that every executor is built from.
+
+pub(crate) mod backlog_watch;
+pub(crate) mod control;
+pub(crate) mod direct;
+pub(crate) mod executor;
+pub(crate) mod executor_context;
+pub(crate) mod forward;
+pub(crate) mod hooks;
+pub(crate) mod manual;
+pub(crate) mod metrics;
+pub(crate) mod observer;
+pub(crate) mod run_state;
+pub(crate) mod stats;
+pub(crate) mod termination;
+pub(crate) mod threads;
+pub(crate) mod when_full;

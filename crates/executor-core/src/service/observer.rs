@@ -1,0 +1,50 @@
+//! Where a monitor attaches to an executor that is already running.
+
+use crate::runtime::Moment;
+use crate::sync::Arc;
+use crate::{RunOutcome, Task};
+use std::any::Any;
+// Not the facade's: the `OnceLock` publishes the observer, and the flag orders nothing.
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Times an executor's tasks. Unlike hooks, it can come and go while they flow.
+pub trait Observer: Any + Send + Sync {
+    /// The time with which a submitted task is [stamped](Task::stamp).
+    fn now(&self) -> Moment;
+
+    /// Runs `task` on this thread. Must not unwind.
+    fn run(&self, task: Task) -> RunOutcome;
+}
+
+/// Holds an executor's observer. While there is none, asking for it is one load.
+#[derive(Default)]
+pub(super) struct ObserverSlot {
+    is_attached: AtomicBool,
+    /// Kept until the executor goes, so that workers can use it without counting references.
+    observer: OnceLock<Arc<dyn Observer>>,
+}
+
+impl ObserverSlot {
+    #[inline]
+    pub(super) fn is_attached(&self) -> bool {
+        self.is_attached.load(Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn observer(&self) -> Option<&dyn Observer> {
+        self.is_attached()
+            .then(|| self.observer.get())?
+            .map(|it| &**it)
+    }
+
+    pub(super) fn man(&self, candidate: Arc<dyn Observer>) -> Option<Arc<dyn Observer>> {
+        let observer = self.observer.get_or_init(|| candidate);
+        (!self.is_attached.swap(true, Relaxed)).then(|| Arc::clone(observer))
+    }
+
+    pub(super) fn leave(&self) {
+        self.is_attached.store(false, Relaxed);
+    }
+}

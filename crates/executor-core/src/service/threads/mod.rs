@@ -1,0 +1,122 @@
+//! Starting worker threads, and joining every one of them in the end.
+
+mod hand_over;
+mod options;
+
+pub use hand_over::{Job, WorkerThread};
+pub use options::{ThreadOptions, available_cpus};
+
+use crate::runtime::{ExecutorContext, Latch, Wait};
+use crate::sync::Ordering::Relaxed;
+use crate::sync::{Arc, AtomicU64, JoinHandle, Mutex};
+use crate::{Panic, WaitError};
+use hand_over::HandOver;
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+use std::{io, mem};
+
+/// A retired thread keeps its stack until it is joined, so a retiring thread joins the oldest
+/// beyond this many. Joining the newest instead would make them all wait for each other.
+const MAX_UNJOINED: usize = 16;
+
+crate::per_thread! {
+    /// The executor that started this thread. It has no destructor, so others' can still read it.
+    static STARTED_BY: Cell<u32> = Cell::new(0);
+}
+
+/// The threads of one executor.
+#[derive(Debug)]
+pub struct Threads {
+    context: Arc<ExecutorContext>,
+    options: ThreadOptions,
+    started: AtomicU64,
+    handles: Mutex<Handles>,
+    /// Held while joining, so that a second closer does not return before the first.
+    joining: Mutex<()>,
+}
+
+#[derive(Debug, Default)]
+struct Handles {
+    by_number: BTreeMap<u64, JoinHandle<()>>,
+    /// The threads whose job is over, oldest first.
+    retired: VecDeque<u64>,
+}
+
+impl Threads {
+    /// No thread is started yet.
+    pub fn new(context: Arc<ExecutorContext>, options: ThreadOptions) -> Arc<Self> {
+        Arc::new(Self {
+            context,
+            options,
+            started: AtomicU64::new(0),
+            handles: Mutex::default(),
+            joining: Mutex::default(),
+        })
+    }
+
+    /// Starts a thread for `job`, or hands the job back with the cause.
+    pub fn spawn<J: Job>(self: &Arc<Self>, job: J) -> Result<(), (J, io::Error)> {
+        let number = self.started.fetch_add(1, Relaxed) + 1;
+        let hand_over = HandOver::new(job, Arc::clone(self), number);
+        let thread = WorkerThread::new(&self.options, self.context.name(), number, &hand_over);
+        let spawned = self.context.enter(|| {
+            catch_unwind(AssertUnwindSafe(|| self.options.spawn(thread))).unwrap_or_else(
+                |payload| {
+                    let panic = Panic::caught(payload, None);
+                    Err(io::Error::other(format!("the thread factory {panic}")))
+                },
+            )
+        });
+        hand_over.settle(spawned.map(|handle| {
+            self.handles.lock().by_number.insert(number, handle);
+        }))
+    }
+
+    /// An executor's `await_termination`, given the latch that it sets when it has terminated.
+    pub fn await_end(&self, terminated: &Latch, timeout: Duration) -> Result<(), WaitError> {
+        if self.include_caller() {
+            return terminated.is_set().then_some(()).ok_or(WaitError::TimedOut);
+        }
+        terminated.wait(&mut Wait::interruptible(timeout))?;
+        self.join_all();
+        Ok(())
+    }
+
+    /// Whether the executor waits for the caller, which therefore must not wait for the executor.
+    fn include_caller(&self) -> bool {
+        STARTED_BY.try_with(Cell::get).ok() == Some(self.context.id()) || self.context.is_entered()
+    }
+
+    fn join_all(&self) {
+        let joining = self.joining.lock();
+        let handles = mem::take(&mut self.handles.lock().by_number);
+        let endings: Vec<_> = handles.into_values().map(JoinHandle::join).collect();
+        drop(joining);
+        endings.into_iter().for_each(|ending| self.report(ending));
+    }
+
+    /// The whole life of thread `number`.
+    fn host(&self, number: u64, job: impl FnOnce()) {
+        _ = STARTED_BY.try_with(|executor| executor.set(self.context.id()));
+        self.context.enter(job);
+
+        let mut handles = self.handles.lock();
+        let surplus = handles.retired.len().saturating_sub(MAX_UNJOINED - 1);
+        let oldest = handles.retired.drain(..surplus).next();
+        let oldest = oldest.and_then(|number| handles.by_number.remove(&number));
+        handles.retired.push_back(number);
+        drop(handles);
+        if let Some(handle) = oldest {
+            self.report(handle.join());
+        }
+    }
+
+    /// A job never unwinds, but the code that a factory puts around it can.
+    fn report(&self, ending: std::thread::Result<()>) {
+        if let Err(payload) = ending {
+            (self.context).enter(|| drop(Panic::caught(payload, None)));
+        }
+    }
+}

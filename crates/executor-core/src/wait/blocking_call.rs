@@ -1,0 +1,139 @@
+//! The terms of one blocking call: until when it may sleep, and what may cut it short.
+
+use crate::interrupt::{self, Watch};
+use crate::runtime::Moment;
+use crate::sync::{Arc, Parker};
+use crate::time::SYSTEM_CLOCK;
+use crate::{Clock, WaitError};
+use std::fmt;
+use std::task::Waker;
+use std::time::Duration;
+
+/// The terms of one blocking call on this thread. Each deadline and interrupt goes through one.
+///
+/// Put [`waker`](Self::waker) where the awaited event will find it, then call
+/// [`park`](Self::park) in a loop around the condition.
+pub struct Wait<'a> {
+    clock: &'a Clock,
+    deadline: Moment,
+    cut_short: CutShort<'a>,
+    parker: Option<Arc<Parker>>,
+    pub(super) is_in_stream: bool,
+}
+
+enum CutShort<'a> {
+    Never,
+    /// The watch is started only when the thread is about to sleep.
+    ByInterrupt(Option<Watch>),
+    When(&'a dyn Fn() -> bool),
+}
+
+impl<'a> Wait<'a> {
+    #[inline]
+    fn new(clock: &'a Clock, deadline: Moment, cut_short: CutShort<'a>) -> Self {
+        Self {
+            clock,
+            deadline,
+            cut_short,
+            parker: None,
+            is_in_stream: false,
+        }
+    }
+
+    /// A wait that never fails.
+    #[inline]
+    pub fn uninterruptible() -> Self {
+        Self::new(&SYSTEM_CLOCK, Moment::NEVER, CutShort::Never)
+    }
+
+    /// Ends after `timeout` of real time, or when the running task is interrupted.
+    pub fn interruptible(timeout: Duration) -> Self {
+        Self::interruptible_on(&SYSTEM_CLOCK, timeout)
+    }
+
+    /// The same on any clock.
+    pub fn interruptible_on(clock: &'a Clock, timeout: Duration) -> Self {
+        let deadline = clock.deadline(timeout);
+        Self::new(clock, deadline, CutShort::ByInterrupt(None))
+    }
+
+    /// An idle worker's wait. It ends as if interrupted when `recalled` is true, and whoever
+    /// makes that true must wake this thread.
+    #[inline]
+    pub fn idle(clock: &'a Clock, deadline: Moment, recalled: &'a dyn Fn() -> bool) -> Self {
+        Self::new(clock, deadline, CutShort::When(recalled))
+    }
+
+    /// Says whether the waiter has caught up with a stream of items. If so, a search begins with
+    /// [`Backoff::keep_distance`](crate::sync::Backoff::keep_distance).
+    #[inline]
+    pub fn set_in_stream(&mut self, is_in_stream: bool) {
+        self.is_in_stream = is_in_stream;
+    }
+
+    fn parker(&mut self) -> &Arc<Parker> {
+        self.parker.get_or_insert_with(Parker::current)
+    }
+
+    /// Wakes this thread.
+    pub fn waker(&mut self) -> Waker {
+        Arc::clone(self.parker()).into()
+    }
+
+    /// Fails if the wait is over.
+    #[inline]
+    pub fn check(&self) -> Result<(), WaitError> {
+        match self.cut_short {
+            CutShort::Never => {}
+            CutShort::ByInterrupt(_) => interrupt::check()?,
+            CutShort::When(recalled) if recalled() => return Err(WaitError::Interrupted),
+            CutShort::When(_) => {}
+        }
+        if self.deadline != Moment::NEVER && self.deadline <= self.clock.moment() {
+            return Err(WaitError::TimedOut);
+        }
+        Ok(())
+    }
+
+    /// Fails if the wait is over, and otherwise sleeps until something may have changed.
+    pub fn park(&mut self) -> Result<(), WaitError> {
+        self.park_until(Moment::NEVER)
+    }
+
+    /// Like [`park`](Self::park), but returns by `alarm` on this wait's clock.
+    pub fn park_until(&mut self, alarm: Moment) -> Result<(), WaitError> {
+        self.prepare_to_sleep()?;
+        let (clock, alarm) = (self.clock, alarm.min(self.deadline));
+        clock.park(self.parker(), alarm);
+        Ok(())
+    }
+
+    /// Like [`park`](Self::park), but returns after `length` of real time, which is short.
+    pub fn nap(&mut self, length: Duration) -> Result<(), WaitError> {
+        self.prepare_to_sleep()?;
+        let length = length.min(self.deadline.since(self.clock.moment()));
+        self.parker().nap(length);
+        Ok(())
+    }
+
+    /// Parks until `condition` holds.
+    pub fn until(&mut self, mut condition: impl FnMut() -> bool) -> Result<(), WaitError> {
+        while !condition() {
+            self.park()?;
+        }
+        Ok(())
+    }
+
+    fn prepare_to_sleep(&mut self) -> Result<(), WaitError> {
+        if let CutShort::ByInterrupt(None) = self.cut_short {
+            self.cut_short = CutShort::ByInterrupt(Some(Watch::start(&self.waker())));
+        }
+        self.check()
+    }
+}
+
+impl fmt::Debug for Wait<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Wait").field("deadline", &self.deadline)).finish_non_exhaustive()
+    }
+}

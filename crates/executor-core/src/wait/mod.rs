@@ -1,0 +1,7 @@
+//! Waiting for another thread: waiter lists, latches, deadlines and helping.
+
+pub(crate) mod blocking_call;
+pub(crate) mod latch;
+pub(crate) mod subscribers;
+pub(crate) mod waiters;
+pub mod worker;
