@@ -20,7 +20,7 @@ const STEPS: &[(&str, Step)] = &[
     ("features", each_crate_and_feature),
     ("rustdoc", rustdoc),
     ("api", api_listings),
-    ("layers", layers::run),
+    ("layers", |it| layers::run(it, &layers::Args::default())),
     ("links", links::run),
     ("cargo-deny", cargo_deny),
     ("loom", quick_loom),

@@ -32,8 +32,8 @@ enum Command {
     Api(api::Args),
     /// Package the libraries, and run a program on each from outside the checkout
     Package,
-    /// Check that each crate depends only on the crates below it, and on few others
-    Layers,
+    /// Check that each crate depends only on the crates below it, and each module likewise
+    Layers(layers::Args),
     /// Check that what the Markdown files point to is there
     Links,
     /// Test the monitor's console in headless Chromium
@@ -74,7 +74,7 @@ fn run(command: Command) -> Result<()> {
         Command::Ci => ci::run(&workspace),
         Command::Api(args) => api::run(&workspace, &args),
         Command::Package => package::run(&workspace),
-        Command::Layers => layers::run(&workspace),
+        Command::Layers(args) => layers::run(&workspace, &args),
         Command::Links => links::run(&workspace),
         Command::Browser => browser::run(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),

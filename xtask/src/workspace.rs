@@ -12,9 +12,9 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
+    /// The workspace that the current directory is in.
     pub(crate) fn load() -> Result<Self> {
         let metadata = MetadataCommand::new()
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
             .no_deps()
             .exec()
             .context("cannot read the workspace's manifests")?;

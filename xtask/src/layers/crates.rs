@@ -1,7 +1,6 @@
-//! `cargo xtask layers`: a crate depends only on the crates below it, in tests and builds too.
+//! A crate depends only on the crates below it, in tests and builds too.
 //! A library also brings its user no third-party crate beyond those listed here.
 
-use anyhow::{Result, ensure};
 use cargo_metadata::{Dependency, DependencyKind};
 
 use crate::workspace::Workspace;
@@ -56,7 +55,8 @@ const FURTHER: &[(&str, &str)] = &[
 /// Only our own model checks build for these.
 const CHECKERS: &[&str] = &["cfg(executor_loom)", "cfg(executor_shuttle)"];
 
-pub(crate) fn run(workspace: &Workspace) -> Result<()> {
+/// What is wrong with the dependencies of the workspace's crates.
+pub(super) fn problems(workspace: &Workspace) -> Vec<String> {
     let mut found = Vec::new();
     for member in &workspace.members {
         let ours = member.dependencies.iter().filter(|it| is_ours(it));
@@ -67,14 +67,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         let brought = library.dependencies.iter().filter(|it| !is_ours(it));
         found.extend(brought.filter_map(|it| unlisted(&library.name, it)));
     }
-    ensure!(
-        found.is_empty(),
-        "the layers in {} are broken:\n  {}",
-        file!(),
-        found.join("\n  ")
-    );
-    eprintln!("{} crates keep to their layers", workspace.members.len());
-    Ok(())
+    found
 }
 
 fn is_ours(dependency: &Dependency) -> bool {
