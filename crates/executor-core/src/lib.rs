@@ -49,6 +49,7 @@ mod compose;
 mod error;
 mod future;
 pub mod interrupt;
+pub mod kit;
 #[cfg(doctest)]
 mod misuse;
 #[doc(hidden)]

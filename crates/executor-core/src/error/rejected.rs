@@ -1,13 +1,16 @@
 //! A refusal, with the task inside.
 
 use super::Sealed;
+use crate::service::metrics::RefusalSource;
+use crate::sync::Arc;
 use crate::{RunState, Stats, Task};
 use std::error::Error;
 use std::{fmt, io};
 
 /// An executor refused a task. The task is inside, whole and unrun.
 ///
-/// The message names the executor, its state and its counts.
+/// The message names the executor, its state and its counts at the refusal. Only `completed` is
+/// read later, when the message is written: it is a sum over all workers, and a refusal must be cheap.
 ///
 /// ```
 /// use executor_core::{RejectReason, Rejected, RunOutcome, Task};
@@ -22,9 +25,16 @@ pub struct Rejected(Box<Refusal>);
 struct Refusal {
     task: Sealed<Task>,
     reason: RejectReason,
-    executor: Option<(String, RunState, Stats)>,
+    executor: Option<(Source, RunState, Stats)>,
     cause: Option<io::Error>,
     is_order_strict: bool,
+}
+
+/// The executor that refused.
+enum Source {
+    Named(String),
+    /// It has the name, and the count of completed tasks.
+    Shared(Arc<RefusalSource>),
 }
 
 /// Why a task was refused: see [`Rejected`].
@@ -61,8 +71,34 @@ impl Rejected {
     /// Names the executor and its condition in the message.
     #[must_use]
     pub fn with_executor(mut self, name: &str, state: RunState, stats: Stats) -> Self {
-        self.0.executor = Some((name.to_owned(), state, stats));
+        self.0.executor = Some((Source::Named(name.to_owned()), state, stats));
         self
+    }
+
+    pub(crate) fn with_source(
+        mut self,
+        by: Arc<RefusalSource>,
+        state: RunState,
+        stats: Stats,
+    ) -> Self {
+        self.0.executor = Some((Source::Shared(by), state, stats));
+        self
+    }
+
+    fn executor(&self) -> Option<(&str, RunState, Stats)> {
+        let (source, state, mut stats) = self
+            .0
+            .executor
+            .as_ref()
+            .map(|it| (&it.0, it.1, it.2.clone()))?;
+        let name: &str = match source {
+            Source::Named(name) => name,
+            Source::Shared(shared) => {
+                stats.completed = shared.metrics.stats().completed;
+                &shared.name
+            }
+        };
+        Some((name, state, stats))
     }
 
     /// Adds the operating system's or the thread factory's error.
@@ -98,7 +134,7 @@ impl Rejected {
 impl fmt::Display for Rejected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("task rejected")?;
-        if let Some((name, state, stats)) = &self.0.executor {
+        if let Some((name, state, stats)) = self.executor() {
             write!(f, " by {name} [{state}, {stats}]")?;
         }
         write!(f, ": {}", self.0.reason)?;
@@ -111,9 +147,11 @@ impl fmt::Display for Rejected {
 
 impl fmt::Debug for Rejected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let executor =
+            (self.executor()).map(|(name, state, stats)| format!("{name} [{state}, {stats}]"));
         f.debug_struct("Rejected")
             .field("reason", &self.0.reason)
-            .field("executor", &self.0.executor)
+            .field("executor", &executor)
             .field("cause", &self.0.cause)
             .finish_non_exhaustive()
     }

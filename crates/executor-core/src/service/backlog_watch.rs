@@ -26,7 +26,7 @@ impl BacklogWatch {
     /// Call after queueing a task, with no lock held.
     #[cold]
     pub fn note_arrival(&self, measure: impl FnOnce() -> usize) {
-        if self.arrivals.fetch_add(1, Relaxed).is_multiple_of(STRIDE) {
+        if self.arrivals.fetch_add(1, Relaxed) % STRIDE == 0 {
             contain(|| (self.report)(measure()));
         }
     }

@@ -9,15 +9,15 @@ use crate::sync::Ordering::SeqCst;
 
 const COUNT_BITS: u32 = 20;
 const COUNT_MASK: u64 = (1 << COUNT_BITS) - 1;
-/// Seats taken. The JDK's worker count.
+/// The JDK's worker count.
 const WORKER: u64 = 1;
-/// Of those, the seats whose thread the factory has not delivered yet, and may never.
+/// Of those, the workers whose thread the factory has not delivered yet, and may never.
 const STARTING: u64 = 1 << COUNT_BITS;
-/// Workers that have left their seat and are running their last hook.
+/// Threads that no longer count as workers, and are running their last hook.
 const LEAVING: u64 = 1 << (2 * COUNT_BITS);
 const STATE_SHIFT: u32 = 3 * COUNT_BITS;
 
-/// The word itself. Every change to it is a method here.
+/// The atomic word. Every change to it is a method here.
 #[derive(Debug, Default)]
 pub struct Control(AtomicU64);
 
@@ -56,7 +56,7 @@ impl ControlWord {
     }
 
     /// Whether no thread is starting, working or leaving.
-    pub fn is_deserted(self) -> bool {
+    fn has_no_threads(self) -> bool {
         self.0 & ((1 << STATE_SHIFT) - 1) == 0
     }
 
@@ -91,18 +91,18 @@ impl Control {
         (self.update(|now| (now.state() < state).then(|| now.with_state(state)))).is_some()
     }
 
-    /// Moves on to `Tidying` if the executor is shut down and deserted, and `is_drained` agrees.
+    /// Moves on to `Tidying` if the executor is shut down, has no threads and is drained.
     /// Exactly one caller ever gets `true`.
     pub fn begin_tidying(&self, is_drained: impl Fn() -> bool) -> bool {
         let tidying = self.update(|now| {
             let is_ending = matches!(now.state(), RunState::Shutdown | RunState::Stop);
-            (is_ending && now.is_deserted() && is_drained())
+            (is_ending && now.has_no_threads() && is_drained())
                 .then(|| now.with_state(RunState::Tidying))
         });
         tidying.is_some()
     }
 
-    /// Takes a seat for a thread that is about to be started, if `is_wanted` agrees. Follow it
+    /// Counts a worker whose thread is about to be started, if `is_wanted` agrees. Follow it
     /// with [`confirm_start`](Self::confirm_start) or [`cancel_start`](Self::cancel_start).
     pub fn begin_start(&self, is_wanted: impl Fn(ControlWord) -> bool) -> Option<ControlWord> {
         self.update(|now| {
@@ -121,14 +121,19 @@ impl Control {
         self.0.fetch_sub(WORKER + STARTING, SeqCst);
     }
 
-    /// Gives up the caller's seat, if `may_leave` agrees. Follow it with
-    /// [`return_to_seat`](Self::return_to_seat) or [`finish_leaving`](Self::finish_leaving).
+    /// Stops counting the caller as a worker, if `may_leave` agrees. Follow it with
+    /// [`cancel_leaving`](Self::cancel_leaving) or [`finish_leaving`](Self::finish_leaving).
     pub fn begin_leaving(&self, may_leave: impl Fn(ControlWord) -> bool) -> bool {
         (self.update(|now| may_leave(now).then(|| now.0 - WORKER + LEAVING))).is_some()
     }
 
-    /// Takes a seat again, if `is_wanted` agrees.
+    /// The old name of `cancel_leaving`.
     pub fn return_to_seat(&self, is_wanted: impl Fn(ControlWord) -> bool) -> bool {
+        self.cancel_leaving(is_wanted)
+    }
+
+    /// Counts the caller as a worker again, if `is_wanted` agrees.
+    pub fn cancel_leaving(&self, is_wanted: impl Fn(ControlWord) -> bool) -> bool {
         (self.update(|now| is_wanted(now).then(|| now.0 + WORKER - LEAVING))).is_some()
     }
 

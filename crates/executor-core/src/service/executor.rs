@@ -1,7 +1,9 @@
 //! The traits that executors implement.
 
+use super::room::RoomWatch;
 use crate::task::frame;
 use crate::{Rejected, RunState, Stats, Task, Terminated, WaitError};
+use std::task::Waker;
 use std::time::Duration;
 
 /// Something that runs tasks. [`ExecutorExt`](crate::ExecutorExt) has the calls that take closures.
@@ -32,6 +34,16 @@ pub trait Executor: Send + Sync {
 
     /// The same, but never waits for room and never applies the policy.
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected>;
+
+    /// Has `waker` woken once, when there may be new room or the executor shuts down. It returns
+    /// `None`, as the default does, if the executor cannot tell.
+    ///
+    /// After a `Saturated` refusal: watch, try once more, and only then sleep. After a wake-up: try
+    /// again, and drop the watch, since others may be in line behind it.
+    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        _ = waker;
+        None
+    }
 }
 
 /// An executor that can be shut down.

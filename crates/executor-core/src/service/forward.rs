@@ -16,6 +16,7 @@ macro_rules! forward_service {
             $crate::forward_service! { @methods |$this| $target;
                 execute_task(task: $crate::Task) -> Result<(), $crate::Rejected>;
                 try_execute_task(task: $crate::Task) -> Result<(), $crate::Rejected>;
+                watch_room(waker: &::std::task::Waker) -> Option<$crate::kit::RoomWatch>;
             }
         }
     };

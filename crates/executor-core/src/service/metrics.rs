@@ -1,8 +1,10 @@
 //! Counting tasks without sharing a cache line.
 
+use super::stats::Stats;
 use crate::sync::Ordering::{Acquire, Relaxed, Release};
 use crate::sync::{Arc, AtomicU64, CachePadded, Mutex};
-use crate::{RunOutcome, Stats};
+use crate::task::RunOutcome;
+use std::collections::BTreeMap;
 
 /// One worker's counts. Only that worker writes them, so it needs no read-modify-write.
 #[derive(Debug, Default)]
@@ -37,13 +39,14 @@ fn increment(count: &AtomicU64) {
     count.store(count.load(Relaxed) + 1, Release);
 }
 
-/// The tallies of all of an executor's workers, past and present.
+/// The counts of all of an executor's workers, past and present.
 #[derive(Debug, Default)]
-pub struct PoolMetrics(Mutex<Book>);
+pub struct PoolMetrics(Mutex<Workers>);
 
 #[derive(Debug, Default)]
-struct Book {
-    open: Vec<Arc<WorkerMetrics>>,
+struct Workers {
+    /// By address, so that one worker of thousands leaves without a scan.
+    open: BTreeMap<usize, Arc<WorkerMetrics>>,
     closed: Totals,
 }
 
@@ -55,11 +58,11 @@ struct Totals {
 }
 
 impl Totals {
-    fn plus(self, tally: &Arc<WorkerMetrics>) -> Self {
-        let completed = tally.0.completed.load(Acquire);
-        let skipped = tally.0.skipped.load(Acquire);
+    fn plus(self, worker: &Arc<WorkerMetrics>) -> Self {
+        let completed = worker.0.completed.load(Acquire);
+        let skipped = worker.0.skipped.load(Acquire);
         Self {
-            active: self.active + usize::from(tally.0.started.load(Acquire) > completed + skipped),
+            active: self.active + usize::from(worker.0.started.load(Acquire) > completed + skipped),
             completed: self.completed + completed,
             skipped: self.skipped + skipped,
         }
@@ -67,23 +70,24 @@ impl Totals {
 }
 
 impl PoolMetrics {
-    /// A tally for a new worker.
+    /// Creates the counts of a new worker.
     pub fn open(&self) -> Arc<WorkerMetrics> {
-        let tally = Arc::<WorkerMetrics>::default();
-        self.0.lock().open.push(Arc::clone(&tally));
-        tally
+        let worker = Arc::<WorkerMetrics>::default();
+        let key = Arc::as_ptr(&worker).addr();
+        self.0.lock().open.insert(key, Arc::clone(&worker));
+        worker
     }
 
-    /// Folds a leaving worker's tally into the totals.
-    pub fn close(&self, tally: &Arc<WorkerMetrics>) {
-        let mut book = self.0.lock();
-        book.open.retain(|open| !Arc::ptr_eq(open, tally));
-        book.closed = book.closed.plus(tally);
+    /// Folds a leaving worker's counts into the totals.
+    pub fn close(&self, worker: &Arc<WorkerMetrics>) {
+        let mut workers = self.0.lock();
+        workers.open.remove(&Arc::as_ptr(worker).addr());
+        workers.closed = workers.closed.plus(worker);
     }
 
     fn totals(&self) -> Totals {
-        let book = self.0.lock();
-        book.open.iter().fold(book.closed, Totals::plus)
+        let workers = self.0.lock();
+        workers.open.values().fold(workers.closed, Totals::plus)
     }
 
     /// How many tasks the workers are through with, run or skipped.
@@ -99,6 +103,39 @@ impl PoolMetrics {
             active: totals.active,
             completed: totals.completed,
             ..Stats::default()
+        }
+    }
+}
+
+/// How busy an executor was when it refused a task, as far as it can tell without a lock or a scan.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Load {
+    /// Workers that are running a task.
+    pub active: usize,
+    /// Tasks that are waiting for a worker.
+    pub queued: usize,
+}
+
+impl Load {
+    /// Creates a load. A full executor has all its workers active, and its capacity queued.
+    pub fn new(active: usize, queued: usize) -> Self {
+        Self { active, queued }
+    }
+}
+
+/// What a refusal shares with its executor, so as not to copy the name or add up the counts.
+#[derive(Debug)]
+pub(crate) struct RefusalSource {
+    pub(crate) name: Box<str>,
+    pub(crate) metrics: PoolMetrics,
+}
+
+impl RefusalSource {
+    pub(super) fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            metrics: PoolMetrics::default(),
         }
     }
 }

@@ -29,6 +29,12 @@ impl WhenFull {
     #[doc(hidden)]
     #[inline]
     pub fn patience(self) -> Option<Duration> {
+        self.max_wait()
+    }
+
+    /// How long a submitter may wait, if at all.
+    #[inline]
+    pub fn max_wait(self) -> Option<Duration> {
         match self {
             Self::Abort => None,
             Self::Block => Some(Duration::MAX),

@@ -6,10 +6,9 @@ mod spawner;
 pub use builder::ThreadPerTaskBuilder;
 
 use executor_core::runtime::ExecutorContext;
-use executor_core::sync::{self, Arc};
-use executor_core::{ExecutorService, describe_service, forward_service};
+use executor_core::sync::Arc;
+use executor_core::{describe_service, own_service};
 use spawner::Spawner;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
 /// Starts a new thread for each task, up to a bound. It has no queue and keeps no idle thread.
 ///
@@ -50,44 +49,22 @@ pub struct ThreadPerTaskExecutor {
 #[derive(Clone)]
 pub struct ThreadPerTaskHandle(Arc<Spawner>);
 
-// No panic leaves the executor half changed.
-impl UnwindSafe for ThreadPerTaskHandle {}
-impl RefUnwindSafe for ThreadPerTaskHandle {}
+own_service!(ThreadPerTaskExecutor, ThreadPerTaskHandle, |handle| handle
+    .0
+    .lifecycle);
 
 impl ThreadPerTaskExecutor {
     /// Starts from the defaults.
     pub fn builder() -> ThreadPerTaskBuilder {
         ThreadPerTaskBuilder::default()
     }
-
-    /// Shuts down without waiting. The running tasks go on, unless the process ends first.
-    pub fn shutdown_background(mut self) {
-        self.closes_on_drop = false;
-        self.shutdown();
-    }
 }
-
-impl Drop for ThreadPerTaskExecutor {
-    fn drop(&mut self) {
-        if !self.closes_on_drop {
-            return;
-        }
-        if sync::panicking() {
-            // The tasks may be waiting for something that the panicking code was going to do.
-            self.shutdown_now();
-        } else {
-            self.close();
-        }
-    }
-}
-
-forward_service!(impl[] for ThreadPerTaskExecutor, |this| this.handle);
 
 impl ThreadPerTaskHandle {
     /// For a monitor.
     #[doc(hidden)]
     pub fn context(&self) -> &Arc<ExecutorContext> {
-        &self.0.context
+        self.0.lifecycle.context()
     }
 }
 
@@ -106,14 +83,14 @@ macro_rules! shared_methods {
 
             /// The executor's name.
             pub fn name(&self) -> &str {
-                self.spawner().name()
+                self.spawner().lifecycle.name()
             }
 
             /// How many threads count towards the bound. Each does until its last hook has
             /// returned, which is a moment after its task's handle has the result.
             #[doc(alias = "threadCount")]
             pub fn thread_count(&self) -> usize {
-                self.spawner().thread_count()
+                self.spawner().lifecycle.pool_size()
             }
 
             /// The bound on [`thread_count`](Self::thread_count).

@@ -85,7 +85,7 @@ impl Threads {
     }
 
     /// Whether the executor waits for the caller, which therefore must not wait for the executor.
-    fn include_caller(&self) -> bool {
+    pub(super) fn include_caller(&self) -> bool {
         STARTED_BY.try_with(Cell::get).ok() == Some(self.context.id()) || self.context.is_entered()
     }
 

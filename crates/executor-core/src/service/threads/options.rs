@@ -60,8 +60,9 @@ impl fmt::Debug for ThreadOptions {
 /// Shortens the executor's name and not the number, so that the kernel's names stay distinct.
 pub(super) fn thread_name(executor_name: &str, number: u64) -> String {
     let suffix = format!("-{number}");
-    let room = executor_name.floor_char_boundary(KERNEL_NAME_BYTES.saturating_sub(suffix.len()));
-    format!("{}{suffix}", &executor_name[..room])
+    let room = KERNEL_NAME_BYTES.saturating_sub(suffix.len());
+    let prefix = (0..=room).rev().find_map(|end| executor_name.get(..end));
+    format!("{}{suffix}", prefix.unwrap_or_default())
 }
 
 /// The CPUs that this process may use, given its affinity and quota. It is at least 1.

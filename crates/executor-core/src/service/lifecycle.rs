@@ -1,0 +1,329 @@
+//! What every executor does alike: its run state, its threads, its refusals and its end.
+
+use super::backlog_watch::BacklogWatch;
+use super::control::{Control, ControlWord};
+use super::executor_context::ExecutorContext;
+use super::metrics::{Load, PoolMetrics, RefusalSource};
+use super::quiescence::Quiescence;
+use super::room::RoomWatch;
+use super::run_state::{RunState, Terminated};
+use super::settings::CommonSettings;
+use super::stats::Stats;
+use super::threads::{Job, Threads};
+use crate::error::{ConfigError, RejectReason, Rejected, WaitError, contain};
+use crate::sync::Ordering::{Relaxed, SeqCst};
+use crate::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, fence};
+use crate::task::Task;
+use crate::wait::latch::Latch;
+use crate::wait::subscribers::Subscribers;
+use std::task::Waker;
+use std::time::Duration;
+use std::{fmt, io};
+
+/// An executor's run state, threads, hooks and counts: all but its queue.
+///
+/// The executor terminates when it is shut down, has no thread, and is *drained*: it holds no task
+/// and can get no more. Only the executor knows the last, so each method that may take the last
+/// step asks through an `is_drained` closure.
+///
+/// Methods that run hooks, wakers or a thread factory say so. Call those with no lock held.
+pub struct Lifecycle {
+    control: Control,
+    context: Arc<ExecutorContext>,
+    propagate_span: bool,
+    backlog_watch: Option<BacklogWatch>,
+    threads: Arc<Threads>,
+    /// The name and the workers' counts, which a [`Rejected`] shares.
+    source: Arc<RefusalSource>,
+    /// On a cache line of its own, so that refusals do not slow the workers.
+    rejected: CachePadded<AtomicU64>,
+    largest_size: AtomicUsize,
+    room: Subscribers,
+    quiescence: Quiescence,
+    /// Interrupts every running task.
+    stop: Latch,
+    terminated: Arc<Latch>,
+}
+
+/// Creating it, and reading it.
+impl Lifecycle {
+    /// Creates a running lifecycle with no threads. The default name is `kind` and a number.
+    pub fn new(kind: &str, settings: CommonSettings) -> Result<Self, ConfigError> {
+        let context = ExecutorContext::new(kind, settings.name, settings.hooks);
+        settings.threads.validate(context.name())?;
+        Ok(Self {
+            control: Control::default(),
+            propagate_span: settings.propagate_span,
+            backlog_watch: settings.backlog_watch,
+            threads: Threads::new(Arc::clone(&context), settings.threads),
+            source: Arc::new(RefusalSource::new(context.name())),
+            context,
+            rejected: CachePadded::default(),
+            largest_size: AtomicUsize::new(0),
+            room: Subscribers::default(),
+            quiescence: Quiescence::default(),
+            stop: Latch::new(),
+            terminated: Arc::default(),
+        })
+    }
+
+    /// The executor's name.
+    pub fn name(&self) -> &str {
+        self.context.name()
+    }
+
+    /// The executor's `run_state`.
+    #[inline]
+    pub fn run_state(&self) -> RunState {
+        self.control.load().state()
+    }
+
+    /// How many workers there are, including those being started.
+    #[inline]
+    pub fn pool_size(&self) -> usize {
+        self.control.load().workers()
+    }
+
+    /// The executor's `stats`, except for `queued` and `submitted`, which its queue knows.
+    pub fn stats(&self) -> Stats {
+        let pool_size = self.pool_size();
+        Stats {
+            pool_size,
+            largest_pool_size: self.largest_size.load(Relaxed),
+            rejected: self.rejected.load(Relaxed),
+            panicked: self.context.panicked(),
+            ..self.metrics().stats()
+        }
+    }
+
+    /// Whether the executor waits for the caller: one of its tasks, hooks or threads. Such a caller
+    /// must not wait for the executor.
+    pub fn is_own_thread(&self) -> bool {
+        self.threads.include_caller()
+    }
+}
+
+/// Accepting and refusing tasks.
+impl Lifecycle {
+    /// Marks a new task as this executor's, and gives it the caller's span if that was asked for.
+    #[inline]
+    pub fn prepare(&self, mut task: Task) -> Task {
+        self.context.adopt(&mut task);
+        match self.propagate_span {
+            true => task.in_current_span(),
+            false => task,
+        }
+    }
+
+    /// Counts and logs a refusal, and describes the executor in it. It takes no lock, and its cost
+    /// does not depend on the number of workers.
+    #[cold]
+    pub fn reject(&self, task: Task, reason: RejectReason, load: Load) -> Rejected {
+        let now = self.control.load();
+        let stats = Stats {
+            pool_size: now.workers(),
+            active: load.active,
+            queued: load.queued,
+            rejected: self.count_rejection(),
+            panicked: self.context.panicked(),
+            ..Stats::default()
+        };
+        Rejected::new(task, reason).with_source(Arc::clone(&self.source), now.state(), stats)
+    }
+
+    /// Counts and logs a task that a policy discarded or ran in the caller. Returns the new count.
+    pub fn count_rejection(&self) -> u64 {
+        contain(|| tracing::trace!(pool = self.name(), "task rejected"));
+        self.rejected.fetch_add(1, Relaxed) + 1
+    }
+
+    /// The executor's `watch_room`. [`notify_room`](Self::notify_room) and a shutdown wake `waker`.
+    pub fn watch_room(&self, waker: &Waker) -> RoomWatch {
+        RoomWatch::new(self.room.subscribe(waker.clone()))
+    }
+
+    /// Call after making room. It runs wakers.
+    #[inline]
+    pub fn notify_room(&self) {
+        self.room.wake_all();
+    }
+
+    /// Readies accepted tasks for a caller who may keep them: see [`Task::cancel_if_scoped`].
+    pub fn hand_back(&self, tasks: Vec<Task>) -> Vec<Task> {
+        (self.context).enter(|| tasks.iter().for_each(Task::cancel_if_scoped));
+        tasks
+    }
+}
+
+/// Quiescence: nothing is queued or running.
+impl Lifecycle {
+    /// Waits until `is_quiescent` has been true at some moment since this call. On the executor's
+    /// [own thread](Self::is_own_thread) it times out at once.
+    pub fn await_quiescence(
+        &self,
+        timeout: Duration,
+        is_quiescent: impl Fn() -> bool,
+    ) -> Result<(), WaitError> {
+        if self.is_own_thread() {
+            return Err(WaitError::TimedOut);
+        }
+        self.quiescence.wait(timeout, is_quiescent)
+    }
+
+    /// Call after whatever may have made the executor quiescent. It is a `SeqCst` fence, and calls
+    /// `is_quiescent` only if somebody is waiting.
+    #[inline]
+    pub fn notify_quiescence(&self, is_quiescent: impl FnOnce() -> bool) {
+        self.quiescence.notify(is_quiescent);
+    }
+}
+
+/// Shutting down.
+impl Lifecycle {
+    /// Moves on to `Shutdown`, and wakes those who watch for room. Then close the queue, wake the
+    /// workers and [`try_terminate`](Self::try_terminate).
+    pub fn shutdown(&self) {
+        self.advance(RunState::Shutdown);
+    }
+
+    /// The same for `Stop`. Then also empty the queue and [`interrupt_all`](Self::interrupt_all).
+    pub fn stop(&self) {
+        self.advance(RunState::Stop);
+    }
+
+    fn advance(&self, state: RunState) {
+        if self.control.advance(state) {
+            contain(|| tracing::debug!(pool = self.name(), "pool {state}"));
+        }
+        self.notify_room();
+    }
+
+    /// Interrupts every task that is running, or that runs from now on. It runs wakers.
+    pub fn interrupt_all(&self) {
+        self.stop.set();
+    }
+
+    /// Terminates, if the executor is shut down, has no thread and is drained. Call it after
+    /// everything that might be the last of those steps. It may run the `on_terminated` hook.
+    pub fn try_terminate(&self, is_drained: impl Fn() -> bool) {
+        // Of two threads that each take one of the last steps, at least one must see both.
+        fence(SeqCst);
+        if self.control.begin_tidying(is_drained) {
+            (self.context).enter(|| self.context.call_hooks(|hooks| hooks.on_terminated()));
+            contain(|| tracing::debug!(pool = self.name(), "pool terminated"));
+            self.control.advance(RunState::Terminated);
+            self.terminated.set();
+        }
+    }
+
+    /// The executor's `await_termination`.
+    pub fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
+        self.threads.await_end(self.terminated_latch(), timeout)
+    }
+
+    /// The executor's `terminated`.
+    pub fn terminated(&self) -> Terminated {
+        Terminated::new(Arc::clone(self.terminated_latch()).wait_async())
+    }
+
+    /// The latch is set a moment after the state changes, and must not seem to contradict it.
+    fn terminated_latch(&self) -> &Arc<Latch> {
+        if self.run_state() == RunState::Terminated {
+            self.terminated.set();
+        }
+        &self.terminated
+    }
+}
+
+/// For this workspace's executors, which manage their workers step by step. Not stable.
+#[doc(hidden)]
+impl Lifecycle {
+    /// The run state and the worker count.
+    #[inline]
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    /// The id, the hooks and the observer.
+    #[inline]
+    pub fn context(&self) -> &Arc<ExecutorContext> {
+        &self.context
+    }
+
+    /// The workers' counts.
+    #[inline]
+    pub fn metrics(&self) -> &PoolMetrics {
+        &self.source.metrics
+    }
+
+    /// The latch that [`interrupt_all`](Self::interrupt_all) sets.
+    #[inline]
+    pub fn stop_latch(&self) -> &Latch {
+        &self.stop
+    }
+
+    /// Whether tasks run in their submitter's span.
+    #[inline]
+    pub fn propagates_span(&self) -> bool {
+        self.propagate_span
+    }
+
+    /// Call after queueing a task, with no lock held, for the warning about an unbounded queue.
+    #[inline]
+    pub fn note_queued(&self, queue_length: impl FnOnce() -> usize) {
+        if let Some(watch) = &self.backlog_watch {
+            watch.note_arrival(queue_length);
+        }
+    }
+
+    /// Starts a thread for `job`, given the answer of [`Control::begin_start`]. After a failure the
+    /// worker is still counted, until the caller's [`Control::cancel_start`].
+    pub fn start_thread<J: Job>(
+        &self,
+        counted: ControlWord,
+        job: J,
+        is_drained: impl Fn() -> bool,
+    ) -> Result<(), (J, io::Error)> {
+        self.threads.spawn(job).inspect_err(|(_, cause)| {
+            contain(|| tracing::warn!(pool = self.name(), %cause, "could not start a worker"));
+        })?;
+        self.largest_size.fetch_max(counted.workers(), Relaxed);
+        self.control.confirm_start();
+        // The thread may have come and gone already.
+        self.try_terminate(is_drained);
+        Ok(())
+    }
+
+    /// The first step of [`Job::run`].
+    pub fn worker_started(&self) {
+        contain(|| tracing::debug!(pool = self.name(), "worker started"));
+        self.context.call_hooks(|hooks| hooks.on_thread_start());
+    }
+
+    /// The last step of [`Job::run`], after [`Control::begin_leaving`].
+    pub fn worker_stopped(&self, is_drained: impl Fn() -> bool) {
+        self.context.call_hooks(|hooks| hooks.on_thread_stop());
+        contain(|| tracing::debug!(pool = self.name(), "worker stopped"));
+        self.control.finish_leaving();
+        self.try_terminate(is_drained);
+    }
+
+    /// The first step of [`Job::abandon`]. `clean_up` runs with the worker no longer counted, but
+    /// before the executor can terminate. Then [`try_terminate`](Self::try_terminate).
+    pub fn worker_lost(&self, clean_up: impl FnOnce()) {
+        let pool = self.name();
+        contain(|| tracing::error!(pool, "a thread ended without running its worker"));
+        self.control.begin_leaving(|_| true);
+        contain(clean_up);
+        self.control.finish_leaving();
+    }
+}
+
+impl fmt::Debug for Lifecycle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Lifecycle")
+            .field("name", &self.name())
+            .field("state", &self.run_state())
+            .finish_non_exhaustive()
+    }
+}
