@@ -44,6 +44,12 @@ pub trait Executor: Send + Sync {
         _ = waker;
         None
     }
+
+    /// Attaches to `task` what this executor takes from a submitter, such as its span. It is for a
+    /// wrapper that queues tasks itself, and submits them later from another thread.
+    fn capture_context(&self, task: Task) -> Task {
+        task
+    }
 }
 
 /// An executor that can be shut down.

@@ -17,6 +17,7 @@ macro_rules! forward_service {
                 execute_task(task: $crate::Task) -> Result<(), $crate::Rejected>;
                 try_execute_task(task: $crate::Task) -> Result<(), $crate::Rejected>;
                 watch_room(waker: &::std::task::Waker) -> Option<$crate::kit::RoomWatch>;
+                capture_context(task: $crate::Task) -> $crate::Task;
             }
         }
     };

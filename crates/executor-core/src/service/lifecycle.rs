@@ -105,10 +105,16 @@ impl Lifecycle {
 
 /// Accepting and refusing tasks.
 impl Lifecycle {
-    /// Marks a new task as this executor's, and gives it the caller's span if that was asked for.
+    /// Marks a new task as this executor's, and [captures](Self::capture_context) the caller's context.
     #[inline]
     pub fn prepare(&self, mut task: Task) -> Task {
         self.context.adopt(&mut task);
+        self.capture_context(task)
+    }
+
+    /// The executor's `capture_context`: gives `task` the caller's span, if that was asked for.
+    #[inline]
+    pub fn capture_context(&self, task: Task) -> Task {
         match self.propagate_span {
             true => task.in_current_span(),
             false => task,

@@ -3,7 +3,6 @@
 use crate::settings::one_of_each;
 use executor_factories::{Factory, ManualClock, prelude::*, unbounded};
 use executor_testkit::{Events, Gate};
-use std::future::pending;
 use std::time::Duration;
 use tracing::Level;
 
@@ -149,7 +148,7 @@ fn threads_warn_by_how_many_live_and_not_by_how_many_there_have_been() {
 fn virtual_threads_warn() {
     let (factory, events, _) = watched("crowd");
     let executor = factory.virtual_thread_per_task_executor().unwrap();
-    (0..100_000).for_each(|_| _ = executor.spawn(pending::<()>()).unwrap());
+    (0..100_000).for_each(|_| _ = executor.spawn(crate::virtual_threads::suspended()).unwrap());
     executor.shutdown_now();
     let warnings = events.messages(Level::WARN);
     let is_about_them = |it: &&String| it.contains("has 100000 virtual threads");

@@ -5,11 +5,21 @@ use executor_factories::{
     cpu_bound, prelude::*,
 };
 use executor_testkit::{Background, Counter, PATIENCE, block_on, eventually, watchdog};
-use std::future::pending;
+use std::future::poll_fn;
+use std::task::Poll;
 use std::thread;
 use std::time::Duration;
 
 const HOUR: Duration = Duration::from_secs(3600);
+
+/// A future that never ends. It keeps its waker, or its thread would be cancelled.
+pub(crate) fn suspended() -> impl Future<Output = ()> + Send {
+    let mut kept = None;
+    poll_fn(move |context| {
+        kept.replace(context.waker().clone());
+        Poll::Pending
+    })
+}
 
 fn at_most(bound: usize) -> VirtualThreadExecutor {
     Factory::new()
@@ -83,10 +93,10 @@ fn at_the_bound_the_caller_waits_until_a_thread_ends_or_is_cancelled() {
     let (executor, (completer, go)) = (at_most(2), CompletableFuture::pending());
     let spawn_another = || {
         let handle = executor.handle();
-        Background::blocked(move || handle.spawn(pending::<()>()).unwrap())
+        Background::blocked(move || handle.spawn(suspended()).unwrap())
     };
     executor.spawn(go).unwrap();
-    let endless = executor.spawn(pending::<()>()).unwrap();
+    let endless = executor.spawn(suspended()).unwrap();
     assert_eq!(
         executor.try_spawn(async {}).unwrap_err().reason(),
         RejectReason::Saturated
@@ -105,7 +115,7 @@ fn at_the_bound_the_caller_waits_until_a_thread_ends_or_is_cancelled() {
 #[test]
 fn a_waiting_caller_wakes_at_an_interrupt_or_a_shutdown() {
     let executor = at_most(1);
-    let endless = executor.spawn(pending::<()>()).unwrap();
+    let endless = executor.spawn(suspended()).unwrap();
     let [first, second] = [executor.handle(), executor.handle()]
         .map(|handle| Background::blocked(move || handle.spawn(async {}).unwrap_err().reason()));
     first.interrupt();

@@ -187,6 +187,10 @@ impl Executor for ThreadPerTaskHandle {
         self.0.execute(task, WhenFull::Abort)
     }
 
+    fn capture_context(&self, task: Task) -> Task {
+        self.0.lifecycle.capture_context(task)
+    }
+
     fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
         Some(RoomWatch::in_line(
             &self.0,
