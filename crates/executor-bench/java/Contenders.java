@@ -40,6 +40,7 @@ final class Contenders {
         contenders.addVariants();
         contenders.addTimers();
         contenders.addForkJoin();
+        contenders.addWide();
         contenders.addStages();
         contenders.addVirtualThreads();
         return contenders.cases;
@@ -55,6 +56,8 @@ final class Contenders {
     }
 
     private void addVariants() {
+        peer("refusal-1w", "jdk-tpe-array", () -> Refusal.perRefusal(1));
+        peer("refusal-512w", "jdk-tpe-array", () -> Refusal.perRefusal(512));
         peer("execute-hooks", "jdk-tpe-linked", using(HookedPool::new, p -> Execute.throughput(p, 1, MILLION, false)));
         peer("execute-priority", "jdk-tpe-priority", using(() -> threadPool(WORKERS, new PriorityBlockingQueue<>()),
                 p -> Execute.stream(p, MILLION / 4, Execute.Ranked::new)));
@@ -82,6 +85,14 @@ final class Contenders {
                 pool -> ForkJoin.sorting(a -> pool.invoke(new Sort(a, 0, a.length)))));
     }
 
+    private void addWide() {
+        Supplier<ForkJoinPool> make = () -> new ForkJoinPool(Wide.WORKERS);
+        peer("wide-join-even", "jdk-fjp", using(make, p -> Wide.time(p, Wide.JOIN, Wide.EVEN)));
+        peer("wide-join-skewed", "jdk-fjp", using(make, p -> Wide.time(p, Wide.JOIN, Wide.SKEWED)));
+        peer("wide-for-each-even", "jdk-fjp", using(make, p -> Wide.time(p, Wide.FOR_EACH, Wide.EVEN)));
+        peer("wide-for-each-skewed", "jdk-fjp", using(make, p -> Wide.time(p, Wide.FOR_EACH, Wide.SKEWED)));
+    }
+
     private void addStages() {
         peer("stage-chain", "jdk-then-apply", () -> Stages.chain(null));
         stages("jdk-tpe-linked", () -> threadPool(WORKERS, new LinkedBlockingQueue<>()));
@@ -104,12 +115,21 @@ final class Contenders {
         peer("execute-large", name, using(make, p -> Execute.stream(p, MILLION, i -> Execute.largeTask(i, 1))));
         peer("queued-memory", name, () -> Execute.queuedMemory(make));
         peer("submit-get", name, using(make, Submit::submitGet));
+        peer("flood-1p", name, using(make, p -> Execute.throughput(p, 1, Service.FLOOD, false)));
+        peer("flood-16p", name, using(make, p -> Execute.throughput(p, 16, Service.FLOOD, false)));
         latency(name, make);
     }
 
     private void latency(String name, Supplier<ExecutorService> make) {
         peer("ping-pong", name, using(make, p -> Submit.roundTrips(p, 10_000, 0)));
         peer("cold-wake", name, using(make, p -> Submit.roundTrips(p, 250, 2)));
+        peer("clients-1", name, () -> Service.clients(make, 1, 1));
+        peer("clients-8", name, () -> Service.clients(make, 8, 1));
+        peer("pools-8", name, () -> Service.clients(make, 8, 8));
+        peer("paced", name, using(make, Service::paced));
+        for (int percent : List.of(10, 50, 90)) {
+            peer("open-loop-" + percent, name, using(make, p -> Service.openLoop(p, percent / 100.0)));
+        }
     }
 
     private void bounded(String name, Supplier<ExecutorService> make) {
@@ -120,6 +140,7 @@ final class Contenders {
     private void timers(String name, Supplier<ScheduledExecutorService> make) {
         peer("timer-cancel-all", name, using(make, Timers::cancelAll));
         peer("timer-cancel-now", name, using(make, Timers::cancelNow));
+        peer("timer-mostly-cancelled", name, using(make, Timers::mostlyCancelled));
         peer("timer-memory", name, using(make, Timers::memory));
         peer("timer-fire", name, using(make, Timers::fire));
         peer("timer-fixed-rate", name, using(make, Timers::fixedRate));

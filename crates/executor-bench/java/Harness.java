@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 
 /** Measurement machinery; it knows no workload and no contender. */
@@ -23,6 +24,19 @@ final class Harness {
         var nanos = new HashMap<Long, Long>();
         for (long id : bean.getAllThreadIds()) nanos.put(id, bean.getThreadCpuTime(id));
         return nanos;
+    }
+
+    static double threadCpuSince(Map<Long, Long> before) {
+        double used = 0;
+        for (var after : threadCpuNanos().entrySet()) used += after.getValue() - before.getOrDefault(after.getKey(), 0L);
+        return used;
+    }
+
+    /** In steps of 10 ms, but with the collector's threads and those that have ended. */
+    static long processCpuNanos() { return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos(); }
+
+    static void sleepUntil(long due) {
+        for (long left; (left = due - System.nanoTime()) > 0; ) LockSupport.parkNanos(left);
     }
 
     static long liveBytes() {

@@ -37,10 +37,7 @@ final class Submit {
             if (idleMillis > 0) Thread.sleep(idleMillis);
             micros[i] = trip(pool, i);
         }
-        double used = 0;
-        for (var after : threadCpuNanos().entrySet()) {
-            used += after.getValue() - cpu.getOrDefault(after.getKey(), 0L);
-        }
+        double used = threadCpuSince(cpu);
         var metrics = new ArrayList<>(percentiles(micros));
         metrics.add(new Metric("cpu-us/round", used / 1e3 / rounds));
         return metrics;

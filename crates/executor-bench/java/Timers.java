@@ -56,6 +56,30 @@ final class Timers {
         });
     }
 
+    static List<Metric> mostlyCancelled(ScheduledExecutorService pool) throws Exception {
+        int timers = 300_000, kept = 0;
+        var pending = new Future<?>[1000];
+        long cpu = processCpuNanos(), start = System.nanoTime();
+        for (int i = 0; i < timers; i++) {
+            boolean isKept = Long.remainderUnsigned(mix(~(long) i), 10) == 0;
+            long delay = 20 * MS + Long.remainderUnsigned(mix(i), 200 * MS);
+            var timer = pool.schedule(isKept ? Execute.task(0, 1, false) : () -> {}, delay, NANOSECONDS);
+            if (isKept) {
+                kept++;
+            } else {
+                int slot = (i - kept) % pending.length;
+                if (pending[slot] != null) pending[slot].cancel(false);
+                pending[slot] = timer;
+            }
+        }
+        for (var timer : pending) timer.cancel(false);
+        double nanos = System.nanoTime() - start;
+        Thread.sleep(220);
+        check(Tally.drain(kept) == kept);
+        double used = processCpuNanos() - cpu;
+        return List.of(new Metric("ns/timer", nanos / timers), new Metric("cpu-ns/timer", used / timers));
+    }
+
     static List<Metric> memory(ScheduledExecutorService pool) throws Exception {
         long before = liveBytes();
         var pending = new Future<?>[MILLION / 4];

@@ -3,6 +3,7 @@
 use crate::harness::Metrics;
 use crate::runner::jdk::Jdk;
 use std::fmt;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 pub struct Case {
@@ -26,6 +27,8 @@ pub enum Role {
 pub enum Program {
     Rust(fn() -> Metrics),
     Java(Rc<Jdk>),
+    /// Another build of the benchmark.
+    Baseline(PathBuf),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +40,7 @@ pub enum Language {
 impl Case {
     pub fn language(&self) -> Language {
         match self.program {
-            Program::Rust(_) => Language::Rust,
+            Program::Rust(_) | Program::Baseline(_) => Language::Rust,
             Program::Java(_) => Language::Java,
         }
     }

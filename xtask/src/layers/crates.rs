@@ -47,6 +47,8 @@ const EVERYWHERE: &[&str] = &["crossbeam-utils", "parking_lot", "tracing"];
 
 /// What particular libraries may add with all features off.
 const FURTHER: &[(&str, &str)] = &[
+    (CORE, "corosensei"),
+    (CORE, "libc"),
     (FORKJOIN, "crossbeam-deque"),
     (MONITOR, "humantime"),
     (MONITOR, "serde"),

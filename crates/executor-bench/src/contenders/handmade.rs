@@ -50,6 +50,16 @@ impl<const SLOTS: usize> Pool for BoxChannel<SLOTS> {
     }
 }
 
+impl super::traits::Refusing for BoxChannel<1> {
+    fn new(workers: usize) -> Self {
+        Pool::new(workers)
+    }
+
+    fn offer(&self, task: impl FnOnce() + Send + 'static) -> bool {
+        self.0.try_send(Box::new(task)).is_ok()
+    }
+}
+
 /// Inline closures in a lock-free array. Idle workers spin, yield, then park.
 /// A producer that finds the array full spins and yields, and never sleeps.
 pub struct InlineArray<const SLOTS: usize>(&'static Shared);

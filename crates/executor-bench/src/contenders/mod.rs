@@ -54,9 +54,14 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-pool", w::execute::prioritized::<executor_pool::ThreadPoolExecutor>()),
         (Ours, "executor-pool", w::execute::queueless::<CachedPool>()),
         (Ours, "executor-pool", w::submit::cached::<CachedPool>()),
+        (Ours, "executor-pool", w::service::suite::<ours::DefaultPool>()),
+        (Ours, "executor-pool", w::refusal::suite::<executor_pool::ThreadPoolExecutor>()),
         (Ours, "executor-pool-unbounded", unbounded_pool::<ours::UnboundedPool>()),
         (Ours, "executor-forkjoin", w::fork_join::suite::<executor_forkjoin::ForkJoinPool>()),
         (Ours, "executor-forkjoin", w::fork_join::forks::<executor_forkjoin::ForkJoinPool>()),
+        (Ours, "executor-forkjoin", w::wide::suite::<executor_forkjoin::ForkJoinPool>()),
+        (Ours, "executor-forkjoin", w::service::suite::<our_fork_join::Submissions>()),
+        (Ours, "executor-forkjoin", w::refusal::suite::<our_fork_join::Submissions>()),
         (Ours, "executor-forkjoin", w::light::suite::<our_fork_join::VirtualThreads>()),
         (Ours, "executor-completable", completable::suite()),
         (Ours, "executor-scheduled", w::timers::cancelling::<ScheduledThreadPoolExecutor>()),
@@ -70,13 +75,14 @@ fn our_entries() -> Vec<Entry> {
 #[rustfmt::skip]
 fn peer_entries() -> Vec<Entry> {
     vec![
-        (Peer, "rayon", unbounded_pool::<rayon::ThreadPool>()),
-        (Peer, "threadpool", unbounded_pool::<threadpool::ThreadPool>()),
-        (Peer, "rusty_pool", unbounded_pool::<rusty_pool::ThreadPool>()),
-        (Peer, "tokio-blocking", unbounded_pool::<pools::TokioBlocking>()),
+        (Peer, "rayon", peer_pool::<rayon::ThreadPool>()),
+        (Peer, "threadpool", peer_pool::<threadpool::ThreadPool>()),
+        (Peer, "rusty_pool", peer_pool::<rusty_pool::ThreadPool>()),
+        (Peer, "tokio-blocking", peer_pool::<pools::TokioBlocking>()),
         // No crate here has a bound, so a bounded channel is what people write.
         (Peer, "box-channel", w::execute::bounded::<BoxChannel<BOUND>>()),
         (Peer, "box-channel", w::execute::queueless::<BoxChannel<0>>()),
+        (Peer, "box-channel", w::refusal::suite::<BoxChannel<1>>()),
         // Nor has any a priority.
         (Peer, "mutex-heap", w::execute::prioritized::<MutexHeap>()),
         (Peer, "rayon", w::execute::hooked::<Wrapping<rayon::ThreadPool>>()),
@@ -88,6 +94,7 @@ fn peer_entries() -> Vec<Entry> {
         (Peer, "smol", runtime::<Smol>()),
         (Peer, "scheduled-thread-pool", w::timers::waiting::<Scheduled>()),
         (Peer, "rayon", w::fork_join::suite::<rayon::ThreadPool>()),
+        (Peer, "rayon", w::wide::suite::<rayon::ThreadPool>()),
         (Peer, "chili", w::fork_join::suite::<chili::ThreadPool>()),
         (Peer, "forte", w::fork_join::suite::<fork_join::Forte>()),
         (Peer, "futures-boxed", w::stages::boxed_map()),
@@ -109,6 +116,10 @@ fn floor_entries() -> Vec<Entry> {
     ]
 }
 
+fn peer_pool<P: Pool>() -> Suite {
+    [unbounded_pool::<P>(), w::service::suite::<P>()].concat()
+}
+
 fn unbounded_pool<P: Pool>() -> Suite {
     [small_tasks::<P>(), w::execute::large::<P>()].concat()
 }
@@ -124,7 +135,7 @@ fn small_tasks<P: Pool>() -> Suite {
 
 fn runtime<R: Runtime>() -> Suite {
     [
-        unbounded_pool::<Tasks<R>>(),
+        peer_pool::<Tasks<R>>(),
         w::timers::cancelling::<Tasks<R>>(),
         w::timers::waiting::<Tasks<R>>(),
         w::fork_join::handles::<R>(),

@@ -1,9 +1,10 @@
 //! Our fork-join pool, through its public API only.
 
-use super::traits::{ForkJoin, Forks, Sleepers};
+use super::traits::{ForkJoin, Forks, Loops, Pool, Refusing, Sleepers};
 use executor_forkjoin::{ForkJoinPool, WhenFull};
 use executor_scheduled::ScheduledThreadPoolExecutor;
 use executor_scheduled::prelude::*;
+use std::ops::Range;
 use std::time::Duration;
 
 impl ForkJoin for ForkJoinPool {
@@ -33,6 +34,41 @@ impl Forks for ForkJoinPool {
     fn fork(task: impl FnOnce() -> u64 + Send + 'static) -> impl FnOnce() -> u64 {
         let handle = executor_forkjoin::fork(task);
         move || handle.join().unwrap()
+    }
+}
+
+impl Loops for ForkJoinPool {
+    fn for_each(items: Range<usize>, body: impl Fn(usize) + Send + Sync) {
+        executor_forkjoin::for_each(items, body);
+    }
+}
+
+/// The pool as an executor of tasks from outside.
+pub struct Submissions(ForkJoinPool);
+
+impl Pool for Submissions {
+    fn new(workers: usize) -> Self {
+        Self(ForkJoin::new(workers))
+    }
+
+    fn execute(&self, task: impl FnOnce() + Send + 'static) {
+        self.0.execute(task).unwrap();
+    }
+
+    fn submit(&'static self, task: impl FnOnce() -> u64 + Send + 'static) -> impl FnOnce() -> u64 {
+        let handle = self.0.submit(task).unwrap();
+        move || handle.join().unwrap()
+    }
+}
+
+impl Refusing for Submissions {
+    fn new(workers: usize) -> Self {
+        let builder = ForkJoinPool::builder().parallelism(workers);
+        Self(builder.queue_capacity(1).build().unwrap())
+    }
+
+    fn offer(&self, task: impl FnOnce() + Send + 'static) -> bool {
+        self.0.execute(task).is_ok()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Our executors, through their public API only.
 
-use super::traits::Pool;
+use super::traits::{Pool, Refusing};
 use executor_pool::prelude::*;
 use executor_pool::{Builder, RejectionPolicy, ThreadPoolExecutor};
 use std::marker::PhantomData;
@@ -46,5 +46,16 @@ impl<V: Variant> Pool for BlockingPool<V> {
     fn submit(&'static self, task: impl FnOnce() -> u64 + Send + 'static) -> impl FnOnce() -> u64 {
         let handle = self.0.submit(task).unwrap();
         move || handle.join().unwrap()
+    }
+}
+
+impl Refusing for ThreadPoolExecutor {
+    fn new(workers: usize) -> Self {
+        let builder = Self::builder().threads(workers);
+        builder.queue_capacity(1).build().unwrap()
+    }
+
+    fn offer(&self, task: impl FnOnce() + Send + 'static) -> bool {
+        self.execute(task).is_ok()
     }
 }

@@ -16,6 +16,11 @@ pub fn machine_cores() -> usize {
     per_core.take_while(|line| line.starts_with("cpu")).count()
 }
 
+/// The cores that this process can use.
+pub fn usable_cores() -> usize {
+    std::thread::available_parallelism().unwrap().get()
+}
+
 /// Idle and I/O-wait time since boot, summed over all cores.
 pub fn idle_seconds() -> f64 {
     let stat = fs::read_to_string("/proc/stat").unwrap();

@@ -11,7 +11,7 @@ const BEHIND: RGBColor = RGBColor(0xdd, 0x6b, 0x20);
 const FONT: (&str, u32) = ("sans-serif", 15);
 
 pub fn draw(verdicts: &[Verdict], path: &Path) -> Result<()> {
-    let label = |it: &Verdict| format!("{}, {}", it.target.workload, it.target.unit);
+    let label = |it: &Verdict| format!("{}, {}", it.name(), it.target.unit);
     let rows: Vec<_> = (verdicts.iter().rev())
         .filter_map(|verdict| Some((label(verdict), verdict.ratio()?)))
         .collect();
@@ -22,7 +22,7 @@ pub fn draw(verdicts: &[Verdict], path: &Path) -> Result<()> {
     page.fill(&WHITE)?;
     let mut chart = (ChartBuilder::on(&page).margin(10))
         .x_label_area_size(45)
-        .y_label_area_size(220)
+        .y_label_area_size(260)
         .build_cartesian_2d(
             doublings,
             (0..rows.len().saturating_sub(1)).into_segmented(),

@@ -1,9 +1,10 @@
 //! The table of `--check`: each target beside what was measured.
 
 use super::comparison::Comparison;
-use super::format::{self, ABSENT, number};
-use super::targets::{Bar, TARGETS, Target};
-use crate::case::{Case, Language};
+use super::format::number;
+use super::targets::{Bar, Target};
+use crate::case::Case;
+use itertools::Itertools;
 
 pub struct Verdict<'a> {
     pub target: &'static Target,
@@ -11,29 +12,30 @@ pub struct Verdict<'a> {
     best_peer: Option<(&'a Case, f64)>,
 }
 
-pub fn judge<'a>(comparisons: &[Comparison<'a>]) -> Vec<Verdict<'a>> {
-    let verdict = |target| Verdict::new(target, comparisons);
-    TARGETS.iter().map(verdict).collect()
-}
-
 impl<'a> Verdict<'a> {
-    fn new(target: &'static Target, comparisons: &[Comparison<'a>]) -> Self {
-        let comparison = comparisons
-            .iter()
-            .find(|it| it.workload() == target.workload);
-        let languages: &[Language] = match target.bar {
-            Bar::AnyPeer(..) => &[Language::Rust, Language::Java],
-            Bar::RustPeer => &[Language::Rust],
-            Bar::AtMost(_) => &[],
-        };
+    pub fn new(target: &'static Target, comparisons: &[Comparison<'a>]) -> Self {
+        let entrants = || comparisons.iter().flat_map(|it| &it.entrants);
+        let judged = target.judged(entrants().map(|it| it.case));
+        let ours = entrants().find(|it| judged.is_some_and(|case| std::ptr::eq(case, it.case)));
+        let peers = entrants().filter(|it| target.counts_peer(it.case));
+        let medians = peers.map(|it| Some((it.case, it.spread(target.unit)?.median)));
         // A peer that failed might have been the best, so the row is then undecided.
-        let complete = comparison.filter(|it| !it.has_failed_peer());
-        let peers = (languages.iter()).filter_map(|&it| complete?.best_peer(target.unit, it));
+        let medians: Vec<_> = medians.collect::<Option<_>>().unwrap_or_default();
         Self {
             target,
-            ours: comparison.and_then(|it| it.our_median(target.unit)),
-            best_peer: peers.min_by(|a, b| a.1.total_cmp(&b.1)),
+            ours: ours.and_then(|it| Some(it.spread(target.unit)?.median)),
+            best_peer: medians.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)),
         }
+    }
+
+    /// The row, and which of ours is judged where several are.
+    pub fn name(&self) -> String {
+        self.target.workload.to_owned() + &self.executor()
+    }
+
+    fn executor(&self) -> String {
+        let name = |contender: &str| contender.replace("executor-", ", ");
+        self.target.contender.map(name).unwrap_or_default()
     }
 
     pub fn ratio(&self) -> Option<f64> {
@@ -43,48 +45,60 @@ impl<'a> Verdict<'a> {
     /// A row that was not measured does not hold.
     pub fn holds(&self) -> bool {
         match self.target.bar {
-            Bar::AnyPeer(must, _) => self.ratio().is_some_and(|ratio| ratio >= must),
+            Bar::AnyPeer(must, _) | Bar::Rayon(must, _) => {
+                self.ratio().is_some_and(|ratio| ratio >= must)
+            }
             Bar::RustPeer => self.ratio().is_some_and(|ratio| ratio >= 1.0),
             Bar::AtMost(limit) => self.ours.is_some_and(|ours| ours <= limit),
         }
     }
 
-    fn row(&self) -> [String; 9] {
-        let absent = || ABSENT.to_owned();
+    fn row(&self) -> String {
         let (must, aim) = match self.target.bar {
-            Bar::AnyPeer(must, aim) => (must.to_string(), aim.to_string()),
-            Bar::RustPeer => ("1".to_owned(), absent()),
-            Bar::AtMost(limit) => (format!("ours <= {limit:.1}"), absent()),
+            Bar::AnyPeer(must, aim) | Bar::Rayon(must, aim) => (must.to_string(), aim.to_string()),
+            Bar::RustPeer => ("1".to_owned(), String::new()),
+            Bar::AtMost(limit) => (format!("at most {limit:.1}"), String::new()),
         };
-        [
-            self.target.workload.to_owned(),
-            self.target.unit.to_owned(),
-            self.ours.map_or_else(absent, number),
-            (self.best_peer).map_or_else(absent, |(peer, _)| peer.contender.clone()),
-            (self.best_peer).map_or_else(absent, |(_, median)| number(median)),
-            self.ratio().map_or_else(absent, number),
+        let is_behind = self.ratio().is_some_and(|ratio| ratio < 1.0);
+        let remarks = [(is_behind, "**behind**"), (!self.holds(), "target missed")];
+        let cells = [
+            format!("`{}`{}", self.target.workload, self.executor()),
+            self.target.unit.replace("us", "µs"),
+            self.ours.map(number).unwrap_or_default(),
+            (self.best_peer.map(|it| full_name(&it.0.contender))).unwrap_or_default(),
+            self.best_peer.map(|it| number(it.1)).unwrap_or_default(),
+            self.ratio().map(number).unwrap_or_default(),
             must,
             aim,
-            if self.holds() { "holds" } else { "MISSED" }.to_owned(),
-        ]
+            remarks.iter().filter(|it| it.0).map(|it| it.1).join(", "),
+        ];
+        format!("| {} |\n", cells.join(" | "))
     }
 }
 
-pub fn render(verdicts: &[Verdict]) -> String {
-    let header = [
-        "row",
-        "unit",
-        "ours",
-        "best peer",
-        "theirs",
-        "ratio",
-        "must",
-        "aim",
-        "verdict",
+/// A peer as somebody who has not read the benchmark would know it.
+fn full_name(contender: &str) -> String {
+    let names = [
+        ("jdk-fjp", "JDK `ForkJoinPool`"),
+        ("jdk-tpe", "JDK `ThreadPoolExecutor`"),
+        ("jdk-stpe", "JDK `ScheduledThreadPoolExecutor`"),
+        ("jdk-then-apply", "JDK `CompletableFuture`"),
+        ("jdk-virtual", "JDK virtual threads"),
+        ("tokio-blocking", "tokio's `spawn_blocking`"),
+        ("box-channel", "A channel of boxes"),
+        ("mutex-heap", "A heap in a mutex"),
+        ("futures-boxed", "Boxed `futures`"),
+        ("futures-shared", "Shared `futures`"),
     ];
-    let mut table = format::table(&header, &[2, 4, 5, 6, 7]);
-    table.add_rows(verdicts.iter().map(Verdict::row));
-    format!("Targets\n\n{table}\n")
+    let known = names.iter().find(|it| contender.starts_with(it.0));
+    known.map_or(contender, |it| it.1).to_owned()
+}
+
+/// The table as `docs/performance.md` has it.
+pub fn render(verdicts: &[Verdict]) -> String {
+    let header = "| Row | Unit | Ours | Best peer | Theirs | Ratio | Target | Aim | |\n\
+                  |---|---|--:|---|--:|--:|--:|--:|---|\n";
+    header.to_owned() + &String::from_iter(verdicts.iter().map(Verdict::row))
 }
 
 #[cfg(test)]
@@ -92,15 +106,29 @@ mod tests {
     use super::*;
     use crate::case::Role::{Floor, Ours, Peer};
     use crate::report::comparison::Entrant;
+    use crate::report::targets::{BUSY, QUIET, target};
 
     fn holds(bar: Bar, entrants: Vec<Entrant<'static>>) -> bool {
-        let (workload, unit) = ("run", "ns");
-        let target = crate::harness::leak(Target {
-            workload,
-            unit,
-            bar,
-        });
+        let target = crate::harness::leak(target("run", "ns", bar));
         Verdict::new(target, &[Comparison { entrants }]).holds()
+    }
+
+    #[test]
+    fn a_target_can_name_its_peer_and_which_of_ours_it_judges() {
+        let target = crate::harness::leak(Target {
+            contender: Some("executor-second"),
+            ..target("run", "ns", Bar::Rayon(0.95, 1.2))
+        });
+        let entrants = vec![
+            Entrant::stub("executor-first", Ours, &[1.0]),
+            Entrant::stub("executor-second", Ours, &[10.0]),
+            Entrant::stub("faster", Peer, &[2.0]),
+            Entrant::stub("rayon", Peer, &[9.0]),
+        ];
+        assert_eq!(
+            Verdict::new(target, &[Comparison { entrants }]).row(),
+            "| `run`, second | ns | 10.0 | rayon | 9.00 | 0.90 | 0.95 | 1.2 | **behind**, target missed |\n"
+        );
     }
 
     #[test]
@@ -126,7 +154,7 @@ mod tests {
         let field = vec![entrant(Ours, 1.0), entrant(Peer, 9.0), failed];
         assert!(!holds(Bar::RustPeer, field));
         assert!(!holds(Bar::RustPeer, vec![entrant(Ours, 1.0)]));
-        assert!(judge(&[]).iter().all(|verdict| !verdict.holds()));
+        assert!(QUIET.iter().all(|it| !Verdict::new(it, &[]).holds()));
     }
 
     #[test]
@@ -136,7 +164,7 @@ mod tests {
             ours: Some(10.0),
             best_peer: Some((Entrant::stub("any", Peer, &[]).case, theirs)),
         };
-        let verdicts = Vec::from_iter(TARGETS.iter().zip([37.0, 4.3]).map(verdict));
+        let verdicts = Vec::from_iter(QUIET.iter().zip([37.0, 4.3]).map(verdict));
         let file = tempfile::NamedTempFile::new().unwrap();
         crate::report::chart::draw(&verdicts, file.path()).unwrap();
         let picture = std::fs::read_to_string(file.path()).unwrap();
@@ -148,9 +176,8 @@ mod tests {
     #[test]
     fn we_enter_every_row_that_has_a_target() {
         let cases = crate::contenders::all();
-        for Target { workload, .. } in TARGETS {
-            let is_ours = |case: &Case| case.workload == *workload && case.role == Ours;
-            assert!(cases.iter().any(is_ours), "{workload}");
+        for target in QUIET.iter().chain(BUSY) {
+            assert!(target.judged(&cases).is_some(), "{}", target.workload);
         }
     }
 }

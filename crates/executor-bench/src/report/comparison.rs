@@ -28,8 +28,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn units(&self) -> impl Iterator<Item = &str> {
-        let values = self.entrants.iter().flat_map(Entrant::values);
-        values.map(|(unit, _)| unit.as_str()).unique()
+        self.entrants.iter().flat_map(Entrant::units).unique()
     }
 
     /// The one of ours that ratios are taken against. If it fails, no other takes its place.
@@ -48,10 +47,6 @@ impl<'a> Comparison<'a> {
             .filter(|it| it.case.role == Role::Peer && it.case.language() == language)
             .filter_map(|peer| Some((peer.case, peer.spread(unit)?.median)))
             .min_by(|a, b| a.1.total_cmp(&b.1))
-    }
-
-    pub fn has_failed_peer(&self) -> bool {
-        self.failures().any(|case| case.role == Role::Peer)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &'a Case> {
@@ -76,6 +71,10 @@ impl<'a> Entrant<'a> {
             case: crate::harness::leak(Case::stub("run", contender, role)),
             samples: Some(nanos.iter().map(sample).collect()),
         }
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &str> {
+        self.values().map(|(unit, _)| unit.as_str()).unique()
     }
 
     /// `None` if it failed, or does not report this unit.

@@ -1,5 +1,6 @@
 //! Turns samples into tables.
 
+pub mod changes;
 pub mod chart;
 pub mod check;
 pub mod comparison;

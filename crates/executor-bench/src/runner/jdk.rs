@@ -61,9 +61,16 @@ impl Jdk {
     pub fn sample_command(&self, case: &Case) -> Command {
         let mut java = self.java();
         // A fixed, touched heap keeps page faults out of the timings, but would swamp the
-        // resident size that the light workloads report.
-        if !case.workload.starts_with("light-") {
-            java.args(["-Xms3g", "-Xmx3g", "-XX:+AlwaysPreTouch"]);
+        // resident size that the light workloads report. Touching it takes time, so rows that keep
+        // next to nothing alive get a small one.
+        let heap = match case.workload.split('-').next() {
+            Some("light") => None,
+            Some("clients" | "open" | "paced" | "pools" | "refusal" | "wide") => Some("512m"),
+            _ => Some("3g"),
+        };
+        if let Some(size) = heap {
+            java.args([format!("-Xms{size}"), format!("-Xmx{size}")]);
+            java.arg("-XX:+AlwaysPreTouch");
         }
         let Shape { workers, producers } = Shape::chosen();
         java.args([

@@ -96,11 +96,17 @@ pub fn task<const STEPS: u32, const EXTRA: usize>(index: u64, one: u64) -> impl 
     let ones = [one; EXTRA];
     move || {
         if STEPS > 0 {
-            let step = |x: u64, _| (x ^ (x >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            black_box((0..STEPS).fold(index, step));
+            multiply(index, STEPS);
         }
         tally::record(index + ones.iter().fold(one, |all, one| all & one));
     }
+}
+
+/// Work of a known length: each step needs the result of the last.
+#[inline]
+pub fn multiply(seed: u64, steps: u32) {
+    let step = |x: u64, _| (x ^ (x >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    black_box((0..steps).fold(seed, step));
 }
 
 pub fn per_task<P: Pool, const STEPS: u32, const EXTRA: usize>(

@@ -98,12 +98,21 @@ fn burst_of_timers() -> Metrics {
 fn burst_of_virtual_threads() -> Metrics {
     let pool = fork_join_pool();
     kept(|| {
-        let spawn = |_| pool.spawn(std::future::pending::<()>()).unwrap();
+        let spawn = |_| pool.spawn(suspended_for_good()).unwrap();
         let threads: Vec<_> = (0..MANY).map(spawn).collect();
         let peak = alloc::live_bytes();
         threads.into_iter().for_each(|it| assert!(it.cancel()));
         pool.await_quiescence(HOUR).unwrap();
         peak
+    })
+}
+
+/// Keeps its own waker, since a virtual thread that nobody can wake is cancelled.
+fn suspended_for_good() -> impl Future<Output = ()> {
+    let mut kept = None;
+    std::future::poll_fn(move |cx| {
+        kept.replace(cx.waker().clone());
+        std::task::Poll::Pending
     })
 }
 

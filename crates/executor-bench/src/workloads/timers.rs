@@ -2,7 +2,8 @@
 
 use crate::contenders::traits::Timers;
 use crate::harness::shape::workers;
-use crate::harness::{Metrics, Suite, alloc::Meter, leak, mix, stats, tally};
+use crate::harness::{Metrics, Suite, alloc::Meter, leak, mix, os, stats, tally};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -13,6 +14,7 @@ pub fn cancelling<T: Timers>() -> Suite {
     vec![
         ("timer-cancel-all", cancel_all::<T>),
         ("timer-cancel-now", cancel_now::<T>),
+        ("timer-mostly-cancelled", mostly_cancelled::<T>),
     ]
 }
 
@@ -90,6 +92,47 @@ fn cancel_now<T: Timers>() -> Metrics {
     thread::sleep(Duration::from_millis(100));
     let run = || (0..TIMERS).for_each(|i| schedule(timers, i)());
     vec![("ns/pair", per_pair::<T>(TIMERS, run))]
+}
+
+/// Timeouts of 20 to 220 ms. A tenth fire, and the rest are cancelled when a thousand more are
+/// pending. The units are the caller's time, and the whole process's.
+fn mostly_cancelled<T: Timers>() -> Metrics {
+    const COUNT: u64 = 300_000;
+    const PENDING: usize = 1000;
+    let timers = leak(T::new(workers()));
+    let run = || {
+        let (mut pending, mut kept) = (VecDeque::with_capacity(PENDING + 1), 0);
+        let (cpu, start) = (os::own_cpu_seconds(), Instant::now());
+        for index in 0..COUNT {
+            let is_kept = mix(!index).is_multiple_of(10);
+            let delay = Duration::from_nanos(20_000_000 + mix(index) % 200_000_000);
+            let cancel = timers.schedule(delay, move || {
+                if is_kept {
+                    tally::record(1);
+                }
+            });
+            if is_kept {
+                kept += 1;
+                std::mem::forget(cancel);
+            } else {
+                pending.push_back(cancel);
+            }
+            if pending.len() > PENDING {
+                pending.drain(..1).for_each(|cancel| cancel());
+            }
+        }
+        pending.into_iter().for_each(|cancel| cancel());
+        let nanos = start.elapsed().as_nanos() as f64;
+        thread::sleep(Duration::from_millis(220));
+        assert_eq!(tally::drain(kept), kept);
+        let cpu = os::own_cpu_seconds() - cpu;
+        vec![
+            ("ns/timer", nanos / COUNT as f64),
+            ("cpu-ns/timer", cpu * 1e9 / COUNT as f64),
+        ]
+    };
+    run();
+    run()
 }
 
 /// Includes the handle that the caller keeps.
