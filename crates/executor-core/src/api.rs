@@ -9,7 +9,7 @@ pub use crate::error::{
     ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
     WaitError,
 };
-pub use crate::future::{Canceller, FutureTask, TaskHandle, TaskState};
+pub use crate::future::{Canceller, FutureTask, TaskHandle};
 pub use crate::schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
     ScheduledTask, Sleep,
@@ -22,5 +22,5 @@ pub use crate::service::run_state::{RunState, Terminated};
 pub use crate::service::stats::Stats;
 pub use crate::service::threads::WorkerThread;
 pub use crate::service::when_full::WhenFull;
-pub use crate::task::{RunOutcome, Task, TaskInfo};
+pub use crate::task::{RunOutcome, Task, TaskInfo, TaskState};
 pub use crate::time::{Clock, ManualClock};

@@ -25,24 +25,13 @@
 //! thread.join().unwrap(); // Returns at once.
 //! ```
 
-use crate::future::{Event, RawTask};
-use crate::runtime::{Latch, Subscription, Wait, waker_calling};
-use crate::sync::{Arc, Mutex};
-use crate::task::frame;
-use crate::{Interrupted, WaitError, error::contain};
-use std::task::Waker;
+use crate::error::{Interrupted, WaitError};
+use crate::wait::blocking_call::Wait;
+use crate::wait::unblocker;
 use std::time::Duration;
 
-/// Whether the running task has been asked to stop.
-#[doc(alias = "isInterrupted")]
-pub fn is_requested() -> bool {
-    frame::inspect(|raw| {
-        let mut is_requested = raw.is_some_and(|raw| raw.has_seen(Event::Interrupted));
-        frame::for_each_stop(|stop| is_requested |= stop.is_set());
-        is_requested
-    })
-    .unwrap_or(false)
-}
+pub(crate) use crate::wait::interrupt_watch::InterruptWatch as Watch;
+pub use crate::wait::interrupt_watch::is_requested;
 
 /// [`is_requested`] as an error, for `?`.
 pub fn check() -> Result<(), Interrupted> {
@@ -81,76 +70,5 @@ pub fn sleep(duration: Duration) -> Result<(), Interrupted> {
 /// }
 /// ```
 pub fn with_unblocker<R>(unblock: impl FnOnce() + Send + 'static, body: impl FnOnce() -> R) -> R {
-    let unblocker = Arc::new(Unblocker {
-        unblock: Mutex::new(Some(unblock)),
-        returned: Latch::new(),
-    });
-    let _retire = Retire(Arc::clone(&unblocker));
-    let waker = waker_calling(move || unblocker.call());
-    let _watch = Watch::start(&waker);
-    if is_requested() {
-        waker.wake_by_ref();
-    }
-    body()
-}
-
-struct Unblocker<F> {
-    /// Taken by the interrupter or by the end of the body, whichever comes first.
-    unblock: Mutex<Option<F>>,
-    returned: Latch,
-}
-
-impl<F: FnOnce()> Unblocker<F> {
-    fn call(&self) {
-        let unblock = self.unblock.lock().take();
-        if let Some(unblock) = unblock {
-            contain(unblock);
-            self.returned.set();
-        }
-    }
-}
-
-/// Keeps an unblocker from outliving its body, and so from hitting the next user of a resource.
-struct Retire<F>(Arc<Unblocker<F>>);
-
-impl<F> Drop for Retire<F> {
-    fn drop(&mut self) {
-        let unused = self.0.unblock.lock().take();
-        if unused.is_none() {
-            _ = self.0.returned.wait(&mut Wait::uninterruptible());
-        }
-    }
-}
-
-/// While this lives, an interrupt of the running task wakes a waker.
-///
-/// An earlier interrupt does not, so call [`is_requested`] after starting it.
-#[derive(Debug, Default)]
-pub(crate) struct Watch {
-    cancel: Option<(RawTask, Waker)>,
-    _stops: Vec<Subscription>,
-}
-
-impl Watch {
-    pub(crate) fn start(waker: &Waker) -> Self {
-        let watch = frame::inspect(|raw| {
-            let mut stops = Vec::new();
-            frame::for_each_stop(|stop| stops.push(stop.subscribe(waker.clone())));
-            Self {
-                cancel: raw
-                    .filter(|raw| raw.listen(Event::Interrupted, waker.clone()))
-                    .map(|raw| (raw.clone(), waker.clone())),
-                _stops: stops,
-            }
-        });
-        watch.unwrap_or_default()
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        if let Some((raw, waker)) = &self.cancel {
-            raw.stop_listening(Event::Interrupted, waker);
-        }
-    }
+    unblocker::forward_interrupt_once(unblock, body)
 }

@@ -46,6 +46,7 @@
 
 mod api;
 mod compose;
+mod context;
 mod error;
 mod future;
 pub mod interrupt;

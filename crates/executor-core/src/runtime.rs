@@ -1,7 +1,9 @@
 //! The parts from which this workspace's executors are built. Not a stable interface.
 
-pub use crate::error::contain;
-pub use crate::future::{Body, JoinRef, RawTask, RunRef, Step, allocate};
+pub use crate::error::{
+    ContainedSpan, ContainedWaker, PanicHook, PanicReporter, contain, contain_subscriber, log_event,
+};
+pub use crate::future::{ErasedBorrow, Loan};
 pub use crate::schedule::{Posting, Start, Timer, TimerQueue};
 pub use crate::service::backlog_watch::BacklogWatch;
 pub use crate::service::control::{Control, ControlWord};
@@ -10,12 +12,16 @@ pub use crate::service::metrics::{PoolMetrics, WorkerMetrics};
 pub use crate::service::observer::Observer;
 pub use crate::service::termination::Termination;
 pub use crate::service::threads::{Job, ThreadOptions, Threads, available_cpus};
-pub use crate::task::Runnable;
 pub use crate::task::frame::TaskFrame;
-pub use crate::task::loan::Loan;
+pub use crate::task::{
+    Body, CancelListener, CancelRegistration, JoinRef, Joiner, QueueNotice, RawTask, RunRef,
+    Runnable, Step, TaskSubscription, allocate, before_result, nesting, without_queue_notice,
+};
 pub use crate::time::Moment;
 pub use crate::wait::blocking_call::Wait;
+pub use crate::wait::interrupt_watch::InterruptWatch;
 pub use crate::wait::latch::Latch;
 pub use crate::wait::subscribers::{Subscribers, Subscription, waker_calling};
+pub use crate::wait::unblocker::forward_interrupt;
 pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
-pub use crate::wait::worker::{self, Help, Host};
+pub use crate::wait::worker::{self, CurrentWorker, Help, Host, Role};

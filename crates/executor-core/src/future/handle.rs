@@ -1,8 +1,9 @@
 //! The waiting side of a task.
 
-use super::{JoinRef, RawTask, TaskState};
-use crate::runtime::{Wait, waker_calling};
-use crate::{Interrupted, Task, TaskError, WaitError};
+use crate::error::{Interrupted, TaskError, WaitError};
+use crate::task::{JoinRef, RawTask, Task, TaskState};
+use crate::wait::blocking_call::Wait;
+use crate::wait::subscribers::waker_calling;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -39,8 +40,8 @@ impl<T> TaskHandle<T> {
         self.0.raw()
     }
 
-    /// Like [`on_complete`](Self::on_complete), for one who may not find a taker for a panic. It
-    /// reports itself to the task's executor unless it is claimed.
+    /// Like [`on_complete`](Self::on_complete), but a panic in the result is still reported to the
+    /// task's executor, unless the callback claims it.
     #[doc(hidden)]
     pub fn relay(mut self, callback: impl FnOnce(Result<T, TaskError>) + Send + 'static)
     where
@@ -62,7 +63,7 @@ impl<T> TaskHandle<T> {
     #[doc(alias = "get")]
     pub fn join(mut self) -> Result<T, TaskError> {
         let output = self.0.join()?;
-        self.0.drop_spent();
+        drop(self.0.into_raw());
         Ok(output)
     }
 
@@ -174,13 +175,12 @@ impl<T> fmt::Debug for TaskHandle<T> {
 /// std::thread::spawn(move || canceller.cancel());
 /// assert!(matches!(handle.join(), Err(TaskError::Cancelled)));
 /// ```
-// Clones share one link, because a cell can count only eight million references.
 #[derive(Debug, Clone)]
-pub struct Canceller(crate::sync::Arc<RawTask>);
+pub struct Canceller(RawTask);
 
 impl Canceller {
     pub(crate) fn new<S>(raw: &RawTask<S>) -> Self {
-        Self(raw.erased().clone().into())
+        Self(raw.erased().clone())
     }
 
     /// As [`TaskHandle::cancel`].

@@ -1,42 +1,33 @@
 //! An executor's name and hooks, and the place where its panics are counted.
 
 use super::observer::{Observer, ObserverSlot};
-use crate::error::contain;
-use crate::sync::Ordering::Relaxed;
-use crate::sync::{Arc, AtomicU64, Registry, unique_id};
+use crate::error::{PanicHook, PanicReporter, contain};
+use crate::sync::{Arc, unique_id};
 use crate::{Hooks, RunOutcome, Task};
-use std::cell::RefCell;
 use std::fmt;
-
-crate::per_thread! {
-    static CURRENT: RefCell<Option<Arc<ExecutorContext>>> = RefCell::new(None);
-}
-
-/// Every live supervisor, for a panic on a thread that is not the executor's.
-static BY_ID: Registry<ExecutorContext> = Registry::new();
 
 /// The part of an executor that its panics report to. It outlives the executor if they do.
 pub struct ExecutorContext {
     id: u32,
-    name: String,
-    hooks: Vec<Box<dyn Hooks>>,
+    reporter: Arc<PanicReporter>,
+    hooks: Vec<Arc<dyn Hooks>>,
     post: ObserverSlot,
-    panicked: AtomicU64,
 }
 
 impl ExecutorContext {
     /// Without a `name` the executor is called `kind` and a number.
     pub fn new(kind: &str, name: Option<String>, hooks: Vec<Box<dyn Hooks>>) -> Arc<Self> {
         let id = unique_id();
-        let context = Arc::new(Self {
+        let name = name.unwrap_or_else(|| format!("{kind}-{id}"));
+        let hooks: Vec<Arc<dyn Hooks>> = hooks.into_iter().map(Arc::from).collect();
+        let on_panic =
+            |hooks: Arc<dyn Hooks>| -> PanicHook { Box::new(move |it| hooks.on_panic(it)) };
+        Arc::new(Self {
             id,
-            name: name.unwrap_or_else(|| format!("{kind}-{id}")),
+            reporter: PanicReporter::new(id, name, hooks.iter().cloned().map(on_panic).collect()),
             hooks,
             post: ObserverSlot::default(),
-            panicked: AtomicU64::new(0),
-        });
-        BY_ID.insert(id, &context);
-        context
+        })
     }
 
     /// Tells this executor from all others. It is never 0.
@@ -47,32 +38,22 @@ impl ExecutorContext {
 
     /// The executor's name.
     pub fn name(&self) -> &str {
-        &self.name
+        self.reporter.name()
     }
 
     /// How many panics have been contained.
     pub fn panicked(&self) -> u64 {
-        self.panicked.load(Relaxed)
+        self.reporter.count()
     }
 
     /// Runs `body` with this thread's panics reporting here.
     pub fn enter<R>(self: &Arc<Self>, body: impl FnOnce() -> R) -> R {
-        struct Restore(Option<Arc<ExecutorContext>>);
-
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                _ = CURRENT.try_with(|current| current.replace(self.0.take()));
-            }
-        }
-
-        let outer = CURRENT.try_with(|current| current.replace(Some(Arc::clone(self))));
-        let _outer = Restore(outer.ok().flatten());
-        body()
+        self.reporter.enter(body)
     }
 
     /// Whether the caller is inside [`enter`](Self::enter): a task, a hook or a factory.
     pub fn is_entered(&self) -> bool {
-        Self::current().is_some_and(|current| current.id == self.id)
+        PanicReporter::with_current(|current| current.id()) == Some(self.id)
     }
 
     /// Has tasks stamped and run by an observer, and returns that: `candidate` the first time, and
@@ -96,7 +77,7 @@ impl ExecutorContext {
     #[inline]
     pub fn adopt(&self, task: &mut Task) {
         if let Some(raw) = task.raw() {
-            raw.set_home(self.id);
+            raw.set_executor_id(self.id);
         }
         self.stamp(task);
     }
@@ -141,34 +122,14 @@ impl ExecutorContext {
 
     /// Calls each set of hooks in the order given, and contains their panics.
     pub fn call_hooks(&self, call: impl Fn(&dyn Hooks)) {
-        self.hooks().for_each(|hooks| contain(|| call(hooks)));
-    }
-
-    pub(crate) fn hooks(&self) -> impl Iterator<Item = &dyn Hooks> {
-        self.hooks.iter().map(|hooks| &**hooks)
-    }
-
-    pub(crate) fn current() -> Option<Arc<Self>> {
-        CURRENT.try_with(|current| current.borrow().clone()).ok()?
-    }
-
-    pub(crate) fn with_id(id: u32) -> Option<Arc<Self>> {
-        BY_ID.get(id)
-    }
-
-    pub(crate) fn count_panic(&self) {
-        self.panicked.fetch_add(1, Relaxed);
-    }
-}
-
-impl Drop for ExecutorContext {
-    fn drop(&mut self) {
-        BY_ID.remove(self.id);
+        (self.hooks.iter()).for_each(|hooks| contain(|| call(&**hooks)));
     }
 }
 
 impl fmt::Debug for ExecutorContext {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("ExecutorContext").field("name", &self.name)).finish_non_exhaustive()
+        (f.debug_struct("ExecutorContext")
+            .field("name", &self.name()))
+        .finish_non_exhaustive()
     }
 }

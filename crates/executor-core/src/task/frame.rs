@@ -1,18 +1,18 @@
 //! Which task this thread is running. It is what ties an interrupt to one task.
 #![allow(unsafe_code)]
 
-use crate::Panic;
-use crate::future::RawTask;
-use crate::runtime::{Latch, worker};
+use super::raw::RawTask;
+use crate::context;
+use crate::error::{Panic, contain};
+use crate::wait::latch::Latch;
 use std::cell::Cell;
 use std::iter;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::NonNull;
 
 /// Where a task's interrupts come from, besides the executor that this thread works for.
 #[derive(Debug, Clone, Copy)]
-struct Sources<'a> {
-    /// The task's handle, if it has one.
+struct Frame<'a> {
+    /// The cell with the task's interrupt flag, if it has one.
     raw: Option<&'a RawTask>,
     origin: Option<&'a Origin<'a>>,
 }
@@ -24,111 +24,109 @@ struct Origin<'a> {
     earlier: Option<&'a Origin<'a>>,
 }
 
-/// `None` outside any task. It is not really `'static`: see `CURRENT`.
-type Frame = Option<NonNull<Sources<'static>>>;
-
-crate::per_thread! {
-    /// Invariant: a pointer in here is borrowed by a call, still on the stack, that put it there.
-    static CURRENT: Cell<Frame> = Cell::new(None);
+/// Runs `body` as a task, with an interrupt flag of its own.
+#[inline]
+pub(super) fn enter<R>(raw: Option<&RawTask>, body: impl FnOnce() -> R) -> R {
+    let frame = Frame { raw, origin: None };
+    let _outer = context::replace(|it| &it.frame, context::borrowed(&frame));
+    body()
 }
 
-/// Puts the outer frame back, on unwinding too.
-struct Restore(Frame);
-
-impl Restore {
-    #[inline]
-    fn after_entering(sources: Option<&Sources<'_>>) -> Self {
-        let frame = sources.map(|sources| NonNull::from(sources).cast());
-        Self(
-            CURRENT
-                .try_with(|current| current.replace(frame))
-                .unwrap_or(None),
-        )
-    }
-}
-
-impl Drop for Restore {
-    #[inline]
-    fn drop(&mut self) {
-        _ = CURRENT.try_with(|current| current.set(self.0));
-    }
-}
-
-/// Runs `body` as a task, with an interrupt flag of its own, and catches its panic.
+/// Like [`enter`], and catches the task's panic.
 #[inline]
 pub(crate) fn run<R>(
     raw: Option<&RawTask>,
     name: Option<&str>,
     body: impl FnOnce() -> R,
 ) -> Result<R, Panic> {
-    let sources = Sources { raw, origin: None };
-    let _outer = Restore::after_entering(Some(&sources));
-    catch_unwind(AssertUnwindSafe(body)).map_err(|payload| Panic::caught(payload, name))
-}
-
-/// Runs `body` as the last act of that task.
-pub(crate) fn inside(raw: &RawTask, body: impl FnOnce()) {
-    let sources = Sources {
-        raw: Some(raw),
-        origin: None,
-    };
-    let _outer = Restore::after_entering(Some(&sources));
-    body();
+    let caught = |payload| Panic::caught(payload, name);
+    enter(raw, || catch_unwind(AssertUnwindSafe(body)).map_err(caught))
 }
 
 /// Runs `body` as if outside any task, where no interrupt reaches it.
 pub(crate) fn outside<R>(body: impl FnOnce() -> R) -> R {
-    let _outer = Restore::after_entering(None);
+    let _outer = context::replace(|it| &it.frame, None);
     body()
 }
 
-/// Shows `look` the running task's link. Outside any task it returns `None`.
+/// Shows `look` the running task's cell, if it has one. Outside any task it returns `None`.
 #[inline]
 pub(crate) fn inspect<R>(look: impl FnOnce(Option<&RawTask>) -> R) -> Option<R> {
     TaskFrame::with_current(|frame| Some(look(frame.0?.raw)))
 }
 
-/// Shows `look` the stop of each executor whose `shutdown_now` interrupts the running task.
-pub(crate) fn for_each_stop(mut look: impl FnMut(&Latch)) {
-    TaskFrame::with_current(|frame| {
-        let latest = frame.0.and_then(|sources| sources.origin);
-        iter::successors(latest, |origin| origin.earlier).for_each(|origin| look(origin.stop));
-    });
-    worker::with_host(|host| look(host.stop()));
-}
-
 /// The task that a thread is running, so that another thread can do a part of it.
 #[derive(Debug, Clone, Copy)]
-pub struct TaskFrame<'task>(Option<&'task Sources<'task>>);
+pub struct TaskFrame<'task>(Option<&'task Frame<'task>>);
 
 impl TaskFrame<'_> {
     /// Lends `borrower` this thread's frame, for a part that stays in the same executor.
     #[inline]
     pub fn with_current<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
-        let frame = CURRENT.try_with(Cell::get).unwrap_or(None);
-        // SAFETY: by the invariant the sources outlive this call, and `borrower` cannot keep them.
-        borrower(TaskFrame(frame.map(|sources| unsafe { sources.as_ref() })))
-    }
-
-    /// The same for a part that goes to another executor, where this one's stop still reaches it.
-    #[inline]
-    pub fn with_current_abroad<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
-        Self::with_current(|frame| match (frame.0, worker::host()) {
-            (Some(&Sources { raw, origin }), Some(host)) => {
-                let origin = Some(&Origin {
-                    stop: host.stop(),
-                    earlier: origin,
-                });
-                borrower(TaskFrame(Some(&Sources { raw, origin })))
-            }
-            _ => borrower(frame),
-        })
+        let frame = context::get(|it| &it.frame);
+        // SAFETY: only this file sets the field, to a `Frame` that a call further up the stack is
+        // borrowing. So it outlives this call, and `borrower` cannot keep it.
+        borrower(TaskFrame(frame.map(|it| unsafe { it.cast().as_ref() })))
     }
 
     /// Runs `part` with that task's interrupt flag. If there was no task, nothing changes.
     #[inline]
     pub fn enter<R>(self, part: impl FnOnce() -> R) -> R {
-        let _outer = self.0.is_some().then(|| Restore::after_entering(self.0));
+        let enter = |frame| context::replace(|it| &it.frame, context::borrowed(frame));
+        let _outer = self.0.map(enter);
         part()
+    }
+
+    /// Lends `borrower` the same frame, with `stop` as a further source of interrupts.
+    #[inline]
+    pub(crate) fn with_stop<R>(self, stop: &Latch, borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
+        let Some(&Frame { raw, origin }) = self.0 else {
+            return borrower(self);
+        };
+        let earlier = origin;
+        let origin = Some(&Origin { stop, earlier });
+        borrower(TaskFrame(Some(&Frame { raw, origin })))
+    }
+
+    /// Shows `look` each latch that [`with_stop`](Self::with_stop) has added.
+    pub(crate) fn for_each_stop(self, look: impl FnMut(&Latch)) {
+        let latest = self.0.and_then(|frame| frame.origin);
+        let origins = iter::successors(latest, |origin| origin.earlier);
+        origins.map(|origin| origin.stop).for_each(look);
+    }
+}
+
+/// A call to make just before the result of the task at that address is published.
+struct BeforeResult<'a> {
+    task: *const (),
+    callback: Cell<Option<&'a dyn Fn()>>,
+}
+
+/// Runs `body`, during which [`RawTask::announce_result`] on `task` calls `callback`.
+#[inline]
+pub(super) fn before_result<R>(
+    task: *const (),
+    callback: &dyn Fn(),
+    body: impl FnOnce() -> R,
+) -> R {
+    let callback = Cell::new(Some(callback));
+    let request = BeforeResult { task, callback };
+    let _outer = context::replace(|it| &it.before_result, context::borrowed(&request));
+    body()
+}
+
+impl<S> RawTask<S> {
+    /// Tells this thread's executor that the task is about to publish its result.
+    ///
+    /// The cell does this itself. Only a body that publishes a result elsewhere need call it.
+    #[inline]
+    pub fn announce_result(&self) {
+        if let Some(request) = context::get(|it| &it.before_result) {
+            // SAFETY: only `before_result` sets the field, and it is still on the stack.
+            let request = unsafe { request.cast::<BeforeResult<'_>>().as_ref() };
+            if request.task == self.as_ptr() {
+                contain(|| request.callback.take().into_iter().for_each(|call| call()));
+            }
+        }
     }
 }

@@ -1,6 +1,18 @@
-//! What can be known of a task without holding it.
+//! What can be known of a task without holding it: its description and its outcome.
 
 use std::borrow::Cow;
+
+/// How [`Task::run`](crate::Task::run) ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RunOutcome {
+    /// The body returned.
+    Completed,
+    /// The body panicked.
+    Panicked,
+    /// The task had been cancelled, so the body did not run.
+    Skipped,
+}
 
 /// A description of a task, for hooks and for looking into a queue.
 ///

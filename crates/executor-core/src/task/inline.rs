@@ -4,9 +4,10 @@
 //! else that a pool does for a task.
 #![allow(unsafe_code)]
 
-use super::{RunOutcome, Runnable};
+use super::info::RunOutcome;
+use super::raw::RawTask;
+use super::runnable::Runnable;
 use crate::error::contain;
-use crate::future::RawTask;
 use crate::sync::Recycled;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
@@ -34,7 +35,7 @@ impl VTable {
     const fn of<R: Runnable>() -> Self {
         Self {
             // SAFETY: the caller gives up a live `R`.
-            run: |value, name, raw| unsafe { value.cast::<R>().read() }.run_under(name, raw),
+            run: |value, name, flag| unsafe { value.cast::<R>().read() }.run_with_flag(name, flag),
             // SAFETY: as above.
             drop: |value| contain(|| unsafe { value.cast::<R>().drop_in_place() }),
             raw: match R::MAY_HAVE_RAW {
@@ -77,15 +78,15 @@ impl Inline {
     }
 
     #[inline]
-    pub(super) fn run(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
+    pub(super) fn run(self, name: Option<&str>, flag: Option<&RawTask>) -> RunOutcome {
         let this = ManuallyDrop::new(self);
         // SAFETY: the invariant holds, and `this` is neither used again nor dropped.
-        unsafe { (this.vtable.run)(this.storage.get().cast(), name, stand_in) }
+        unsafe { (this.vtable.run)(this.storage.get().cast(), name, flag) }
     }
 
     #[inline]
     pub(super) fn raw(&self) -> Option<&RawTask> {
-        // SAFETY: the invariant holds. The link is borrowed from the value, so from `self`.
+        // SAFETY: the invariant holds. The reference is borrowed from the value, so from `self`.
         unsafe { (self.vtable.raw?)(self.storage.get().cast()).map(|raw| &*raw) }
     }
 }

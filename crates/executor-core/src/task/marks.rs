@@ -1,6 +1,6 @@
 //! A task's priority and the time of its submission, in one word.
 
-use crate::runtime::Moment;
+use crate::time::Moment;
 
 const PRIORITY_MASK: u64 = u16::MAX as u64;
 const IS_STAMPED: u64 = 1 << 16;
@@ -20,7 +20,7 @@ impl Marks {
 
     #[inline]
     pub(super) fn with_priority(self, priority: i16) -> Self {
-        Self(self.0 & !PRIORITY_MASK | u64::from(priority.cast_unsigned()))
+        Self(self.0 & !PRIORITY_MASK | u64::from(priority as u16))
     }
 
     #[inline]
@@ -31,8 +31,8 @@ impl Marks {
     #[inline]
     pub(super) fn age_in_nanos(self, now: Moment) -> Option<u64> {
         // A timer is stamped with its deadline, which is still ahead if it is run early.
-        let difference = self.stamped(now).0.wrapping_sub(self.0).cast_signed();
-        let steps = difference.max(0).cast_unsigned() >> STAMP_SHIFT;
+        let difference = self.stamped(now).0.wrapping_sub(self.0) as i64;
+        let steps = difference.max(0) as u64 >> STAMP_SHIFT;
         (self.0 & IS_STAMPED != 0).then_some(steps * STEP_NANOS)
     }
 }

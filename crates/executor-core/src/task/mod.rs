@@ -1,249 +1,48 @@
-//! The unit of work that executors pass around.
+//! The unit of work that executors pass around, and the cell that it shares with its handle.
+//!
+//! Nothing here waits. Each file uses only those above it in this list:
+//!
+//! | Files | Job |
+//! |---|---|
+//! | [`state`], [`listeners`] | The cell's states and rules (read these first), and who is told of a change |
+//! | [`raw`] | [`RawTask`], the untyped reference to a cell |
+//! | [`frame`] | Which task this thread is running |
+//! | [`cancel`] | Cancelling and interrupting |
+//! | [`refs`] | [`RunRef`] and [`JoinRef`], the runner's and the joiner's references |
+//! | [`body`], [`cell`] | What a cell holds, and running it |
+//! | [`runnable`], [`inline`], [`task`] | [`Task`], which holds a closure or a `RunRef` |
+//! | [`queue_notice`] | Waking a joiner when a task reaches a queue |
+//!
+//! [`nesting`] keeps tasks that run inside each other from overflowing the stack.
 
+mod body;
+mod cancel;
+mod cell;
 pub(crate) mod frame;
 mod info;
 mod inline;
-pub(crate) mod loan;
+mod listeners;
 mod marks;
+pub mod nesting;
+mod queue_notice;
+mod raw;
+mod refs;
 mod runnable;
+mod stack;
+mod state;
+#[expect(clippy::module_inception, reason = "the file defines `Task`")]
+mod task;
 
-pub use info::TaskInfo;
+pub use body::Body;
+pub(crate) use body::Once;
+pub use cancel::{CancelListener, CancelRegistration};
+pub use cell::allocate;
+pub(crate) use cell::allocate_borrowing;
+pub use info::{RunOutcome, TaskInfo};
+pub(crate) use listeners::Event;
+pub use queue_notice::{QueueNotice, without_queue_notice};
+pub use raw::{RawTask, Step, TaskSubscription};
+pub use refs::{JoinRef, Joiner, RunRef};
 pub use runnable::Runnable;
-
-use crate::error::contain;
-use crate::future::RawTask;
-use crate::runtime::Moment;
-use inline::Inline;
-use marks::Marks;
-use runnable::{Plain, Wrapped};
-use std::borrow::Cow;
-use std::fmt;
-use tracing::Span;
-
-/// Work that runs once: Java's `Runnable`.
-///
-/// A closure of up to 32 bytes is stored in place, with no allocation. Dropping a task that has
-/// not run cancels its handle, so nobody waits for it in vain.
-///
-/// ```
-/// use executor_core::{RunOutcome, Task};
-///
-/// let task = Task::new(|| println!("hello")).with_name("greeting");
-/// assert_eq!(task.name(), Some("greeting"));
-/// assert_eq!(task.run(), RunOutcome::Completed);
-/// ```
-#[must_use = "a task does nothing until it is run or given to an executor"]
-#[doc(alias = "Runnable")]
-pub struct Task {
-    work: Inline,
-    labels: Option<Box<Labels>>,
-    marks: Marks,
-}
-
-// With a queue's stamp, a task fills one cache line.
-const _: () = assert!(size_of::<Task>() <= 56);
-
-/// What few tasks have, and the others should not pay for.
-#[derive(Default)]
-struct Labels {
-    name: Option<Cow<'static, str>>,
-    span: Option<Span>,
-    /// Holds the interrupt flag of a task that has no handle.
-    stand_in: Option<RawTask>,
-}
-
-/// How [`Task::run`] ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum RunOutcome {
-    /// The body returned.
-    Completed,
-    /// The body panicked.
-    Panicked,
-    /// The task had been cancelled, so the body did not run.
-    Skipped,
-}
-
-impl Task {
-    /// A task without a handle. For one with a handle, see [`FutureTask`](crate::FutureTask).
-    #[inline]
-    pub fn new(f: impl FnOnce() + Send + 'static) -> Self {
-        Self::from_runnable(Plain(f))
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn from_runnable(runnable: impl Runnable) -> Self {
-        Self {
-            work: Inline::new(runnable),
-            labels: None,
-            marks: Marks::default(),
-        }
-    }
-
-    /// An empty, cancelled task, for a refusal whose own task cannot be handed back.
-    #[doc(hidden)]
-    pub fn placeholder() -> Self {
-        let (empty, handle) = crate::FutureTask::new(|| ()).split();
-        handle.cancel();
-        empty
-    }
-
-    /// Names the task for hooks, panic reports and views of a queue.
-    pub fn with_name(mut self, name: impl Into<Cow<'static, str>>) -> Self {
-        self.labels.get_or_insert_default().name = Some(name.into());
-        self
-    }
-
-    /// Higher runs first in a priority queue; equal priorities keep their order. The default is 0.
-    #[inline]
-    pub fn with_priority(mut self, priority: i16) -> Self {
-        self.marks = self.marks.with_priority(priority);
-        self
-    }
-
-    /// Makes the task run inside `span`.
-    pub fn with_span(mut self, span: Span) -> Self {
-        self.labels.get_or_insert_default().span = Some(span);
-        self
-    }
-
-    /// Makes the task run inside the calling thread's span, unless it has been given another.
-    #[doc(hidden)]
-    pub fn in_current_span(self) -> Self {
-        let has_span = (self.labels.as_ref()).is_some_and(|labels| labels.span.is_some());
-        match Span::current() {
-            span if has_span || span.is_none() => self,
-            span => self.with_span(span),
-        }
-    }
-
-    /// The name, if it has one.
-    pub fn name(&self) -> Option<&str> {
-        self.labels.as_ref()?.name.as_deref()
-    }
-
-    /// The priority.
-    #[inline]
-    pub fn priority(&self) -> i16 {
-        self.marks.priority()
-    }
-
-    /// Notes when the task began to wait for a worker.
-    #[doc(hidden)]
-    #[inline]
-    pub fn stamp(&mut self, at: Moment) {
-        self.marks = self.marks.stamped(at);
-    }
-
-    /// The time from its stamp to `now`, if it has one.
-    #[doc(hidden)]
-    #[inline]
-    pub fn nanos_waited(&self, now: Moment) -> Option<u64> {
-        self.marks.age_in_nanos(now)
-    }
-
-    /// A link that can [interrupt](RawTask::interrupt) the task, whether or not it has a handle.
-    #[doc(hidden)]
-    pub fn interrupter(&mut self) -> RawTask {
-        self.raw().cloned().unwrap_or_else(|| {
-            let labels = self.labels.get_or_insert_default();
-            labels
-                .stand_in
-                .get_or_insert_with(RawTask::stand_in)
-                .clone()
-        })
-    }
-
-    /// Whether its handle has been cancelled. If so, running it does nothing.
-    pub fn is_cancelled(&self) -> bool {
-        self.raw().is_some_and(RawTask::is_cancelled)
-    }
-
-    /// Cancels the task if it belongs to a [scope](crate::ExecutorExt::scope) or an `invoke_all`.
-    ///
-    /// An executor calls this, outside its locks, on each accepted task that it hands back, as in
-    /// `shutdown_now`. Otherwise the scope would wait for as long as somebody keeps the task.
-    pub fn cancel_if_scoped(&self) {
-        if let Some(raw) = self.raw().filter(|raw| raw.is_scoped()) {
-            raw.abandon();
-        }
-    }
-
-    /// A description that outlives the task.
-    pub fn info(&self) -> TaskInfo {
-        TaskInfo {
-            name: self.labels.as_ref().and_then(|labels| labels.name.clone()),
-            priority: self.priority(),
-            cancelled: self.is_cancelled(),
-        }
-    }
-
-    /// Puts code around the task, keeping its name, its priority and the link to its handle.
-    ///
-    /// ```
-    /// use executor_core::{FutureTask, Task};
-    /// use std::time::Instant;
-    ///
-    /// let (task, handle) = FutureTask::new(|| 6 * 7).split();
-    /// let timed = task.wrap(|task| {
-    ///     let start = Instant::now();
-    ///     let outcome = task.run();
-    ///     println!("took {:?}", start.elapsed());
-    ///     outcome
-    /// });
-    /// timed.run();
-    /// assert_eq!(handle.join().unwrap(), 42);
-    /// ```
-    #[doc(alias = "decorateTask")]
-    pub fn wrap(self, around: impl FnOnce(Task) -> RunOutcome + Send + 'static) -> Self {
-        let TaskInfo { name, priority, .. } = self.info();
-        let inner = self;
-        let outer = Self::from_runnable(Wrapped { inner, around }).with_priority(priority);
-        match name {
-            Some(name) => outer.with_name(name),
-            None => outer,
-        }
-    }
-
-    /// Runs the task on this thread. It never unwinds: see [`Panic`](crate::Panic).
-    #[inline]
-    pub fn run(self) -> RunOutcome {
-        match self.labels {
-            None => self.work.run(None, None),
-            Some(labels) => run_labelled(self.work, *labels),
-        }
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn raw(&self) -> Option<&RawTask> {
-        self.work.raw()
-    }
-
-    /// Whether `raw` leads to this task.
-    #[doc(hidden)]
-    #[inline]
-    pub fn has_raw<S>(&self, raw: &RawTask<S>) -> bool {
-        self.raw().is_some_and(|own| own.is(raw))
-    }
-}
-
-fn run_labelled(work: Inline, labels: Labels) -> RunOutcome {
-    // Entering and leaving a span call the subscriber, which must not cost us the task.
-    let mut entered = None;
-    contain(|| entered = labels.span.map(Span::entered));
-    let outcome = work.run(labels.name.as_deref(), labels.stand_in.as_ref());
-    contain(|| drop(entered));
-    outcome
-}
-
-impl fmt::Debug for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Task")
-            .field("name", &self.name())
-            .field("priority", &self.priority())
-            .field("cancelled", &self.is_cancelled())
-            .finish_non_exhaustive()
-    }
-}
+pub use state::TaskState;
+pub use task::{Task, before_result};

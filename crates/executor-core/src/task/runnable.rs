@@ -1,10 +1,12 @@
-//! The things that a [`Task`] can hold.
+//! The things that a `Task` can hold.
 
-use super::{RunOutcome, Task, frame};
-use crate::future::RawTask;
+use super::frame;
+use super::info::RunOutcome;
+use super::raw::{Access, RawTask};
+use super::refs::RunRef;
 use crate::sync::Recycled;
 
-/// The contents of a [`Task`].
+/// The contents of a [`Task`](crate::Task).
 pub trait Runnable: Send + Sized + 'static {
     /// False if [`raw`](Self::raw) always returns `None`.
     const MAY_HAVE_RAW: bool = true;
@@ -12,9 +14,15 @@ pub trait Runnable: Send + Sized + 'static {
     /// Does the work of the task called `name`. Must not unwind.
     fn run(self, name: Option<&str>) -> RunOutcome;
 
-    /// Like [`run`](Self::run), with `_stand_in` for the interrupt flag if it has no link.
+    /// Like [`run`](Self::run), with `_flag` as the interrupt flag if it has no cell of its own.
     #[inline]
-    fn run_under(self, name: Option<&str>, _stand_in: Option<&RawTask>) -> RunOutcome {
+    fn run_with_flag(self, name: Option<&str>, _flag: Option<&RawTask>) -> RunOutcome {
+        self.run_under(name, _flag)
+    }
+
+    /// The former name of [`run_with_flag`](Self::run_with_flag).
+    #[inline]
+    fn run_under(self, name: Option<&str>, _flag: Option<&RawTask>) -> RunOutcome {
         self.run(name)
     }
 
@@ -29,8 +37,8 @@ impl<R: Runnable> Runnable for Recycled<R> {
         self.into_inner().run(name)
     }
 
-    fn run_under(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
-        self.into_inner().run_under(name, stand_in)
+    fn run_with_flag(self, name: Option<&str>, flag: Option<&RawTask>) -> RunOutcome {
+        self.into_inner().run_with_flag(name, flag)
     }
 
     fn raw(&self) -> Option<&RawTask> {
@@ -46,12 +54,12 @@ impl<F: FnOnce() + Send + 'static> Runnable for Plain<F> {
 
     #[inline]
     fn run(self, name: Option<&str>) -> RunOutcome {
-        self.run_under(name, None)
+        self.run_with_flag(name, None)
     }
 
     #[inline]
-    fn run_under(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
-        match frame::run(stand_in, name, self.0) {
+    fn run_with_flag(self, name: Option<&str>, flag: Option<&RawTask>) -> RunOutcome {
+        match frame::run(flag, name, self.0) {
             Ok(()) => RunOutcome::Completed,
             Err(_unclaimed) => RunOutcome::Panicked,
         }
@@ -62,27 +70,21 @@ impl<F: FnOnce() + Send + 'static> Runnable for Plain<F> {
     }
 }
 
-/// A task and the closure that decides how to run it.
-pub(super) struct Wrapped<F> {
-    pub(super) inner: Task,
-    pub(super) around: F,
-}
-
-impl<F: FnOnce(Task) -> RunOutcome + Send + 'static> Runnable for Wrapped<F> {
+/// As a task, a cell gets one step. A body that wants more is cancelled.
+impl<S: 'static> Runnable for RunRef<S> {
+    #[inline]
     fn run(self, name: Option<&str>) -> RunOutcome {
-        self.run_under(name, None)
+        RunRef::run(self, name).into_outcome()
     }
 
-    fn run_under(self, name: Option<&str>, stand_in: Option<&RawTask>) -> RunOutcome {
-        let raw = self.raw().or(stand_in).cloned();
-        let Self { mut inner, around } = self;
-        if stand_in.is_some() {
-            inner.labels.get_or_insert_default().stand_in = stand_in.cloned();
-        }
-        frame::run(raw.as_ref(), name, || around(inner)).unwrap_or(RunOutcome::Panicked)
+    /// Only `Task::run` calls this, and it has already counted this level of nesting.
+    #[inline]
+    fn run_with_flag(self, name: Option<&str>, _: Option<&RawTask>) -> RunOutcome {
+        self.step(name, Access::Shared).into_outcome()
     }
 
+    #[inline]
     fn raw(&self) -> Option<&RawTask> {
-        self.inner.raw()
+        Some(RunRef::raw(self).erased())
     }
 }

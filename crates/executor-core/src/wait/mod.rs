@@ -1,7 +1,9 @@
 //! Waiting for another thread: waiter lists, latches, deadlines and helping.
 
 pub(crate) mod blocking_call;
+pub(crate) mod interrupt_watch;
 pub(crate) mod latch;
 pub(crate) mod subscribers;
+pub(crate) mod unblocker;
 pub(crate) mod waiters;
 pub mod worker;

@@ -9,9 +9,9 @@ pub use options::{ThreadOptions, available_cpus};
 use crate::runtime::{ExecutorContext, Latch, Wait};
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, JoinHandle, Mutex};
+use crate::wait::worker::{self, Role};
 use crate::{Panic, WaitError};
 use hand_over::HandOver;
-use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -20,11 +20,6 @@ use std::{io, mem};
 /// A retired thread keeps its stack until it is joined, so a retiring thread joins the oldest
 /// beyond this many. Joining the newest instead would make them all wait for each other.
 const MAX_UNJOINED: usize = 16;
-
-crate::per_thread! {
-    /// The executor that started this thread. It has no destructor, so others' can still read it.
-    static STARTED_BY: Cell<u32> = Cell::new(0);
-}
 
 /// The threads of one executor.
 #[derive(Debug)]
@@ -86,7 +81,7 @@ impl Threads {
 
     /// Whether the executor waits for the caller, which therefore must not wait for the executor.
     pub(super) fn include_caller(&self) -> bool {
-        STARTED_BY.try_with(Cell::get).ok() == Some(self.context.id()) || self.context.is_entered()
+        worker::role_in(self.context.id()) != Role::Outside
     }
 
     fn join_all(&self) {
@@ -99,7 +94,7 @@ impl Threads {
 
     /// The whole life of thread `number`.
     fn host(&self, number: u64, job: impl FnOnce()) {
-        _ = STARTED_BY.try_with(|executor| executor.set(self.context.id()));
+        worker::set_started_by(self.context.id());
         self.context.enter(job);
 
         let mut handles = self.handles.lock();

@@ -4,10 +4,10 @@
 //! changes the state reads `LISTENED` in the same step, then takes the lock. One of the two steps
 //! comes first, so either the listener sees the change or the changer sees the listener.
 
+use super::nesting;
 use super::state::{Snapshot, State};
-use crate::error::contain;
+use crate::error::ContainedWaker;
 use crate::sync::{Mutex, Recycled};
-use std::task::Waker;
 
 /// What a listener waits for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,13 +19,15 @@ pub(crate) enum Event {
     /// The body and its captures are gone.
     Exited,
     Interrupted,
+    /// The task is put in a queue, or is done and never will be.
+    Queued,
 }
 
 impl Event {
     #[inline]
     pub(super) fn has_happened(self, state: Snapshot) -> bool {
         match self {
-            Self::Done | Self::Ready => state.is_done(),
+            Self::Done | Self::Ready | Self::Queued => state.is_done(),
             Self::Exited => state.has_exited(),
             Self::Interrupted => state.is_interrupted(),
         }
@@ -40,13 +42,13 @@ type List = Option<Recycled<Listener>>;
 
 struct Listener {
     event: Event,
-    waker: Waker,
+    waker: ContainedWaker,
     next: List,
 }
 
 impl Listeners {
     /// Returns `false`, and keeps nothing, if the event has already happened.
-    pub(super) fn add(&self, state: &State, event: Event, waker: Waker) -> bool {
+    pub(super) fn add(&self, state: &State, event: Event, waker: ContainedWaker) -> bool {
         let mut list = self.0.lock();
         if event.has_happened(state.listen()) {
             drop(list);
@@ -58,7 +60,7 @@ impl Listeners {
     }
 
     /// Removes the newest listener that `matches`. Waits on one thread nest, so that is its own.
-    pub(super) fn remove(&self, matches: impl Fn(Event, &Waker) -> bool) {
+    pub(super) fn remove(&self, matches: impl Fn(Event, &ContainedWaker) -> bool) {
         let mut found = false;
         drop(self.extract(|listener| {
             let is_first = !found && matches(listener.event, &listener.waker);
@@ -71,12 +73,14 @@ impl Listeners {
     #[cold]
     pub(super) fn notify(&self, state: &State) {
         // Read under the lock: an interrupt ends with its run, and must not reach a later listener.
-        let mut due = self.extract(|listener| listener.event.has_happened(state.load()));
-        while let Some(listener) = due {
-            let Listener { waker, next, .. } = listener.into_inner();
-            contain(|| waker.wake());
-            due = next;
-        }
+        let due = self.extract(|listener| listener.event.has_happened(state.load()));
+        wake_all(due);
+    }
+
+    /// Wakes those who wait for [`Event::Queued`].
+    #[cold]
+    pub(super) fn notify_queued(&self) {
+        wake_all(self.extract(|listener| listener.event == Event::Queued));
     }
 
     /// Unlinks listeners and returns them oldest first, so that no waker is used under the lock.
@@ -93,5 +97,14 @@ impl Listeners {
             }
         }
         extracted
+    }
+}
+
+fn wake_all(mut list: List) {
+    while let Some(listener) = list {
+        let Listener { waker, next, .. } = listener.into_inner();
+        // A callback may end another task, which has a callback of its own.
+        nesting::run(|| waker.wake());
+        list = next;
     }
 }

@@ -1,7 +1,7 @@
 //! The code that a task with a handle runs.
 
-use super::RawTask;
-use crate::Panic;
+use super::raw::RawTask;
+use crate::error::Panic;
 use std::pin::Pin;
 
 /// What a cell runs: in one step, like a closure, or in many, like a periodic task.
@@ -11,6 +11,9 @@ pub trait Body: Send + Sized {
 
     /// A value in the same allocation that every [`RawTask`] can read, and that outlives the body.
     type Shared: Send + Sync + 'static;
+
+    /// Whether the task starts as if [`RawTask::announce_queueing`] had been called.
+    const ANNOUNCED: bool = false;
 
     /// Does the next piece of work. `None` asks to be run again.
     fn step(self: Pin<&mut Self>, raw: &RawTask<Self::Shared>) -> Option<Self::Output>;

@@ -10,31 +10,37 @@
 //!
 //! Only a body that runs in several steps, such as a periodic one, is ever unclaimed.
 //!
-//! The word also says who may touch the *stage*, which holds first the body and then its output:
+//! The word also says who may touch the cell's *slot*, which holds first the body and then its output:
 //!
-//! 1. Whoever sets `CLAIMED` owns the stage: a runner, or the canceller of a pending task.
+//! 1. Whoever sets `CLAIMED` owns the slot: a runner, or the canceller of a pending task.
 //! 2. The claimer's ownership ends when it clears `CLAIMED` or sets `EXITED`.
-//! 3. If `HANDLE` was set when the task succeeded or panicked, the stage passes to the handle.
+//! 3. If `HANDLE` was set when the task succeeded or panicked, the slot passes to the handle.
 //!    In every other case the claimer has emptied it before setting `EXITED`.
 
-use crate::sync::AtomicU32;
+use crate::sync::AtomicU64;
 use crate::sync::Ordering::{AcqRel, Acquire, Relaxed};
 
-const CLAIMED: u32 = 1;
+const CLAIMED: u64 = 1;
 // At most one of these three is ever set, and it stays set.
-const SUCCEEDED: u32 = 1 << 1;
-const PANICKED: u32 = 1 << 2;
-const CANCELLED: u32 = 1 << 3;
+const SUCCEEDED: u64 = 1 << 1;
+const PANICKED: u64 = 1 << 2;
+const CANCELLED: u64 = 1 << 3;
 /// The body is gone. It trails `CANCELLED` while a cancelled body runs on.
-const EXITED: u32 = 1 << 4;
+const EXITED: u64 = 1 << 4;
 /// Set only while the task is claimed: by a cancel, or alone for the rest of one step.
-const INTERRUPTED: u32 = 1 << 5;
+const INTERRUPTED: u64 = 1 << 5;
 /// The handle exists and wants the output.
-const HANDLE: u32 = 1 << 6;
+const HANDLE: u64 = 1 << 6;
 /// Somebody may be waiting, so whoever changes the state must look at the listeners.
-const LISTENED: u32 = 1 << 7;
-/// The remaining bits count references.
-const REFERENCE: u32 = 1 << 8;
+const LISTENED: u64 = 1 << 7;
+/// The executor wants to be told if the task is cancelled while it is pending.
+const REPORTS_CANCEL: u64 = 1 << 8;
+/// A joiner may want to be told when the task is put in a queue.
+const ANNOUNCES_QUEUEING: u64 = 1 << 9;
+/// The remaining 54 bits count references.
+const REFERENCE: u64 = 1 << 10;
+/// Pending, with one reference for the runner and one for the handle.
+const NEW: u64 = HANDLE + 2 * REFERENCE;
 
 /// How far a task has got.
 ///
@@ -61,10 +67,10 @@ pub enum TaskState {
     Cancelled,
 }
 
-pub(super) struct State(AtomicU32);
+pub(super) struct State(AtomicU64);
 
 #[derive(Clone, Copy)]
-pub(super) struct Snapshot(u32);
+pub(super) struct Snapshot(u64);
 
 /// What a cancel may do to a body that has started.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,27 +83,28 @@ pub(super) enum IfRunning {
 #[must_use]
 pub(super) enum Cancel {
     TooLate,
-    /// The caller has claimed the stage, and must empty it and [`State::exit`].
-    Claimed,
+    /// The caller has claimed the slot, and must empty it and [`State::exit`].
+    Claimed(Snapshot),
     /// The runner will clean up.
     WhileRunning(Snapshot),
 }
 
 #[must_use]
 pub(super) enum Finish {
-    /// The handle has the stage, and the runner's reference is gone: the cell may be freed by now.
+    /// The handle has the slot, and the runner's reference is gone: the cell may be freed by now.
     Released,
-    /// The handle has the stage. The runner must tell the listeners.
+    /// The handle has the slot. The runner must tell the listeners.
     Listened,
-    /// Nobody wants the output. The runner must empty the stage and [`State::exit`].
+    /// Nobody wants the output. The runner must empty the slot and [`State::exit`].
     Unwanted,
 }
 
 impl State {
-    /// Pending, with one reference for the runner and one for the handle.
     #[inline]
-    pub(super) fn new() -> Self {
-        Self(AtomicU32::new(HANDLE + 2 * REFERENCE))
+    pub(super) fn new(announces_queueing: bool) -> Self {
+        Self(AtomicU64::new(
+            NEW + u64::from(announces_queueing) * ANNOUNCES_QUEUEING,
+        ))
     }
 
     #[inline]
@@ -107,7 +114,7 @@ impl State {
 
     /// Applies `change` atomically. Returns the state before, as `Err` if `change` declined.
     #[inline]
-    fn update(&self, change: impl Fn(Snapshot) -> Option<u32>) -> Result<Snapshot, Snapshot> {
+    fn update(&self, change: impl Fn(Snapshot) -> Option<u64>) -> Result<Snapshot, Snapshot> {
         let mut seen = self.load();
         while let Some(next) = change(seen) {
             match self.0.compare_exchange(seen.0, next, AcqRel, Acquire) {
@@ -124,13 +131,40 @@ impl State {
         self.0.fetch_or(CLAIMED, Acquire) & CLAIMED == 0
     }
 
+    /// Like [`claim`](Self::claim), for a runner that has the handle to itself. With no third
+    /// reference no other thread can reach the word, so a plain store will do.
+    #[inline]
+    pub(super) fn claim_unshared(&self) -> bool {
+        self.store_if(NEW, NEW | CLAIMED)
+    }
+
+    /// Like [`finish`](Self::finish) with the answer `Released`, for the same runner. It declines
+    /// if the body has left a reference or a listener behind.
+    #[inline]
+    pub(super) fn finish_unshared(&self, succeeded: bool) -> bool {
+        let outcome = if succeeded { SUCCEEDED } else { PANICKED };
+        self.store_if(
+            NEW | CLAIMED,
+            (NEW | CLAIMED | outcome | EXITED) - REFERENCE,
+        )
+    }
+
+    #[inline]
+    fn store_if(&self, expected: u64, next: u64) -> bool {
+        let is_expected = self.load().0 == expected;
+        if is_expected {
+            self.0.store(next, Relaxed);
+        }
+        is_expected
+    }
+
     /// Makes a running task pending again, unless it has been cancelled meanwhile.
     pub(super) fn unclaim(&self) -> bool {
         (self.update(|now| (!now.is_cancelled()).then_some(now.0 & !(CLAIMED | INTERRUPTED))))
             .is_ok()
     }
 
-    /// Publishes the output that the runner has put in the stage.
+    /// Publishes the output that the runner has put in the slot.
     #[inline]
     pub(super) fn finish(&self, succeeded: bool) -> Finish {
         let outcome = if succeeded { SUCCEEDED } else { PANICKED };
@@ -158,7 +192,7 @@ impl State {
         });
         match before {
             Ok(before) if before.has(CLAIMED) => Cancel::WhileRunning(before),
-            Ok(_) => Cancel::Claimed,
+            Ok(before) => Cancel::Claimed(before),
             Err(_) => Cancel::TooLate,
         }
     }
@@ -170,18 +204,32 @@ impl State {
         (self.update(|now| is_needed(now).then_some(now.0 | INTERRUPTED))).ok()
     }
 
-    /// Announces that the claimer has emptied the stage.
+    /// Announces that the claimer has emptied the slot.
     pub(super) fn exit(&self) -> Snapshot {
         Snapshot(self.0.fetch_or(EXITED, AcqRel))
     }
 
-    /// Gives up the handle's interest. Returns whether the stage had already passed to it.
+    /// Gives up the handle's interest. Returns whether the slot had already passed to it.
     #[inline]
     pub(super) fn drop_handle(&self) -> bool {
         match self.update(|now| (!now.is_done()).then_some(now.0 & !HANDLE)) {
             Ok(_) => false,
             Err(done) => !done.is_cancelled(),
         }
+    }
+
+    #[inline]
+    pub(super) fn report_cancel(&self) {
+        self.0.fetch_or(REPORTS_CANCEL, AcqRel);
+    }
+
+    pub(super) fn announce_queueing(&self) {
+        self.0.fetch_or(ANNOUNCES_QUEUEING, AcqRel);
+    }
+
+    /// Unlike a load, this is ordered with [`listen`](Self::listen) whichever comes first.
+    pub(super) fn read_by_writing(&self) -> Snapshot {
+        Snapshot(self.0.fetch_add(0, AcqRel))
     }
 
     pub(super) fn listen(&self) -> Snapshot {
@@ -191,7 +239,7 @@ impl State {
     #[inline]
     pub(super) fn add_reference(&self) {
         // As in `Arc`: an overflow would free the cell early, and the upper half is the margin.
-        if self.0.fetch_add(REFERENCE, Relaxed) > u32::MAX / 2 {
+        if self.0.fetch_add(REFERENCE, Relaxed) > u64::MAX / 2 {
             std::process::abort();
         }
     }
@@ -206,7 +254,7 @@ impl State {
 
 impl Snapshot {
     #[inline]
-    fn has(self, flags: u32) -> bool {
+    fn has(self, flags: u64) -> bool {
         self.0 & flags != 0
     }
 
@@ -218,6 +266,15 @@ impl Snapshot {
     #[inline]
     pub(super) fn is_cancelled(self) -> bool {
         self.has(CANCELLED)
+    }
+
+    pub(super) fn reports_cancel(self) -> bool {
+        self.has(REPORTS_CANCEL)
+    }
+
+    #[inline]
+    pub(super) fn announces_queueing(self) -> bool {
+        self.has(ANNOUNCES_QUEUEING)
     }
 
     pub(super) fn has_exited(self) -> bool {

@@ -1,0 +1,91 @@
+//! What core knows about the current thread, in one thread-local.
+//!
+//! It has no destructor, so it is cheap to reach, and other thread-locals' destructors can still
+//! read it. Fields are set by [`replace`], whose guard puts the old value back.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+/// Points to a value that a call further up this thread's stack is borrowing.
+///
+/// The types belong to higher layers. Each pointer is therefore written and read by one file only,
+/// which knows its type.
+pub(crate) type Borrowed = Option<NonNull<()>>;
+
+/// The state of one thread. Each comment names the file that uses the field.
+pub(crate) struct Context {
+    /// The running task's sources of interrupts (`task/frame.rs`).
+    pub(crate) frame: Cell<Borrowed>,
+    /// What to call just before a task's result is published (`task/frame.rs`).
+    pub(crate) before_result: Cell<Borrowed>,
+    /// The task that this thread queues without notice (`task/queue_notice.rs`).
+    pub(crate) unannounced: Cell<Option<NonNull<()>>>,
+    /// How many tasks are running inside each other (`task/nesting.rs`).
+    pub(crate) depth: Cell<u32>,
+    /// The address at which the outermost task on the current stack began (`task/nesting.rs`).
+    pub(crate) stack_start: Cell<usize>,
+    /// How many bytes of the current stack nesting may use; 0 until known (`task/nesting.rs`).
+    pub(crate) stack_allowance: Cell<usize>,
+    /// The worker that this thread is (`wait/worker.rs`).
+    pub(crate) worker: Cell<Borrowed>,
+    /// The id of the executor that started this thread, or 0 (`wait/worker.rs`).
+    pub(crate) started_by: Cell<u32>,
+    /// Where this thread's panics are reported (`error/panic.rs`).
+    pub(crate) reporter: Cell<Borrowed>,
+    /// Whether a subscriber's panic is being reported (`error/log.rs`).
+    pub(crate) is_reporting_subscriber: Cell<bool>,
+}
+
+crate::per_thread! {
+    static CONTEXT: Context = Context {
+        frame: Cell::new(None),
+        before_result: Cell::new(None),
+        unannounced: Cell::new(None),
+        depth: Cell::new(0),
+        stack_start: Cell::new(0),
+        stack_allowance: Cell::new(0),
+        worker: Cell::new(None),
+        started_by: Cell::new(0),
+        reporter: Cell::new(None),
+        is_reporting_subscriber: Cell::new(false),
+    };
+}
+
+/// Reads a field. On a platform that destroys the context as the thread ends, it is then empty.
+#[inline(always)]
+pub(crate) fn get<T: Copy + Default>(field: impl Fn(&Context) -> &Cell<T>) -> T {
+    (CONTEXT.try_with(|context| field(context).get())).unwrap_or_default()
+}
+
+/// Sets a field for good.
+#[inline(always)]
+pub(crate) fn set<T>(field: impl Fn(&Context) -> &Cell<T>, value: T) {
+    _ = CONTEXT.try_with(|context| field(context).set(value));
+}
+
+/// Sets a field until the guard is dropped. Keep the guard in a local variable, so that guards end
+/// in reverse order and none is leaked: the [`Borrowed`] fields rely on that.
+#[inline(always)]
+#[must_use]
+pub(crate) fn replace<T: Copy + Default>(
+    field: impl Fn(&Context) -> &Cell<T>,
+    value: T,
+) -> impl Sized {
+    struct Restore<T: Copy, F: Fn(&Context) -> &Cell<T>>(T, F);
+
+    impl<T: Copy, F: Fn(&Context) -> &Cell<T>> Drop for Restore<T, F> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            set(&self.1, self.0);
+        }
+    }
+
+    let outer = CONTEXT.try_with(|context| field(context).replace(value));
+    Restore(outer.unwrap_or_default(), field)
+}
+
+/// Erases the type and the lifetime of `value`.
+#[inline(always)]
+pub(crate) fn borrowed<T>(value: &T) -> Borrowed {
+    Some(NonNull::from(value).cast())
+}

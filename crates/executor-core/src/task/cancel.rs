@@ -1,0 +1,120 @@
+//! Cancelling and interrupting a task. The numbered rules are those of [`super::state`].
+#![allow(unsafe_code)]
+
+use super::frame;
+use super::raw::RawTask;
+use super::state::{Cancel, IfRunning};
+use crate::error::contain;
+use crate::sync::{Arc, Registry};
+use std::sync::Weak;
+
+/// An executor that takes cancelled tasks out of its queue.
+pub trait CancelListener: Send + Sync {
+    /// Called on the canceller's thread, for a task that was not running and on which
+    /// [`RawTask::report_cancel`] had been called. The task may have left the queue by now.
+    fn cancelled(&self, task: &RawTask);
+}
+
+/// Leads from an executor's id to its [`CancelListener`], for as long as it is kept.
+#[derive(Debug)]
+pub struct CancelRegistration {
+    executor_id: u32,
+    listener: Weak<dyn CancelListener>,
+}
+
+static REGISTRATIONS: Registry<CancelRegistration> = Registry::new();
+
+impl CancelRegistration {
+    /// Registers `listener` for the tasks with that [executor id](RawTask::executor_id).
+    pub fn new(executor_id: u32, listener: Weak<dyn CancelListener>) -> Arc<Self> {
+        let registration = Arc::new(Self {
+            executor_id,
+            listener,
+        });
+        REGISTRATIONS.insert(executor_id, &registration);
+        registration
+    }
+}
+
+impl Drop for CancelRegistration {
+    fn drop(&mut self) {
+        REGISTRATIONS.remove(self.executor_id);
+    }
+}
+
+impl<S> RawTask<S> {
+    /// Cancels the task, unless it is done. A running body runs on.
+    pub fn cancel(&self) -> bool {
+        self.cancel_with(IfRunning::LetItRun)
+    }
+
+    /// Cancels the task, unless it is done, and interrupts a running body.
+    #[inline]
+    pub fn cancel_and_interrupt(&self) -> bool {
+        !self.is_done() && self.cancel_with(IfRunning::Interrupt)
+    }
+
+    /// Cancels the task as dropping it unrun would: only if it is not running, and without telling
+    /// its executor, in whose queue it must not be.
+    pub fn cancel_if_pending(&self) -> bool {
+        self.cancel_with(IfRunning::Abstain)
+    }
+
+    /// Interrupts a running body without cancelling it, so the handle still gets what it returns.
+    /// Of a periodic task, only this run is interrupted. Returns whether this call did it.
+    pub fn interrupt(&self) -> bool {
+        let before = self.header().state.interrupt();
+        if before.is_some_and(|before| before.is_listened()) {
+            self.notify();
+        }
+        before.is_some()
+    }
+
+    /// Has later cancels reported to the [`CancelListener`] of the task's executor. Set the
+    /// executor's id first, and look for an earlier cancel when the task is put in the queue.
+    #[inline]
+    pub fn report_cancel(&self) {
+        self.header().state.report_cancel();
+    }
+
+    fn cancel_with(&self, if_running: IfRunning) -> bool {
+        match self.header().state.cancel(if_running) {
+            Cancel::TooLate => return false,
+            Cancel::Claimed(before) => {
+                if if_running != IfRunning::Abstain {
+                    contain(|| self.tell_executor(before.reports_cancel()));
+                }
+                // SAFETY: the cancel gave us the claim (rule 1).
+                unsafe { self.empty_and_exit() };
+            }
+            Cancel::WhileRunning(before) if before.is_listened() => self.notify(),
+            Cancel::WhileRunning(_) => {}
+        }
+        true
+    }
+
+    fn tell_executor(&self, has_listener: bool) {
+        // SAFETY: we hold a reference.
+        unsafe { (self.header().vtable.cancelled)(self.0) };
+        let registration = has_listener.then(|| REGISTRATIONS.get(self.executor_id()));
+        if let Some(listener) = registration.flatten().and_then(|it| it.listener.upgrade()) {
+            listener.cancelled(self.erased());
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The caller holds the claim, which ends here.
+    pub(super) unsafe fn empty_and_exit(&self) {
+        // SAFETY: the claimer owns the slot.
+        let empty = || unsafe { (self.header().vtable.empty_slot)(self.0) };
+        match self.is_scoped() {
+            // A destructor that submits to the scope must not wait for this very task to exit.
+            true => frame::enter(Some(self.erased()), empty),
+            false => empty(),
+        }
+        if self.header().state.exit().is_listened() {
+            self.notify();
+        }
+    }
+}
