@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** Clients that wait for replies, and tasks that arrive on a schedule of their own. */
 final class Service {
     static final long FLOOD = 320_000, PERIOD = 250_000;
-    static final double MEAN_MICROS = 230;
+    static final double MEAN_MICROS = 920;
 
     static List<Metric> clients(Supplier<ExecutorService> make, int clients, int poolCount) throws Exception {
         var pools = Stream.generate(make).limit(poolCount).toList();
@@ -79,14 +79,14 @@ final class Service {
 
     static double lengthInMicros(long index) {
         long draw = Long.remainderUnsigned(mix(index), 100);
-        return draw == 0 ? 5000 : draw < 10 ? 1000 : 100;
+        return draw == 0 ? 20_000 : draw < 10 ? 4000 : 400;
     }
 
     static List<Metric> openLoop(ExecutorService pool, double load) throws Exception {
         warmUp(pool);
         double stepsPerMicro = stepsPerMicro();
         double meanGap = MEAN_MICROS * 1e3 / (load * Math.min(WORKERS, Runtime.getRuntime().availableProcessors()));
-        var waits = new Waits((int) (1000 * MS / meanGap));
+        var waits = new Waits((int) (2000 * MS / meanGap));
         long due = System.nanoTime();
         for (int i = 0; i < waits.micros.length; i++) {
             due += (long) (-Math.log(((mix(~(long) i) >>> 11) + 1) / 0x1p53) * meanGap);

@@ -83,16 +83,17 @@ fn paced<P: Pool>() -> Metrics {
     run(3000)
 }
 
-/// Of a hundred tasks, 90 take 100 µs, 9 take 1 ms and one takes 5 ms.
+/// Of a hundred tasks, 90 take 0.4 ms, 9 take 4 ms and one takes 20 ms. They are long beside the
+/// cost of sending one, which would otherwise fill the last tenth of a small machine.
 fn length_in_micros(index: u64) -> f64 {
     match mix(index) % 100 {
-        0 => 5000.0,
-        1..10 => 1000.0,
-        _ => 100.0,
+        0 => 20_000.0,
+        1..10 => 4000.0,
+        _ => 400.0,
     }
 }
 
-const MEAN_MICROS: f64 = 230.0;
+const MEAN_MICROS: f64 = 920.0;
 
 /// Poisson arrivals that keep the workers this share of their time. A wait runs from when the task
 /// was due, so that a pool cannot hide a delay by holding up the sender.
@@ -112,7 +113,7 @@ fn open_loop<P: Pool>(load: f64) -> Metrics {
         waits.collect()
     };
     run(0.05);
-    run(1.0)
+    run(2.0)
 }
 
 /// The best of many short tries, so that one of them had a core to itself.
