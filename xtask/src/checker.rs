@@ -12,7 +12,10 @@ use crate::workspace::Workspace;
 /// The models search further when this is set.
 pub(crate) const FULL_VARIABLE: &str = "EXECUTOR_MODELS_FULL";
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+/// For a plain `loom::model`, which has no bound of its own.
+pub(crate) const PREEMPTIONS: (&str, &str) = ("LOOM_MAX_PREEMPTIONS", "2");
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Checker {
     #[default]
@@ -88,8 +91,7 @@ impl Checker {
         )
         .args(packages.iter().map(|it| format!("--package={it}")))
         .env("RUSTFLAGS", format!("{flags} --cfg executor_{name}"))
-        // For a plain `loom::model`, which has no bound of its own.
-        .env("LOOM_MAX_PREEMPTIONS", "2")
+        .envs([PREEMPTIONS])
     }
 
     fn has_models(self, member: &Package) -> bool {

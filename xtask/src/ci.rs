@@ -7,7 +7,7 @@ use xshell::cmd;
 
 use crate::checker::{self, Checker};
 use crate::workspace::Workspace;
-use crate::{api, bench, browser, layers, links, soak};
+use crate::{api, bench, browser, layers, links, portability, seeded_bugs, soak};
 
 type Step = fn(&Workspace) -> Result<()>;
 
@@ -23,8 +23,13 @@ const STEPS: &[(&str, Step)] = &[
     ("layers", |it| layers::run(it, &layers::Args::default())),
     ("links", links::run),
     ("cargo-deny", cargo_deny),
+    ("cross", portability::cross),
+    ("msrv", |it| portability::msrv(it, &Default::default())),
     ("loom", quick_loom),
     ("shuttle", quick_shuttle),
+    ("seeded-bugs", |it| {
+        seeded_bugs::run(it, &seeded_bugs::IN_CI)
+    }),
 ];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
@@ -66,9 +71,10 @@ fn clippy(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// A workspace build unifies features, and so hides a crate that forgot to ask for one.
-fn each_crate_and_feature(Workspace { shell, members, .. }: &Workspace) -> Result<()> {
-    for member in members {
+/// A workspace build unifies features, and so hides a library that forgot to ask for one.
+fn each_crate_and_feature(workspace: &Workspace) -> Result<()> {
+    let shell = &workspace.shell;
+    for member in workspace.libraries() {
         let name = member.name.as_str();
         let check = || cmd!(shell, "cargo check --package {name} --no-default-features");
         check().run()?;

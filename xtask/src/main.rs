@@ -9,9 +9,12 @@ mod jdk_diff;
 mod layers;
 mod links;
 mod package;
+mod portability;
+mod pre_release;
 mod sanitize;
 mod seeded_bugs;
 mod soak;
+mod toolchain;
 mod workspace;
 
 use std::process::ExitCode;
@@ -28,7 +31,15 @@ use crate::workspace::Workspace;
 enum Command {
     /// Run every check that a change must pass
     Ci,
-    /// Compare the libraries' public API with its listings in docs/api
+    /// Run every check there is, which takes hours
+    PreRelease,
+    /// Test the libraries on the oldest compiler that they allow
+    Msrv(portability::Args),
+    /// Check that the libraries compile for Windows, macOS and ARM Linux
+    Cross,
+    /// Test the libraries on 64-bit ARM, under qemu
+    Arm(portability::Args),
+    /// Compare the libraries' public API with its listings in docs/api, and with the released one
     Api(api::Args),
     /// Package the libraries, and run a program on each from outside the checkout
     Package,
@@ -72,6 +83,10 @@ fn run(command: Command) -> Result<()> {
     let workspace = Workspace::load()?;
     match command {
         Command::Ci => ci::run(&workspace),
+        Command::PreRelease => pre_release::run(&workspace),
+        Command::Msrv(args) => portability::msrv(&workspace, &args),
+        Command::Cross => portability::cross(&workspace),
+        Command::Arm(args) => portability::arm(&workspace, &args),
         Command::Api(args) => api::run(&workspace, &args),
         Command::Package => package::run(&workspace),
         Command::Layers(args) => layers::run(&workspace, &args),
@@ -84,5 +99,18 @@ fn run(command: Command) -> Result<()> {
         Command::Soak(args) => soak::run(&workspace, &args),
         Command::Sanitize(args) => sanitize::run(&workspace, &args),
         Command::Bench(args) => bench::run(&workspace, &args),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_before_a_release_exists() {
+        for command in pre_release::COMMANDS {
+            let words = ["xtask"].into_iter().chain(command.split(' '));
+            assert!(Command::try_parse_from(words).is_ok(), "{command}");
+        }
     }
 }

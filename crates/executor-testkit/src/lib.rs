@@ -31,7 +31,7 @@ pub use events::{Event, Events};
 pub use futures::{Probe, block_on};
 pub use gate::Gate;
 pub use log::Log;
-pub use process::in_own_process;
+pub use process::{in_own_process, this_program};
 pub use recorder::{Call, Recorder};
 
 use std::thread;

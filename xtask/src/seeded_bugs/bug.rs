@@ -24,7 +24,7 @@ pub(super) struct Bug {
     pub(super) caught_by: Model,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Model {
     #[serde(default)]
@@ -59,11 +59,17 @@ impl Bug {
         Ok(Self { name, ..bug })
     }
 
+    pub(super) fn correct_text(&self, root: &Path) -> Result<String> {
+        read_text(&root.join(&self.file))
+    }
+
     /// The text of its file under `root`, with the fault in it.
     pub(super) fn seeded_text(&self, root: &Path) -> Result<String> {
         let (name, file) = (&self.name, self.file.display());
-        (read_text(&root.join(&self.file)).and_then(|source| self.seed(&source)))
-            .with_context(|| format!("{FOLDER}/{name}.toml no longer applies to {file}"))
+        (self
+            .correct_text(root)
+            .and_then(|source| self.seed(&source)))
+        .with_context(|| format!("{FOLDER}/{name}.toml no longer applies to {file}"))
     }
 
     fn seed(&self, source: &str) -> Result<String> {

@@ -1,82 +1,70 @@
 //! `cargo xtask seeded-bugs`: shows that the models can fail, by giving them faults to find.
 
 mod bug;
+mod models;
 mod scratch;
+mod switches;
 
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::path::Path;
-use std::time::Instant;
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use xshell::Cmd;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use xshell::cmd;
 
-use crate::checker::FULL_VARIABLE;
 use crate::workspace::Workspace;
 use bug::{Bug, FOLDER, Model};
+use models::Models;
 use scratch::Scratch;
+use switches::Switched;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Seed only the bugs whose names contain this
     filter: Option<String>,
+    /// Seed only this many, which the commit chooses
+    #[arg(long, value_name = "N")]
+    share: Option<NonZeroUsize>,
+    /// Start no further bug after this long
+    #[arg(long, value_name = "N")]
+    seconds: Option<u64>,
     /// Say what each bug breaks, and run nothing
     #[arg(long)]
     list: bool,
 }
 
+pub(crate) const IN_CI: Args = Args {
+    filter: None,
+    share: NonZeroUsize::new(20),
+    seconds: Some(120),
+    list: false,
+};
+
 pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
-    let root = workspace.shell.current_dir();
-    let filter = args.filter.as_deref().unwrap_or_default();
-    let mut bugs = Bug::load_all(&root)?;
-    bugs.retain(|bug| bug.name.contains(filter));
-    ensure!(
-        !bugs.is_empty(),
-        "no bug in {FOLDER} has a name that contains {filter:?}"
-    );
+    let bugs = choose(workspace, args)?;
     if args.list {
-        for bug in bugs {
-            println!(
-                "{}\n    {}\n",
-                bug.name,
-                bug.why.trim().replace('\n', "\n    ")
-            );
+        for Bug { name, why, .. } in bugs {
+            println!("{name}\n    {}\n", why.trim().replace('\n', "\n    "));
         }
         return Ok(());
     }
-
-    let (start, scratch) = (Instant::now(), Scratch::of(workspace)?);
-    eprintln!("running the models on the correct code; the first build takes a minute or two");
-    for (index, bug) in bugs.iter().enumerate() {
-        if !bugs[..index].iter().any(|it| it.caught_by == bug.caught_by) {
-            expect_pass(&scratch, &bug.caught_by).context(bug.name.clone())?;
+    let trial = Trial {
+        start: Instant::now(),
+        limit: args.seconds.map_or(Duration::MAX, Duration::from_secs),
+        verdicts: Mutex::default(),
+    };
+    let (root, scratch) = (workspace.shell.current_dir(), Scratch::of(workspace)?);
+    eprintln!("building the models; the first build takes a minute or two");
+    let bugs = Vec::from_iter(&bugs);
+    for bug in trial.run_in_one_build(&scratch, &root, &bugs)? {
+        if trial.has_time() {
+            trial.record(bug, run_in_own_build(&scratch, &root, bug));
         }
     }
-    let mut missed = Vec::new();
-    for bug in &bugs {
-        let Model { package, test, .. } = &bug.caught_by;
-        let failure = bug.seeded_text(&root).and_then(|text| {
-            scratch.with_file(&bug.file, &text, || {
-                expect_failure(&scratch, &bug.caught_by)
-            })
-        });
-        match failure {
-            Ok(panic) => println!(
-                "caught  {}\n        by {package} {test}\n        {panic}",
-                bug.name
-            ),
-            Err(error) => {
-                println!("MISSED  {}\n        {error:#}", bug.name);
-                missed.push(bug.name.as_str());
-            }
-        }
-    }
-    let caught = bugs.len() - missed.len();
-    println!(
-        "{caught} of {} caught in {:.0?}",
-        bugs.len(),
-        start.elapsed()
-    );
-    ensure!(missed.is_empty(), "not caught: {}", missed.join(", "));
-    Ok(())
+    trial.conclude(bugs.len())
 }
 
 pub(crate) fn names(root: &Path) -> Result<Vec<String>> {
@@ -85,67 +73,155 @@ pub(crate) fn names(root: &Path) -> Result<Vec<String>> {
     ))
 }
 
-fn expect_pass(scratch: &Scratch, model: &Model) -> Result<()> {
-    let (test, Run { passed, output }) = (&model.test, run_model(scratch, model)?);
-    ensure!(passed, "{test} fails on the correct code:\n{output}");
-    // The test harness also passes when nothing matches.
+fn choose(Workspace { shell, .. }: &Workspace, args: &Args) -> Result<Vec<Bug>> {
+    let filter = args.filter.as_deref().unwrap_or_default();
+    let mut bugs = Bug::load_all(&shell.current_dir())?;
+    bugs.retain(|bug| bug.name.contains(filter));
     ensure!(
-        output.contains("ok. 1 passed"),
-        "{} has no model {test}",
-        model.package
+        !bugs.is_empty(),
+        "no bug in {FOLDER} has a name that contains {filter:?}"
     );
-    Ok(())
+    if let Some(share) = args.share {
+        // A copy without history gets the first share.
+        let commit = cmd!(shell, "git rev-parse HEAD").ignore_stderr().read();
+        bugs = share_of(bugs, share.get(), &commit.unwrap_or_default());
+    }
+    Ok(bugs)
 }
 
-/// Returns the model's complaint.
-fn expect_failure(scratch: &Scratch, model: &Model) -> Result<String> {
-    let (test, Run { passed, output }) = (&model.test, run_model(scratch, model)?);
-    ensure!(!passed, "it survives {test}");
-    match first_panic(&output) {
-        Some(message) => Ok(message.to_owned()),
-        None => bail!("{test} died without finding anything:\n{output}"),
+/// Neighbours, from a place that the commit's hash gives. Names begin with the crate, so
+/// neighbours need few crates built.
+fn share_of<T>(mut all: Vec<T>, share: usize, commit: &str) -> Vec<T> {
+    let place = commit.get(..7).map(|it| usize::from_str_radix(it, 16));
+    let place = place.and_then(Result::ok).unwrap_or_default() % all.len();
+    all.rotate_left(place);
+    all.truncate(share);
+    all
+}
+
+struct Trial {
+    start: Instant,
+    limit: Duration,
+    /// Whether each bug that was tried was caught.
+    verdicts: Mutex<BTreeMap<String, bool>>,
+}
+
+impl Trial {
+    /// Tries the bugs that can go behind switches, and returns the rest. Their models have then
+    /// passed on the correct code too.
+    fn run_in_one_build<'a>(
+        &self,
+        scratch: &Scratch,
+        root: &Path,
+        bugs: &[&'a Bug],
+    ) -> Result<Vec<&'a Bug>> {
+        let (mut files, mut switched) = (BTreeMap::new(), Vec::new());
+        for &bug in bugs {
+            if let Ok(faulty) = bug.seeded_text(root) {
+                let correct = Switched::new(bug.correct_text(root)?);
+                let file = files.entry(bug.file.as_path()).or_insert(correct);
+                switched.extend(file.add(&bug.name, &faulty).then_some(bug));
+            }
+        }
+        let models = loop {
+            let texts = Vec::from_iter(files.iter().map(|(&path, file)| (path, file.text())));
+            match scratch.with_files(&texts, || Models::build(&scratch.workspace, bugs))? {
+                Ok(models) => break models,
+                Err(errors) if files.is_empty() => bail!("no models:\n{}", errors.text),
+                // A build of its own will show which of that file's bugs is to blame.
+                Err(errors) => {
+                    let count = files.len();
+                    files.retain(|&path, _| !errors.files.contains(path));
+                    if files.len() == count {
+                        files.clear();
+                    }
+                    switched.retain(|bug| files.contains_key(bug.file.as_path()));
+                }
+            }
+        };
+
+        let mut by_model = BTreeMap::<&Model, Vec<&Bug>>::new();
+        for &bug in bugs {
+            by_model.entry(&bug.caught_by).or_default().push(bug);
+        }
+        let rest = Mutex::new(Vec::new());
+        in_parallel(by_model.into_iter(), |(model, bugs)| {
+            if !self.has_time() {
+                return;
+            }
+            let on_correct_code = models.expect_pass(model);
+            for bug in bugs {
+                match &on_correct_code {
+                    Err(why) => self.record(bug, Err(anyhow!("{why:#}"))),
+                    Ok(()) if switched.iter().any(|it| it.name == bug.name) => {
+                        self.record(bug, models.expect_failure(bug));
+                    }
+                    Ok(()) => rest.lock().unwrap().push(bug),
+                }
+            }
+        });
+        let mut rest = rest.into_inner().unwrap();
+        rest.sort_by_key(|bug| (&bug.caught_by.package, &bug.file));
+        Ok(rest)
+    }
+
+    /// At least one bug is tried, however long the build took.
+    fn has_time(&self) -> bool {
+        self.start.elapsed() < self.limit || self.verdicts.lock().unwrap().is_empty()
+    }
+
+    fn record(&self, bug: &Bug, complaint: Result<String>) {
+        let (name, Model { package, test, .. }) = (&bug.name, &bug.caught_by);
+        match &complaint {
+            Ok(panic) => println!("caught  {name}\n        by {package} {test}\n        {panic}"),
+            Err(error) => println!("MISSED  {name}\n        {error:#}"),
+        }
+        (self.verdicts.lock().unwrap()).insert(name.clone(), complaint.is_ok());
+    }
+
+    fn conclude(self, chosen: usize) -> Result<()> {
+        let mut verdicts = self.verdicts.into_inner().unwrap();
+        let tried = verdicts.len();
+        verdicts.retain(|_, was_caught| !*was_caught);
+        let missed = Vec::from_iter(verdicts.into_keys());
+        let (caught, elapsed) = (tried - missed.len(), self.start.elapsed());
+        println!("{caught} of {tried} caught in {elapsed:.0?}");
+        if tried < chosen {
+            println!("there was no time for the other {}", chosen - tried);
+        }
+        ensure!(missed.is_empty(), "not caught: {}", missed.join(", "));
+        Ok(())
     }
 }
 
-/// The gist of the first panic. Any later ones come from destructors that call the checker.
-fn first_panic(output: &str) -> Option<&str> {
-    let mut lines = output.lines();
-    lines.find(|line| line.contains(" panicked at "))?;
-    // A deadlock goes on to list every thread.
-    lines.next()?.split(';').next()
+fn run_in_own_build(scratch: &Scratch, root: &Path, bug: &Bug) -> Result<String> {
+    eprintln!("{} needs a build of its own", bug.name);
+    let faulty = [(bug.file.as_path(), bug.seeded_text(root)?)];
+    let built = scratch.with_files(&faulty, || Models::build(&scratch.workspace, &[bug]))?;
+    let models = built.map_err(|errors| anyhow!(errors.text));
+    models.context("it does not compile")?.expect_failure(bug)
 }
 
-struct Run {
-    passed: bool,
-    output: String,
-}
-
-/// Fails if the model does not compile.
-fn run_model(scratch: &Scratch, model: &Model) -> Result<Run> {
-    let test = || (model.checker).cargo_on(&scratch.workspace, "test", &[&model.package]);
-    let build = capture(test().args(["--quiet", "--no-run"]))?;
-    ensure!(build.passed, "it does not compile:\n{}", build.output);
-    let run = test().args(["--quiet", "--", "--nocapture", "--exact", &model.test]);
-    capture(run.env_remove(FULL_VARIABLE).env("RUST_BACKTRACE", "0"))
-}
-
-fn capture(command: Cmd<'_>) -> Result<Run> {
-    let ending = command.quiet().ignore_status().output()?;
-    Ok(Run {
-        passed: ending.status.success(),
-        output: String::from_utf8_lossy(&[ending.stdout, ending.stderr].concat()).into_owned(),
-    })
+/// On one thread for each core.
+fn in_parallel<T>(items: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    let items = Mutex::new(items);
+    let next = || items.lock().unwrap().next();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, NonZeroUsize::get) {
+            scope.spawn(|| std::iter::from_fn(next).for_each(&work));
+        }
+    });
 }
 
 #[cfg(test)]
 mod tests {
-    use super::first_panic;
+    use super::share_of;
 
     #[test]
-    fn only_a_panic_is_a_finding() {
-        let two = "thread 'a' panicked at a.rs:1:1:\ndeadlock; threads = []\n\
-                   thread 'a' panicked at b.rs:1:1:\npanic in a destructor";
-        assert_eq!(first_panic(two), Some("deadlock"));
-        assert_eq!(first_panic("error: test failed (signal: 9, SIGKILL)"), None);
+    fn the_commit_chooses_a_share_which_wraps_round() {
+        let share = |size, commit| share_of(vec![0, 1, 2, 3, 4], size, commit);
+        assert_eq!(share(2, "000000bffff"), [1, 2]);
+        assert_eq!(share(2, "0000004ffff"), [4, 0]);
+        assert_eq!(share(9, ""), [0, 1, 2, 3, 4]);
     }
 }

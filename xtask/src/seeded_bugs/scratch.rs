@@ -57,18 +57,21 @@ impl Scratch {
         })
     }
 
-    /// Calls `test` while `file` holds `text`.
-    pub(super) fn with_file<R>(
+    /// Calls `build` while each file holds the text beside it.
+    pub(super) fn with_files<R>(
         &self,
-        file: &Path,
-        text: &str,
-        test: impl FnOnce() -> Result<R>,
+        files: &[(&Path, String)],
+        build: impl FnOnce() -> Result<R>,
     ) -> Result<R> {
-        let shell = &self.workspace.shell;
-        let original = shell.read_binary_file(file)?;
-        shell.write_file(file, text)?;
-        let result = test();
-        shell.write_file(file, original)?;
+        let (shell, mut originals) = (&self.workspace.shell, Vec::new());
+        for (file, text) in files {
+            originals.push((file, shell.read_binary_file(file)?));
+            shell.write_file(file, text)?;
+        }
+        let result = build();
+        for (file, original) in originals {
+            shell.write_file(file, original)?;
+        }
         result
     }
 }
