@@ -1,10 +1,13 @@
 //! The vocabulary of the executors, through its public interface and without any pool.
 #![cfg(not(executor_loom))]
 
+mod cell;
 mod clock;
 mod errors;
+mod foreign_panics;
 mod handle;
 mod interrupt;
+mod nesting;
 mod support;
 mod task;
 mod types;

@@ -1,6 +1,10 @@
 //! The little that these tests need of `executor-testkit`, which is built on this crate.
 
-use executor_core::{FutureTask, RunOutcome, TaskHandle};
+use executor_core::runtime::worker::{self, CurrentWorker, Help};
+use executor_core::runtime::{Joiner, Latch, RawTask, RunRef};
+use executor_core::{FutureTask, RunOutcome, Task, TaskHandle};
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::task::Wake;
@@ -25,6 +29,10 @@ impl Count {
         self.0.load(SeqCst)
     }
 
+    pub(crate) fn add(&self) {
+        self.0.fetch_add(1, SeqCst);
+    }
+
     pub(crate) fn task(self: &Arc<Self>) -> impl FnOnce() + Send + use<> {
         let count = Arc::clone(self);
         move || count.wake()
@@ -37,7 +45,7 @@ impl Count {
 
 impl Wake for Count {
     fn wake(self: Arc<Self>) {
-        self.0.fetch_add(1, SeqCst);
+        self.add();
     }
 }
 
@@ -104,5 +112,61 @@ impl Paused {
     pub(crate) fn finish(self) -> RunOutcome {
         self.resume();
         self.run.join()
+    }
+}
+
+/// An executor's only worker, which runs a task when that is joined.
+pub(crate) struct OneWorker {
+    pub(crate) id: u32,
+    queue: RefCell<Vec<Option<RunRef>>>,
+    stop: Latch,
+}
+
+impl OneWorker {
+    pub(crate) fn new() -> Rc<Self> {
+        Rc::new(Self {
+            id: executor_core::sync::unique_id(),
+            queue: RefCell::default(),
+            stop: Latch::new(),
+        })
+    }
+
+    pub(crate) fn submit<T: Send + 'static>(
+        &self,
+        f: impl FnOnce() -> T + Send + 'static,
+    ) -> TaskHandle<T> {
+        let (run_ref, handle) = FutureTask::new(f).into_run_ref();
+        let mut queue = self.queue.borrow_mut();
+        run_ref.raw().set_position(queue.len() as u32);
+        queue.push(Some(run_ref));
+        handle
+    }
+
+    pub(crate) fn enter<R>(self: &Rc<Self>, body: impl FnOnce() -> R) -> R {
+        worker::enter(Rc::<Self>::clone(self), body)
+    }
+}
+
+impl CurrentWorker for OneWorker {
+    fn executor(&self) -> u32 {
+        self.id
+    }
+
+    fn stop(&self) -> &Latch {
+        &self.stop
+    }
+
+    fn help(&self, _: &RawTask) -> Help {
+        Help::Unable
+    }
+
+    fn help_join(&self, joiner: Joiner<'_>) -> Help {
+        let run_ref = self.queue.borrow_mut()[joiner.raw().position() as usize].take();
+        run_ref.unwrap().run_for(joiner);
+        Help::Ran
+    }
+
+    fn run_nested(&self, task: Task) {
+        task.run();
     }
 }

@@ -137,7 +137,7 @@ fn a_repeating_body_against_cancel() {
             last => last,
         });
         assert!(join_ref.raw().cancel());
-        let _keeps_the_ticket = runner.join().unwrap();
+        let _keeps_the_run_ref = runner.join().unwrap();
         assert_eq!(Arc::strong_count(&token), 1);
     });
 }

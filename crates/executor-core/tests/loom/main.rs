@@ -3,6 +3,7 @@
 //! Each model's comment names a fault that was seeded in the source, and that the model caught.
 #![cfg(executor_loom)]
 
+mod cell;
 mod completions;
 mod future;
 mod interrupt;
