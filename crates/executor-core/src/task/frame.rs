@@ -84,7 +84,8 @@ impl TaskFrame<'_> {
             return borrower(self);
         };
         let earlier = origin;
-        let origin = Some(&Origin { stop, earlier });
+        let latest = Origin { stop, earlier };
+        let origin = Some(&latest);
         borrower(TaskFrame(Some(&Frame { raw, origin })))
     }
 

@@ -3,6 +3,7 @@
 mod api;
 mod bounds;
 mod contract;
+mod deep_joins;
 mod settings;
 mod sizing;
 mod stages;
