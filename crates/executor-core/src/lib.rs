@@ -1,7 +1,7 @@
 //! The vocabulary of Java's Executor framework, for Rust: traits, tasks, handles and interruption.
 //!
-//! This crate starts no thread. Depend on it to accept any executor, or to write one; the
-//! executors themselves re-export all that you need from here.
+//! This crate has no pool. Depend on it to accept any executor, or to write one with the
+//! [`kit`]. The executors themselves re-export all that you need from here.
 //!
 //! | Java | Here |
 //! |---|---|

@@ -3,7 +3,7 @@
 //! Whoever adds to the load also measures it, so there is no thread here and no timer.
 
 use crate::kind::Kind;
-use executor_core::runtime::{BacklogWatch, Moment, contain};
+use executor_core::runtime::{BacklogWatch, Moment, log_event};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::{AtomicUsize, Mutex};
 use executor_core::{Clock, Hooks};
@@ -12,6 +12,7 @@ use std::time::Duration;
 /// How long after a warning only a doubling of the load brings another.
 const QUIET_TIME: Duration = Duration::from_secs(60);
 
+/// Warns when one executor uses more and more of its resource.
 pub(crate) struct Alarm {
     pool: String,
     kind: Kind,
@@ -34,10 +35,11 @@ impl Alarm {
         }
     }
 
-    /// The warning that the executor has been made.
-    pub(crate) fn announce(&self) {
+    /// Warns that an executor without a bound has been made.
+    pub(crate) fn warn_at_creation(&self) {
         let (pool, Kind { resource, .. }) = (self.pool.as_str(), self.kind);
-        tracing::warn!(
+        log_event!(
+            warn,
             pool,
             "{pool} has no bound on its {}, so {} if tasks arrive faster than they end; \
              executor_factories::{} has one",
@@ -50,11 +52,9 @@ impl Alarm {
     /// Warns if the executor's `count` of its resource calls for it.
     pub(crate) fn observe(&self, count: usize) {
         let (pool, Kind { resource, .. }) = (self.pool.as_str(), self.kind);
-        if count < resource.threshold || !self.is_news(count) {
-            return;
-        }
-        contain(|| {
-            tracing::warn!(
+        if count >= resource.threshold && self.is_worth_a_warning(count) {
+            log_event!(
+                warn,
                 pool,
                 count,
                 "{pool} has {count} {} and no bound, so {}; executor_factories::{} has one",
@@ -62,18 +62,18 @@ impl Alarm {
                 resource.risk,
                 self.kind.function,
             );
-        });
+        }
     }
 
-    fn is_news(&self, count: usize) -> bool {
+    fn is_worth_a_warning(&self, count: usize) -> bool {
         let now = self.clock.moment();
         let mut last = self.last.lock();
-        let is_news = (last.as_ref())
+        let is_worth_a_warning = (last.as_ref())
             .is_none_or(|last| count / 2 >= last.count || now.since(last.at) >= QUIET_TIME);
-        if is_news {
+        if is_worth_a_warning {
             *last = Some(Warning { count, at: now });
         }
-        is_news
+        is_worth_a_warning
     }
 
     pub(crate) fn for_backlog(self) -> BacklogWatch {

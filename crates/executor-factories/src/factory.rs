@@ -2,7 +2,8 @@
 
 use crate::alarm::Alarm;
 use crate::kind::{Kind, QUEUED_TASKS};
-use crate::{Unconfigurable, VirtualThreadExecutor};
+use crate::unconfigurable::Unconfigurable;
+use crate::virtual_threads::VirtualThreadExecutor;
 use executor_core::sync::{Arc, JoinHandle, unique_id};
 use executor_core::{Clock, ConfigError, Hooks, WorkerThread};
 use executor_forkjoin::ForkJoinPool;
@@ -109,15 +110,15 @@ impl Factory {
 impl Factory {
     /// As [`new_fixed_thread_pool`](crate::new_fixed_thread_pool).
     pub fn fixed_thread_pool(&self, threads: usize) -> Result<ThreadPoolExecutor, ConfigError> {
-        self.make(Kind::FIXED, |order| order.queueing_pool(threads).build())
+        self.make(Kind::FIXED, |recipe| recipe.queueing_pool(threads).build())
     }
 
     /// As [`new_cached_thread_pool`](crate::new_cached_thread_pool).
     pub fn cached_thread_pool(&self) -> Result<ThreadPoolExecutor, ConfigError> {
-        self.make(Kind::CACHED, |order| {
-            let builder = order.pool().core_threads(0).max_threads(order.bound);
+        self.make(Kind::CACHED, |recipe| {
+            let builder = recipe.pool().core_threads(0).max_threads(recipe.bound);
             let builder = builder.queue(SynchronousQueue::new());
-            let builder = order.watched(builder, |it, alarm| it.hooks(alarm.for_threads()));
+            let builder = recipe.watched(builder, |it, alarm| it.hooks(alarm.for_threads()));
             builder.build()
         })
     }
@@ -126,8 +127,8 @@ impl Factory {
     pub fn single_thread_executor(
         &self,
     ) -> Result<Unconfigurable<ThreadPoolExecutor>, ConfigError> {
-        self.make(Kind::SINGLE, |order| {
-            let builder = order.queueing_pool(1).strict_order(true);
+        self.make(Kind::SINGLE, |recipe| {
+            let builder = recipe.queueing_pool(1).strict_order(true);
             builder.build().map(Unconfigurable::new)
         })
     }
@@ -137,37 +138,37 @@ impl Factory {
         &self,
         threads: usize,
     ) -> Result<ScheduledThreadPoolExecutor, ConfigError> {
-        self.make(Kind::SCHEDULED, |order| order.scheduler(threads).build())
+        self.make(Kind::SCHEDULED, |recipe| recipe.scheduler(threads).build())
     }
 
     /// As [`new_single_thread_scheduled_executor`](crate::new_single_thread_scheduled_executor).
     pub fn single_thread_scheduled_executor(
         &self,
     ) -> Result<Unconfigurable<ScheduledThreadPoolExecutor>, ConfigError> {
-        self.make(Kind::SINGLE_SCHEDULED, |order| {
-            let builder = order.scheduler(1).strict_order(true);
+        self.make(Kind::SINGLE_SCHEDULED, |recipe| {
+            let builder = recipe.scheduler(1).strict_order(true);
             builder.build().map(Unconfigurable::new)
         })
     }
 
     /// As [`new_work_stealing_pool`](crate::new_work_stealing_pool).
     pub fn work_stealing_pool(&self) -> Result<ForkJoinPool, ConfigError> {
-        self.make(Kind::WORK_STEALING, |order| order.fork_join().build())
+        self.make(Kind::WORK_STEALING, |recipe| recipe.fork_join().build())
     }
 
     /// As [`new_work_stealing_pool_with`](crate::new_work_stealing_pool_with).
     pub fn work_stealing_pool_with(&self, parallelism: usize) -> Result<ForkJoinPool, ConfigError> {
-        self.make(Kind::WORK_STEALING, |order| {
-            order.fork_join().parallelism(parallelism).build()
+        self.make(Kind::WORK_STEALING, |recipe| {
+            recipe.fork_join().parallelism(parallelism).build()
         })
     }
 
     /// As [`new_thread_per_task_executor`](crate::new_thread_per_task_executor).
     pub fn thread_per_task_executor(&self) -> Result<ThreadPerTaskExecutor, ConfigError> {
-        self.make(Kind::PER_TASK, |order| {
-            let builder = configure!(ThreadPerTaskExecutor::builder(), self, &order.name);
-            let builder = builder.max_threads(order.bound).when_full(WhenFull::Block);
-            let builder = order.watched(builder, |it, alarm| it.hooks(alarm.for_threads()));
+        self.make(Kind::PER_TASK, |recipe| {
+            let builder = configure!(ThreadPerTaskExecutor::builder(), self, &recipe.name);
+            let builder = builder.max_threads(recipe.bound).when_full(WhenFull::Block);
+            let builder = recipe.watched(builder, |it, alarm| it.hooks(alarm.for_threads()));
             builder.build()
         })
     }
@@ -175,31 +176,31 @@ impl Factory {
     /// As [`new_virtual_thread_per_task_executor`](crate::new_virtual_thread_per_task_executor).
     /// The thread that times the sleeps comes from the thread factory too, but calls no hooks.
     pub fn virtual_thread_per_task_executor(&self) -> Result<VirtualThreadExecutor, ConfigError> {
-        self.make(Kind::VIRTUAL, |order| {
-            let carriers = order.carriers().fork_join();
-            VirtualThreadExecutor::new(carriers, order.sleep_timer(), order.bound, order.alarm())
+        self.make(Kind::VIRTUAL, |recipe| {
+            let carriers = recipe.carriers().fork_join();
+            VirtualThreadExecutor::new(carriers, recipe.sleep_timer(), recipe.bound, recipe.alarm())
         })
     }
 
     fn make<E>(
         &self,
         kind: Kind,
-        build: impl FnOnce(&Order<'_>) -> Result<E, ConfigError>,
+        build: impl FnOnce(&Recipe<'_>) -> Result<E, ConfigError>,
     ) -> Result<E, ConfigError> {
-        let order = Order {
+        let recipe = Recipe {
             factory: self,
             kind,
             name: (self.name.clone()).unwrap_or_else(|| format!("{}-{}", kind.prefix, unique_id())),
             bound: self.bound.unwrap_or(kind.bound),
         };
-        if order.bound == 0 {
+        if recipe.bound == 0 {
             return Err(ConfigError::new(format!(
                 "the bound on {} is 0; it must be at least 1",
                 kind.resource.plural
             )));
         }
-        let executor = build(&order)?;
-        order.alarm().inspect(Alarm::announce);
+        let executor = build(&recipe)?;
+        recipe.alarm().inspect(Alarm::warn_at_creation);
         Ok(executor)
     }
 }
@@ -215,14 +216,14 @@ impl fmt::Debug for Factory {
 
 /// One executor to be made, with its defaults filled in.
 #[derive(Clone)]
-struct Order<'a> {
+struct Recipe<'a> {
     factory: &'a Factory,
     kind: Kind,
     name: String,
     bound: usize,
 }
 
-impl Order<'_> {
+impl Recipe<'_> {
     /// Only an executor without a bound has one.
     fn alarm(&self) -> Option<Alarm> {
         (self.bound == NO_BOUND).then(|| Alarm::new(self.name.clone(), self.kind, self.clock()))

@@ -43,7 +43,7 @@ const VIRTUAL_THREADS: Resource = Resource {
 const QUEUE_BOUND: usize = 1024;
 
 /// For what is meant to wait in great numbers: timers and virtual threads.
-const CROWD_BOUND: usize = 1 << 20;
+const LARGE_BOUND: usize = 1 << 20;
 
 impl Kind {
     pub(crate) const FIXED: Self = Self {
@@ -67,7 +67,7 @@ impl Kind {
         prefix: "timer",
         function: "new_scheduled_thread_pool",
         resource: QUEUED_TASKS,
-        bound: CROWD_BOUND,
+        bound: LARGE_BOUND,
     };
     pub(crate) const SINGLE_SCHEDULED: Self = Self {
         function: "new_single_thread_scheduled_executor",
@@ -88,6 +88,6 @@ impl Kind {
         prefix: "virtual",
         function: "new_virtual_thread_per_task_executor",
         resource: VIRTUAL_THREADS,
-        bound: CROWD_BOUND,
+        bound: LARGE_BOUND,
     };
 }

@@ -5,15 +5,14 @@ mod invoke;
 mod kinds;
 mod log;
 mod panic;
-mod rejected;
 mod sealed;
 mod waker;
 
+pub use crate::service::rejected::{RejectReason, Rejected};
 pub use invoke::{Failure, InvokeError};
 pub use kinds::{ConfigError, Interrupted, TaskError, WaitError};
 pub use log::{ContainedSpan, contain_subscriber, log_event};
 pub(crate) use panic::contain_for;
 pub use panic::{Panic, PanicHook, PanicReporter, contain};
-pub use rejected::{RejectReason, Rejected};
 pub(crate) use sealed::Sealed;
 pub use waker::ContainedWaker;

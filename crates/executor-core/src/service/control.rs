@@ -3,7 +3,7 @@
 //! They share a word so that one compare-and-swap can decide on both. No worker is added to a
 //! pool that has just stopped, and no pool terminates that has just gained a worker.
 
-use crate::RunState;
+use super::run_state::RunState;
 use crate::sync::AtomicU64;
 use crate::sync::Ordering::SeqCst;
 

@@ -1,6 +1,8 @@
 //! The executor that is only a call.
 
-use crate::{Executor, Rejected, Task};
+use super::executor::Executor;
+use super::rejected::Rejected;
+use crate::task::Task;
 
 /// Runs each task at once, on the thread that submits it.
 ///

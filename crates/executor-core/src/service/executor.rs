@@ -1,8 +1,11 @@
 //! The traits that executors implement.
 
+use super::rejected::Rejected;
 use super::room::RoomWatch;
-use crate::task::frame;
-use crate::{Rejected, RunState, Stats, Task, Terminated, WaitError};
+use super::run_state::{RunState, Terminated};
+use super::stats::Stats;
+use crate::error::WaitError;
+use crate::task::{Task, frame};
 use std::task::Waker;
 use std::time::Duration;
 

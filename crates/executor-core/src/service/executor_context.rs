@@ -1,21 +1,22 @@
-//! An executor's name and hooks, and the place where its panics are counted.
+//! Running an executor's tasks and hooks, with their panics reported to it.
 
+use super::hooks::Hooks;
 use super::observer::{Observer, ObserverSlot};
 use crate::error::{PanicHook, PanicReporter, contain};
 use crate::sync::{Arc, unique_id};
-use crate::{Hooks, RunOutcome, Task};
+use crate::task::{RunOutcome, Task};
 use std::fmt;
 
-/// The part of an executor that its panics report to. It outlives the executor if they do.
+/// An executor's id, name, hooks and observer. It runs tasks between those hooks.
 pub struct ExecutorContext {
     id: u32,
     reporter: Arc<PanicReporter>,
     hooks: Vec<Arc<dyn Hooks>>,
-    post: ObserverSlot,
+    observer: ObserverSlot,
 }
 
 impl ExecutorContext {
-    /// Without a `name` the executor is called `kind` and a number.
+    /// Creates a context. Without a `name` the executor is called `kind` and a number.
     pub fn new(kind: &str, name: Option<String>, hooks: Vec<Box<dyn Hooks>>) -> Arc<Self> {
         let id = unique_id();
         let name = name.unwrap_or_else(|| format!("{kind}-{id}"));
@@ -26,7 +27,7 @@ impl ExecutorContext {
             id,
             reporter: PanicReporter::new(id, name, hooks.iter().cloned().map(on_panic).collect()),
             hooks,
-            post: ObserverSlot::default(),
+            observer: ObserverSlot::default(),
         })
     }
 
@@ -59,18 +60,18 @@ impl ExecutorContext {
     /// Has tasks stamped and run by an observer, and returns that: `candidate` the first time, and
     /// the same one ever after. Returns `None` if they are being observed already.
     pub fn observe(&self, candidate: Arc<dyn Observer>) -> Option<Arc<dyn Observer>> {
-        self.post.man(candidate)
+        self.observer.attach(candidate)
     }
 
     /// Undoes [`observe`](Self::observe).
     pub fn stop_observing(&self) {
-        self.post.leave();
+        self.observer.detach();
     }
 
     /// Whether tasks are being [observed](Self::observe).
     #[inline]
     pub fn is_observed(&self) -> bool {
-        self.post.is_attached()
+        self.observer.is_attached()
     }
 
     /// Notes on a submitted task which executor it is going to, and [when](Self::stamp).
@@ -85,7 +86,7 @@ impl ExecutorContext {
     /// Notes that `task` is being submitted now, if anybody is observing.
     #[inline]
     pub fn stamp(&self, task: &mut Task) {
-        if let Some(observer) = self.post.observer() {
+        if let Some(observer) = self.observer.observer() {
             task.stamp(observer.now());
         }
     }
@@ -106,7 +107,7 @@ impl ExecutorContext {
     }
 
     fn run_between_hooks(&self, task: Task) -> RunOutcome {
-        let run = |task| match self.post.observer() {
+        let run = |task| match self.observer.observer() {
             Some(observer) => observer.run(task),
             None => Task::run(task),
         };

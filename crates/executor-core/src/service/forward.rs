@@ -1,7 +1,7 @@
 //! Macros that write what every executor, and every wrapper of one, would otherwise repeat.
 
+use super::executor::{Executor, ExecutorService};
 use crate::sync::Arc;
-use crate::{Executor, ExecutorService};
 
 /// Implements [`Executor`] and [`ExecutorService`] by passing every call to another executor.
 #[macro_export]

@@ -1,7 +1,8 @@
 //! Callbacks into the life of an executor.
 
+use crate::error::Panic;
 use crate::sync::Arc;
-use crate::{Panic, RunOutcome, TaskInfo};
+use crate::task::{RunOutcome, TaskInfo};
 
 /// What Java does by subclassing `ThreadPoolExecutor`. Give an implementation to a builder.
 ///

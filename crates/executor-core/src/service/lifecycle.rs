@@ -5,12 +5,13 @@ use super::control::{Control, ControlWord};
 use super::executor_context::ExecutorContext;
 use super::metrics::{Load, PoolMetrics, RefusalSource};
 use super::quiescence::Quiescence;
+use super::rejected::{RejectReason, Rejected};
 use super::room::RoomWatch;
 use super::run_state::{RunState, Terminated};
 use super::settings::CommonSettings;
 use super::stats::Stats;
 use super::threads::{Job, Threads};
-use crate::error::{ConfigError, RejectReason, Rejected, WaitError, contain};
+use crate::error::{ConfigError, WaitError, contain, log_event};
 use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, fence};
 use crate::task::Task;
@@ -37,6 +38,8 @@ pub struct Lifecycle {
     source: Arc<RefusalSource>,
     /// On a cache line of its own, so that refusals do not slow the workers.
     rejected: CachePadded<AtomicU64>,
+    /// Tasks that a kit worker accepted and ran in place.
+    nested: AtomicU64,
     largest_size: AtomicUsize,
     room: Subscribers,
     quiescence: Quiescence,
@@ -59,6 +62,7 @@ impl Lifecycle {
             source: Arc::new(RefusalSource::new(context.name())),
             context,
             rejected: CachePadded::default(),
+            nested: AtomicU64::new(0),
             largest_size: AtomicUsize::new(0),
             room: Subscribers::default(),
             quiescence: Quiescence::default(),
@@ -84,12 +88,14 @@ impl Lifecycle {
         self.control.load().workers()
     }
 
-    /// The executor's `stats`, except for `queued` and `submitted`, which its queue knows.
+    /// The executor's `stats`, except for its queue: set `queued`, and add the tasks that the queue
+    /// accepted to `submitted`.
     pub fn stats(&self) -> Stats {
         let pool_size = self.pool_size();
         Stats {
             pool_size,
             largest_pool_size: self.largest_size.load(Relaxed),
+            submitted: self.nested.load(Relaxed),
             rejected: self.rejected.load(Relaxed),
             panicked: self.context.panicked(),
             ..self.metrics().stats()
@@ -99,7 +105,7 @@ impl Lifecycle {
     /// Whether the executor waits for the caller: one of its tasks, hooks or threads. Such a caller
     /// must not wait for the executor.
     pub fn is_own_thread(&self) -> bool {
-        self.threads.include_caller()
+        self.threads.is_own_thread()
     }
 }
 
@@ -121,6 +127,14 @@ impl Lifecycle {
         }
     }
 
+    /// A guard to hold while `task` is put in a queue, and to drop outside the queue's lock. That
+    /// wakes a worker that is already joining the task, so that it can run it.
+    #[inline]
+    #[must_use]
+    pub fn queue_notice(&self, task: &Task) -> impl Sized + use<> {
+        task.queue_notice()
+    }
+
     /// Counts and logs a refusal, and describes the executor in it. It takes no lock, and its cost
     /// does not depend on the number of workers.
     #[cold]
@@ -139,8 +153,12 @@ impl Lifecycle {
 
     /// Counts and logs a task that a policy discarded or ran in the caller. Returns the new count.
     pub fn count_rejection(&self) -> u64 {
-        contain(|| tracing::trace!(pool = self.name(), "task rejected"));
+        log_event!(trace, pool = self.name(), "task rejected");
         self.rejected.fetch_add(1, Relaxed) + 1
+    }
+
+    pub(super) fn count_nested(&self) {
+        self.nested.fetch_add(1, Relaxed);
     }
 
     /// The executor's `watch_room`. [`notify_room`](Self::notify_room) and a shutdown wake `waker`.
@@ -199,7 +217,7 @@ impl Lifecycle {
 
     fn advance(&self, state: RunState) {
         if self.control.advance(state) {
-            contain(|| tracing::debug!(pool = self.name(), "pool {state}"));
+            log_event!(debug, pool = self.name(), "pool {state}");
         }
         self.notify_room();
     }
@@ -216,7 +234,7 @@ impl Lifecycle {
         fence(SeqCst);
         if self.control.begin_tidying(is_drained) {
             (self.context).enter(|| self.context.call_hooks(|hooks| hooks.on_terminated()));
-            contain(|| tracing::debug!(pool = self.name(), "pool terminated"));
+            log_event!(debug, pool = self.name(), "pool terminated");
             self.control.advance(RunState::Terminated);
             self.terminated.set();
         }
@@ -291,7 +309,7 @@ impl Lifecycle {
         is_drained: impl Fn() -> bool,
     ) -> Result<(), (J, io::Error)> {
         self.threads.spawn(job).inspect_err(|(_, cause)| {
-            contain(|| tracing::warn!(pool = self.name(), %cause, "could not start a worker"));
+            log_event!(warn, pool = self.name(), %cause, "could not start a worker");
         })?;
         self.largest_size.fetch_max(counted.workers(), Relaxed);
         self.control.confirm_start();
@@ -302,23 +320,36 @@ impl Lifecycle {
 
     /// The first step of [`Job::run`].
     pub fn worker_started(&self) {
-        contain(|| tracing::debug!(pool = self.name(), "worker started"));
+        log_event!(debug, pool = self.name(), "worker started");
         self.context.call_hooks(|hooks| hooks.on_thread_start());
+    }
+
+    /// Calls the last hook, for a worker that counts until that has returned.
+    pub fn worker_stopping(&self) {
+        self.context.call_hooks(|hooks| hooks.on_thread_stop());
+        log_event!(debug, pool = self.name(), "worker stopped");
     }
 
     /// The last step of [`Job::run`], after [`Control::begin_leaving`].
     pub fn worker_stopped(&self, is_drained: impl Fn() -> bool) {
-        self.context.call_hooks(|hooks| hooks.on_thread_stop());
-        contain(|| tracing::debug!(pool = self.name(), "worker stopped"));
+        self.worker_stopping();
         self.control.finish_leaving();
         self.try_terminate(is_drained);
+    }
+
+    /// Logs that a factory's thread never ran its job.
+    pub fn log_lost_worker(&self) {
+        log_event!(
+            error,
+            pool = self.name(),
+            "a thread ended without running its worker"
+        );
     }
 
     /// The first step of [`Job::abandon`]. `clean_up` runs with the worker no longer counted, but
     /// before the executor can terminate. Then [`try_terminate`](Self::try_terminate).
     pub fn worker_lost(&self, clean_up: impl FnOnce()) {
-        let pool = self.name();
-        contain(|| tracing::error!(pool, "a thread ended without running its worker"));
+        self.log_lost_worker();
         self.control.begin_leaving(|_| true);
         contain(clean_up);
         self.control.finish_leaving();

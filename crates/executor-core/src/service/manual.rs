@@ -1,7 +1,9 @@
 //! An executor that a test drives by hand.
 
+use super::executor::Executor;
+use super::rejected::{RejectReason, Rejected};
 use crate::sync::{Arc, Mutex};
-use crate::{Executor, RejectReason, Rejected, RunOutcome, Task};
+use crate::task::{RunOutcome, Task};
 use std::collections::VecDeque;
 use std::{fmt, iter, mem};
 
@@ -19,7 +21,8 @@ use std::{fmt, iter, mem};
 /// ```
 ///
 /// Clones share one queue, and dropping the last cancels what is in it. Nothing else runs a task,
-/// so run it before joining it or leaving its scope.
+/// so run it before joining it or leaving its scope. Code that waits for its own tasks, as
+/// `invoke_all` does, would wait for ever: test that with a [`DirectExecutor`](crate::DirectExecutor).
 #[derive(Clone)]
 #[doc(alias = "DeterministicExecutor")]
 pub struct ManualExecutor {

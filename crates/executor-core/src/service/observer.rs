@@ -1,8 +1,8 @@
 //! Where a monitor attaches to an executor that is already running.
 
-use crate::runtime::Moment;
 use crate::sync::Arc;
-use crate::{RunOutcome, Task};
+use crate::task::{RunOutcome, Task};
+use crate::time::Moment;
 use std::any::Any;
 // Not the facade's: the `OnceLock` publishes the observer, and the flag orders nothing.
 use std::sync::OnceLock;
@@ -39,12 +39,12 @@ impl ObserverSlot {
             .map(|it| &**it)
     }
 
-    pub(super) fn man(&self, candidate: Arc<dyn Observer>) -> Option<Arc<dyn Observer>> {
+    pub(super) fn attach(&self, candidate: Arc<dyn Observer>) -> Option<Arc<dyn Observer>> {
         let observer = self.observer.get_or_init(|| candidate);
         (!self.is_attached.swap(true, Relaxed)).then(|| Arc::clone(observer))
     }
 
-    pub(super) fn leave(&self) {
+    pub(super) fn detach(&self) {
         self.is_attached.store(false, Relaxed);
     }
 }

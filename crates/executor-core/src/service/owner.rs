@@ -4,11 +4,39 @@ use super::executor::ExecutorService;
 use super::lifecycle::Lifecycle;
 use crate::sync;
 
+/// Owns an executor: dropping this [closes](ExecutorService::close) it. It has the same traits.
+///
+/// During a panic the drop does not wait, because the tasks may be waiting for something that the
+/// panicking code was going to do. It cancels the queued ones and interrupts the rest.
+#[derive(Debug)]
+pub struct Owner<E: ExecutorService> {
+    handle: E,
+    lifecycle: fn(&E) -> &Lifecycle,
+}
+
+impl<E: ExecutorService> Owner<E> {
+    /// Takes a handle to the executor, and the way from that to its lifecycle.
+    pub fn new(handle: E, lifecycle: fn(&E) -> &Lifecycle) -> Self {
+        Self { handle, lifecycle }
+    }
+
+    /// The handle. A clone of it does not keep the executor open.
+    pub fn handle(&self) -> &E {
+        &self.handle
+    }
+}
+
+impl<E: ExecutorService> Drop for Owner<E> {
+    fn drop(&mut self) {
+        (self.lifecycle)(&self.handle).close_on_drop(&self.handle);
+    }
+}
+
+crate::forward_service!(impl[E: ExecutorService] for Owner<E>, |this| this.handle);
+
 impl Lifecycle {
-    /// The destructor of the value that owns `executor`: it [closes](ExecutorService::close) it.
-    ///
-    /// During a panic it does not wait, because the tasks may be waiting for something that the
-    /// panicking code was going to do. It cancels the queued ones and interrupts the rest.
+    /// The destructor of an [`Owner`], for owners that are types of their own.
+    #[doc(hidden)]
     pub fn close_on_drop(&self, executor: &dyn ExecutorService) {
         if sync::panicking() {
             self.context().enter(|| drop(executor.shutdown_now()));

@@ -7,6 +7,7 @@ mod cell;
 mod completions;
 mod future;
 mod interrupt;
+mod kit;
 mod scope;
 mod serial;
 mod threads;

@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Counts its endings, of either kind.
-struct Errand(Arc<AtomicU32>);
+struct CountedJob(Arc<AtomicU32>);
 
-impl Job for Errand {
+impl Job for CountedJob {
     fn run(self) {
         self.0.fetch_add(1, Relaxed);
     }
@@ -38,13 +38,13 @@ fn join_all(threads: &Threads) {
 
 /// The job is either handed back or abandoned, whichever side leaves last.
 ///
-/// Catches: `HandOver::settle` trusting a factory that reports success.
+/// Catches: `JobSlot::resolve` trusting a factory that reports success.
 #[test]
 fn a_thread_that_loses_its_job_against_its_spawner() {
     Model::preemptions(3, 4).check(|| {
         let threads = threads_from(|worker| Ok(spawn(|| drop(worker))));
         let endings = Arc::<AtomicU32>::default();
-        let is_handed_back = threads.spawn(Errand(Arc::clone(&endings))).is_err();
+        let is_handed_back = threads.spawn(CountedJob(Arc::clone(&endings))).is_err();
         join_all(&threads);
         assert_eq!(endings.load(Relaxed) + u32::from(is_handed_back), 1);
     });
@@ -56,7 +56,7 @@ fn neither_of_two_closers_returns_before_the_thread_has_ended() {
     Model::preemptions(3, 4).check(|| {
         let threads = threads_from(|worker| Ok(spawn(|| worker.run())));
         let endings = Arc::<AtomicU32>::default();
-        assert!(threads.spawn(Errand(Arc::clone(&endings))).is_ok());
+        assert!(threads.spawn(CountedJob(Arc::clone(&endings))).is_ok());
         let close = move || {
             join_all(&threads);
             assert_eq!(endings.load(Relaxed), 1);

@@ -1,11 +1,9 @@
 //! The methods that the owner and its handles both have.
 
-use super::seats::Seat;
-use super::{VirtualThreadExecutor, VirtualThreadHandle};
-use executor_core::sync::Ordering::Relaxed;
-use executor_core::{
-    ExecutorService, RejectReason, Rejected, ScheduledExecutorExt, Sleep, Task, TaskHandle,
-};
+use super::executor::{VirtualThreadExecutor, VirtualThreadHandle};
+use executor_core::runtime::Permits;
+use executor_core::sync::Arc;
+use executor_core::{ExecutorService, Rejected, ScheduledExecutorExt, Sleep, Task, TaskHandle};
 use std::future::poll_fn;
 use std::time::Duration;
 
@@ -34,7 +32,8 @@ macro_rules! shared_methods {
                 F::Output: Send,
             {
                 let this = self.as_handle();
-                this.0.carriers.spawn(seated(future, this.seat()?))
+                let max_wait = (!this.0.carriers.is_running_caller()).then_some(Duration::MAX);
+                (this.0.carriers).spawn(with_permit(future, this.acquire(max_wait)?))
             }
 
             /// Like [`spawn`](Self::spawn), but never waits for room.
@@ -44,7 +43,7 @@ macro_rules! shared_methods {
                 F::Output: Send,
             {
                 let this = self.as_handle();
-                (this.0.carriers).try_spawn(seated(future, this.try_seat()?))
+                (this.0.carriers).try_spawn(with_permit(future, this.acquire(None)?))
             }
 
             /// A future that is ready `duration` from now, and holds no thread meanwhile.
@@ -63,12 +62,12 @@ macro_rules! shared_methods {
             /// How many virtual threads have been spawned, and have not ended.
             #[doc(alias = "threadCount")]
             pub fn thread_count(&self) -> usize {
-                self.as_handle().0.seats.taken()
+                self.as_handle().0.permits.taken()
             }
 
             /// The bound on [`thread_count`](Self::thread_count); `usize::MAX` if there is none.
             pub fn max_threads(&self) -> usize {
-                self.as_handle().0.seats.bound
+                self.as_handle().0.permits.bound()
             }
         }
 
@@ -80,41 +79,42 @@ shared_methods!(VirtualThreadExecutor, |this| &this.handle);
 shared_methods!(VirtualThreadHandle, |this| this);
 
 impl VirtualThreadHandle {
-    fn seat(&self) -> Result<Seat, Rejected> {
-        match self.0.seats.try_take() {
-            Some(seat) => Ok(seat),
-            None if self.0.carriers.is_running_caller() => self.try_seat(),
-            None => (self.0.seats.await_one(|| self.is_shutdown())).map_err(|why| self.reject(why)),
+    fn acquire(&self, max_wait: Option<Duration>) -> Result<Permit, Rejected> {
+        let permits = &self.0.permits;
+        (permits.acquire(max_wait, || self.is_shutdown())).map_err(|reason| {
+            self.0
+                .refused
+                .fetch_add(1, executor_core::sync::Ordering::Relaxed);
+            Rejected::new(Task::placeholder(), reason).with_executor(
+                self.name(),
+                self.run_state(),
+                self.stats(),
+            )
+        })?;
+        if let Some(alarm) = &self.0.alarm {
+            alarm.observe(permits.taken());
         }
-    }
-
-    fn try_seat(&self) -> Result<Seat, Rejected> {
-        self.0.seats.try_take().ok_or_else(|| {
-            self.reject(match self.is_shutdown() {
-                true => RejectReason::Shutdown,
-                false => RejectReason::Saturated,
-            })
-        })
-    }
-
-    #[cold]
-    fn reject(&self, reason: RejectReason) -> Rejected {
-        self.0.unseated.fetch_add(1, Relaxed);
-        Rejected::new(Task::placeholder(), reason).with_executor(
-            self.name(),
-            self.run_state(),
-            self.stats(),
-        )
+        Ok(Permit(Arc::clone(permits)))
     }
 }
 
-/// Ties the seat to the future. An `async` block would need no box, but would hold the future twice.
-fn seated<F: Future>(future: F, seat: Seat) -> impl Future<Output = F::Output> {
-    let (mut future, mut seat) = (Box::pin(future), Some(seat));
+/// One of the executor's permits. Dropping it gives it back.
+struct Permit(Arc<Permits>);
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.0.release();
+    }
+}
+
+/// Ties the permit to the future. An `async` block would need no box, but would hold the future
+/// twice.
+fn with_permit<F: Future>(future: F, permit: Permit) -> impl Future<Output = F::Output> {
+    let (mut future, mut permit) = (Box::pin(future), Some(permit));
     poll_fn(move |context| {
-        // Whoever has joined the thread finds its seat free.
+        // Whoever has joined the thread finds its permit free.
         (future.as_mut().poll(context)).map(|output| {
-            drop(seat.take());
+            drop(permit.take());
             output
         })
     })

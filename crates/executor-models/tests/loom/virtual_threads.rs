@@ -5,7 +5,7 @@ use executor_core::sync::{Model, stop_exploring, unexplored, yield_now};
 use executor_factories::{Factory, FutureTask, RejectReason, Task, VirtualThreadExecutor};
 use executor_pool::prelude::*;
 
-/// An executor whose only seat is taken until the task has run.
+/// An executor whose only permit is taken until the task has run.
 fn full() -> (VirtualThreadExecutor, Task) {
     let executor = Factory::new().bound(1).virtual_thread_per_task_executor();
     let (executor, (release, released)) = (executor.unwrap(), FutureTask::new(|| ()).split());
@@ -16,7 +16,7 @@ fn full() -> (VirtualThreadExecutor, Task) {
     (executor, release)
 }
 
-/// Catches: `Seat::drop` not notifying.
+/// Catches: `Permits::release` not notifying.
 #[test]
 fn a_spawner_at_the_bound_against_a_virtual_thread_ending() {
     Model::preemptions(2, 3).check(|| {

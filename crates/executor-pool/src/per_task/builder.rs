@@ -1,6 +1,7 @@
 //! Configuring a thread-per-task executor.
 
-use super::{Spawner, ThreadPerTaskExecutor, ThreadPerTaskHandle};
+use super::executor::ThreadPerTaskExecutor;
+use super::spawner::Spawner;
 use executor_core::kit::{CommonSettings, Lifecycle};
 use executor_core::{ConfigError, WhenFull};
 
@@ -23,6 +24,13 @@ pub struct ThreadPerTaskBuilder {
     when_full: WhenFull,
 }
 
+impl ThreadPerTaskExecutor {
+    /// Starts from the defaults.
+    pub fn builder() -> ThreadPerTaskBuilder {
+        ThreadPerTaskBuilder::default()
+    }
+}
+
 impl ThreadPerTaskBuilder {
     executor_core::common_settings!(common);
 
@@ -34,6 +42,8 @@ impl ThreadPerTaskBuilder {
 
     /// Whether a task beyond the bound is refused, or waits for a thread to end. One of the
     /// executor's own threads runs the task instead of waiting, since it might wait for itself.
+    /// Once 32 tasks run inside each other, the next is accepted above the bound and waits for a
+    /// thread to end. The bound on threads still holds.
     pub fn when_full(mut self, when_full: WhenFull) -> Self {
         self.when_full = when_full;
         self
@@ -47,9 +57,6 @@ impl ThreadPerTaskBuilder {
         }
         let lifecycle = Lifecycle::new("per-task", self.common)?;
         let spawner = Spawner::new(lifecycle, max_threads, self.when_full);
-        Ok(ThreadPerTaskExecutor {
-            handle: ThreadPerTaskHandle(spawner),
-            closes_on_drop: true,
-        })
+        Ok(ThreadPerTaskExecutor::new(spawner))
     }
 }

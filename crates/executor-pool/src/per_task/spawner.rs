@@ -1,29 +1,26 @@
-//! The executor behind the owner and its handles.
+//! The state behind the owner and its handles.
 //!
-//! A task is accepted by counting a worker in the control word, in the same step that checks the
-//! run state. So a shutdown either refuses a task or waits for its thread.
+//! The bound holds for two counts. A task has a *permit* until its result is delivered, and a
+//! thread is a *worker* in the control word until its last hook has returned. Between the two
+//! moments the executor has room for a task, but not yet for its thread. Such a task is *pending*,
+//! and the next thread that ends starts one for it.
+//!
+//! A submitter counts a worker or adds to the pending tasks under one lock, and a worker leaves
+//! under the same lock. So no task is pending unless a thread has yet to leave.
 
-use super::ThreadPerTaskHandle;
-use executor_core::kit::{Lifecycle, Load, RoomWatch};
-use executor_core::runtime::{
-    Control, ControlWord, Help, Host, Job, Latch, RawTask, Wait, Waiters, WakeOrder, WorkerMetrics,
-    worker,
-};
-use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::sync::{Arc, AtomicU64, fence};
-use executor_core::{
-    Executor, ExecutorService, RejectReason, Rejected, RunState, Stats, Task, WaitError, WhenFull,
-};
-use std::rc::Rc;
-use std::task::Waker;
-use std::time::Duration;
+use super::pending::Pending;
+use executor_core::kit::{Lifecycle, Load, TaskId, TaskSource, Worker};
+use executor_core::runtime::{ControlWord, Job, Permits, contain, nesting, worker};
+use executor_core::sync::Ordering::Relaxed;
+use executor_core::sync::{Arc, AtomicU64, Mutex};
+use executor_core::{RejectReason, Rejected, RunState, Stats, Task, WhenFull};
+use std::iter;
 
 pub(super) struct Spawner {
     pub(super) lifecycle: Lifecycle,
-    pub(super) max_threads: usize,
-    when_full: WhenFull,
-    /// The submitters that wait for a thread to end.
-    room: Waiters,
+    pub(super) permits: Arc<Permits>,
+    pub(super) when_full: WhenFull,
+    pending: Mutex<Pending>,
     submitted: AtomicU64,
 }
 
@@ -31,85 +28,156 @@ impl Spawner {
     pub(super) fn new(lifecycle: Lifecycle, max_threads: usize, when_full: WhenFull) -> Arc<Self> {
         Arc::new(Self {
             lifecycle,
-            max_threads,
+            permits: Permits::new(max_threads),
             when_full,
-            room: Waiters::new(WakeOrder::OldestFirst),
+            pending: Mutex::default(),
             submitted: AtomicU64::new(0),
         })
     }
 
-    fn execute(self: &Arc<Self>, task: Task, when_full: WhenFull) -> Result<(), Rejected> {
+    pub(super) fn execute(
+        self: &Arc<Self>,
+        task: Task,
+        when_full: WhenFull,
+    ) -> Result<(), Rejected> {
         let task = self.lifecycle.prepare(task);
-        let counted = match (self.count_worker(), when_full.max_wait()) {
-            (Some(answer), _) => answer,
-            (None, None) => Err(RejectReason::Saturated),
-            (None, _) if worker::works_for(self.lifecycle.context().id()) => {
-                worker::with_host(|thread| thread.run_nested(task));
-                return Ok(());
+        let max_wait = when_full.max_wait();
+        // One of the executor's own threads might wait for itself.
+        let runs_in_place = max_wait.is_some() && worker::works_for(self.lifecycle.context().id());
+        let is_shutdown = || self.lifecycle.run_state() != RunState::Running;
+        match (self.permits).acquire(max_wait.filter(|_| !runs_in_place), is_shutdown) {
+            Ok(()) => self.accept(task),
+            Err(RejectReason::Saturated) if runs_in_place && nesting::is_at_limit() => {
+                self.permits.acquire_above_bound();
+                self.accept(task)
             }
-            (None, Some(timeout)) => self.await_room(timeout),
-        };
-        match counted {
-            Ok(counted) => self.start_thread(counted, task),
+            Err(RejectReason::Saturated) if runs_in_place => {
+                worker::with_current(|thread| thread.run_nested(task));
+                Ok(())
+            }
             Err(reason) => Err(self.reject(task, reason)),
         }
     }
 
-    fn is_full(&self, now: ControlWord) -> bool {
-        now.state() == RunState::Running
-            && now.workers() >= self.max_threads.min(Control::MAX_WORKERS)
-    }
-
-    fn has_room(&self) -> bool {
-        !self.is_full(self.lifecycle.control().load())
-    }
-
-    /// `None` if the executor is full.
-    fn count_worker(&self) -> Option<Result<ControlWord, RejectReason>> {
-        let control = self.lifecycle.control();
-        let is_running = |now: ControlWord| now.state() == RunState::Running;
-        match control.begin_start(|now| is_running(now) && !self.is_full(now)) {
-            Some(counted) => Some(Ok(counted)),
-            None if is_running(control.load()) => None,
-            None => Some(Err(RejectReason::Shutdown)),
+    /// Finds a thread for a task that has a permit.
+    fn accept(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        let _notice = self.lifecycle.queue_notice(&task);
+        let mut pending = self.pending.lock();
+        let counted = self.lifecycle.control().begin_start(|now| {
+            now.state() == RunState::Running && now.workers() < self.permits.bound()
+        });
+        if counted.is_none() && self.lifecycle.run_state() != RunState::Running {
+            drop(pending);
+            self.permits.release();
+            return Err(self.reject(task, RejectReason::Shutdown));
         }
-    }
-
-    fn await_room(&self, timeout: Duration) -> Result<ControlWord, RejectReason> {
-        let mut wait = Wait::interruptible(timeout);
-        match (self.room).wait_for(&mut wait, || self.count_worker(), || self.has_room()) {
-            Ok(answer) => answer,
-            Err(WaitError::Interrupted) => Err(RejectReason::Interrupted),
-            Err(_) => Err(RejectReason::Saturated),
-        }
-    }
-
-    fn start_thread(self: &Arc<Self>, counted: ControlWord, task: Task) -> Result<(), Rejected> {
         // Counted first, so that no task is seen to complete before it was submitted.
         self.submitted.fetch_add(1, Relaxed);
-        let spawner = Arc::clone(self);
-        let started = (self.lifecycle).start_thread(counted, NewThread { spawner, task }, || true);
-        started.map_err(|(unstarted, cause)| {
+        let Some(counted) = counted else {
+            pending.push(task);
+            return Ok(());
+        };
+        drop(pending);
+        self.start_thread(counted, task).map_err(|(task, cause)| {
             self.submitted.fetch_sub(1, Relaxed);
-            self.lifecycle.control().cancel_start();
-            self.notify_room();
-            self.lifecycle.try_terminate(|| true);
-            (self.reject(unstarted.task, RejectReason::SpawnFailed)).with_cause(cause)
+            self.lifecycle.control().confirm_start();
+            self.permits.release();
+            self.leave();
+            (self.reject(task, RejectReason::SpawnFailed)).with_cause(cause)
         })
     }
 
-    fn notify_room(&self) {
-        fence(SeqCst);
-        self.room.notify(|| true);
+    fn start_thread(
+        self: &Arc<Self>,
+        counted: ControlWord,
+        task: Task,
+    ) -> Result<(), (Task, std::io::Error)> {
+        let spawner = Arc::clone(self);
+        let started = (self.lifecycle).start_thread(counted, NewThread { spawner, task }, || true);
+        started.map_err(|(unstarted, cause)| (unstarted.task, cause))
     }
 
-    fn after_shutdown(&self) {
-        self.room.notify_all();
+    /// Stops counting a worker, and starts another for the oldest pending task. If that fails it is
+    /// too late to refuse the task, so the caller runs it.
+    fn leave(self: &Arc<Self>) {
+        let control = self.lifecycle.control();
+        loop {
+            let mut pending = self.pending.lock();
+            control.begin_leaving(|_| true);
+            let next = pending
+                .pop()
+                .map(|task| (task, control.begin_start(|_| true)));
+            drop(pending);
+            control.finish_leaving();
+            let Some((task, Some(counted))) = next else {
+                return self.lifecycle.try_terminate(|| true);
+            };
+            let Err((task, _logged)) = self.start_thread(counted, task) else {
+                return;
+            };
+            control.confirm_start();
+            Worker::enter(self, |worker| worker.run(task));
+        }
+    }
+
+    pub(super) fn shutdown(&self) {
+        self.lifecycle.shutdown();
+        self.permits.wake_all();
         self.lifecycle.try_terminate(|| true);
     }
 
+    /// A task that is within the bound counts as started, though its thread may be yet to come.
+    pub(super) fn shutdown_now(&self) -> Vec<Task> {
+        self.lifecycle.stop();
+        let mut pending = self.pending.lock();
+        let excess = self.permits.taken().saturating_sub(self.permits.bound());
+        let unstarted = Vec::from_iter(iter::from_fn(|| pending.pop()).take(excess));
+        drop(pending);
+        unstarted.iter().for_each(|_| self.permits.release());
+        self.lifecycle.interrupt_all();
+        self.shutdown();
+        self.lifecycle.hand_back(unstarted)
+    }
+
     fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
-        (self.lifecycle).reject(task, reason, Load::new(self.lifecycle.pool_size(), 0))
+        let (unfinished, threads) = (self.permits.taken(), self.lifecycle.pool_size());
+        let load = Load::new(unfinished.min(threads), unfinished.saturating_sub(threads));
+        self.lifecycle.reject(task, reason, load)
+    }
+
+    pub(super) fn stats(&self) -> Stats {
+        let mut stats = self.lifecycle.stats();
+        stats.largest_pool_size = stats.largest_pool_size.max(stats.pool_size);
+        stats.queued = self.pending.lock().len();
+        stats.submitted += self.submitted.load(Relaxed);
+        stats
+    }
+}
+
+impl TaskSource for Spawner {
+    fn lifecycle(&self) -> &Lifecycle {
+        &self.lifecycle
+    }
+
+    fn poll(&self) -> Option<Task> {
+        self.pending.lock().pop()
+    }
+
+    /// No thread waits for a second task.
+    fn take(&self) -> Option<Task> {
+        None
+    }
+
+    fn remove(&self, task: TaskId) -> Option<Task> {
+        self.pending.lock().remove(task)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.pending.lock().len() == 0
+    }
+
+    fn task_ended(&self) {
+        self.permits.release();
     }
 }
 
@@ -122,105 +190,18 @@ struct NewThread {
 impl Job for NewThread {
     fn run(self) {
         let Self { spawner, task } = self;
-        let lifecycle = &spawner.lifecycle;
-        let thread = Rc::new(TaskThread {
-            spawner: Arc::clone(&spawner),
-            metrics: lifecycle.metrics().open(),
+        Worker::enter(&spawner, |worker| {
+            spawner.lifecycle.worker_started();
+            worker.run(task);
+            spawner.lifecycle.worker_stopping();
         });
-        worker::serve_as(thread.clone(), || {
-            lifecycle.worker_started();
-            thread.run_task(task);
-        });
-        lifecycle.metrics().close(&thread.metrics);
-        lifecycle.control().begin_leaving(|_| true);
-        spawner.notify_room();
-        lifecycle.worker_stopped(|| true);
+        spawner.leave();
     }
 
     fn abandon(self) {
-        self.spawner.lifecycle.worker_lost(|| drop(self.task));
-        self.spawner.notify_room();
-        self.spawner.lifecycle.try_terminate(|| true);
-    }
-}
-
-/// One of the threads, as its task sees it.
-struct TaskThread {
-    spawner: Arc<Spawner>,
-    metrics: Arc<WorkerMetrics>,
-}
-
-impl TaskThread {
-    fn run_task(&self, task: Task) {
-        self.metrics.start();
-        let outcome = self.spawner.lifecycle.context().run(task);
-        self.metrics.finish(outcome);
-    }
-}
-
-impl Host for TaskThread {
-    fn executor(&self) -> u32 {
-        self.spawner.lifecycle.context().id()
-    }
-
-    fn stop(&self) -> &Latch {
-        self.spawner.lifecycle.stop_latch()
-    }
-
-    /// Every accepted task has a thread of its own.
-    fn help(&self, _task: &RawTask) -> Help {
-        Help::Unable
-    }
-
-    fn run_nested(&self, task: Task) {
-        self.spawner.submitted.fetch_add(1, Relaxed);
-        (self.spawner.lifecycle.context()).enter(|| self.run_task(task));
-    }
-}
-
-impl Executor for ThreadPerTaskHandle {
-    fn execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.execute(task, self.0.when_full)
-    }
-
-    fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.execute(task, WhenFull::Abort)
-    }
-
-    fn capture_context(&self, task: Task) -> Task {
-        self.0.lifecycle.capture_context(task)
-    }
-
-    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
-        Some(RoomWatch::in_line(
-            &self.0,
-            |it| &it.room,
-            Spawner::has_room,
-            waker,
-        ))
-    }
-}
-
-impl ExecutorService for ThreadPerTaskHandle {
-    executor_core::lifecycle_methods!(|this| this.0.lifecycle);
-
-    fn shutdown(&self) {
-        self.0.lifecycle.shutdown();
-        self.0.after_shutdown();
-    }
-
-    /// Nothing is ever queued, so this returns no task.
-    fn shutdown_now(&self) -> Vec<Task> {
-        self.0.lifecycle.stop();
-        self.0.lifecycle.interrupt_all();
-        self.0.after_shutdown();
-        Vec::new()
-    }
-
-    fn stats(&self) -> Stats {
-        let mut stats = self.0.lifecycle.stats();
-        stats.largest_pool_size = stats.largest_pool_size.max(stats.pool_size);
-        stats.submitted = self.0.submitted.load(Relaxed);
-        stats
+        self.spawner.lifecycle.log_lost_worker();
+        self.spawner.permits.release();
+        contain(|| drop(self.task));
+        self.spawner.leave();
     }
 }

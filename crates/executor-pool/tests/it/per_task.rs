@@ -95,7 +95,7 @@ fn submitters_that_race_a_shutdown_are_run_or_refused() {
 }
 
 #[test]
-fn a_failing_factory_costs_no_seat_and_hands_the_task_back() {
+fn a_failing_factory_costs_no_permit_and_hands_the_task_back() {
     let calls = Counter::new();
     let factory = move |worker| match (calls.increment(), calls.get()).1 {
         1 => Err(io::Error::other("no thread")),
@@ -135,7 +135,7 @@ fn a_thread_that_never_runs_its_task_cancels_it() {
 }
 
 #[test]
-fn a_task_runs_its_child_instead_of_waiting_for_its_own_seat() {
+fn a_task_runs_its_child_instead_of_waiting_for_its_own_thread() {
     let executor = up_to(1, WhenFull::Block).build().unwrap();
     let handle = executor.handle();
     let parent = executor.submit(move || value(handle.submit(|| 42).unwrap()));

@@ -11,7 +11,7 @@ fn one_at_a_time() -> Arc<ThreadPerTaskExecutor> {
     Arc::new(builder.when_full(WhenFull::Block).build().unwrap())
 }
 
-/// Catches: `Spawner::start_thread` not trying to terminate.
+/// Catches: `Lifecycle::start_thread` not trying to terminate.
 #[test]
 fn a_new_thread_against_shutdown() {
     Model::preemptions(2, 3).check(|| {
@@ -25,7 +25,7 @@ fn a_new_thread_against_shutdown() {
     });
 }
 
-/// Catches: no fence in `Spawner::after_seat_freed`.
+/// Catches: no fence in `Permits::release`.
 #[test]
 fn a_blocked_submitter_against_a_thread_ending() {
     Model::preemptions(2, 3).check(|| {
@@ -35,7 +35,7 @@ fn a_blocked_submitter_against_a_thread_ending() {
     });
 }
 
-/// Catches: `Spawner::shut_down` not waking the submitters.
+/// Catches: `Spawner::shutdown` not waking the submitters.
 #[test]
 fn a_submitter_waiting_for_a_thread_against_shutdown() {
     Model::preemptions(2, 3).check(|| {
@@ -47,5 +47,15 @@ fn a_submitter_waiting_for_a_thread_against_shutdown() {
         assert_eq!(refusal.reason(), RejectReason::Shutdown);
         closer.join().unwrap();
         opener();
+    });
+}
+
+/// Catches: `Spawner::leave` looking at the pending tasks before it has stopped being counted.
+#[test]
+fn a_caller_who_has_the_result_against_its_thread_ending() {
+    Model::preemptions(2, 3).check(|| {
+        let executor = one_at_a_time();
+        executor.try_submit(|| ()).unwrap().join().unwrap();
+        executor.try_submit(stop_exploring).unwrap().join().unwrap();
     });
 }

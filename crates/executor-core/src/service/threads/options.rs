@@ -1,7 +1,7 @@
 //! How threads are made and named.
 
-use super::WorkerThread;
-use crate::ConfigError;
+use super::job::WorkerThread;
+use crate::error::ConfigError;
 use crate::sync::{JoinHandle, MODELLED, ThreadBuilder};
 use std::num::NonZero;
 use std::{fmt, io};

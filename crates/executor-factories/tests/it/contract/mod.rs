@@ -1,11 +1,9 @@
-//! What every `ExecutorService` promises. Each test runs against all the [`subjects`].
+//! What every `ExecutorService` promises, checked on all the [`subjects`].
+//!
+//! Most clauses are in `executor_core::kit::contract`. Those here need more than core has.
 
-mod batches;
-mod endings;
-mod interrupts;
-mod lifecycle;
-mod panics;
 mod rig;
+mod stages;
 mod subjects;
 
 use executor_testkit::watchdog;

@@ -1,74 +1,22 @@
 //! One executor under test, and the little that a clause may know about it.
 
+use executor_core::kit::contract::Shape;
 use executor_factories::{ExecutorService, TaskHandle, prelude::*};
-use executor_testkit::{Counter, Gate, Recorder};
+use executor_testkit::{Gate, Recorder};
 use std::ops::Deref;
 use std::sync::Arc;
-
-/// The bound of each subject that has one.
-pub(super) const BOUND: usize = 3;
 
 pub(super) type Service = Arc<dyn ExecutorService>;
 
 /// Derefs to the executor: its owner or its handle.
 pub(super) struct Rig {
     subject: Service,
-    owner: Service,
+    _owner: Service,
     /// Does not keep the executor open.
     pub(super) handle: Service,
     pub(super) hooks: Recorder,
     pub(super) shape: Shape,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    /// How many running tasks leave no worker for another, if it has a bound on workers.
-    pub(super) workers: usize,
-    pub(super) has_queue: bool,
-    pub(super) is_bounded: bool,
-    /// When it is full the caller waits.
-    pub(super) waits: bool,
-    pub(super) is_strict: bool,
-}
-
-impl Shape {
-    pub(super) fn queueing(workers: usize) -> Self {
-        Self {
-            workers,
-            has_queue: true,
-            is_bounded: true,
-            waits: true,
-            is_strict: false,
-        }
-    }
-
-    /// It has no queue, and its bound is on threads.
-    pub(super) fn handing_over() -> Self {
-        Self {
-            has_queue: false,
-            ..Self::queueing(BOUND)
-        }
-    }
-
-    /// It has a worker for each CPU.
-    pub(super) fn carriers() -> Self {
-        Self::queueing(std::thread::available_parallelism().unwrap().get())
-    }
-
-    pub(super) fn refusing(mut self) -> Self {
-        self.waits = false;
-        self
-    }
-
-    pub(super) fn strict(mut self) -> Self {
-        self.is_strict = true;
-        self
-    }
-
-    pub(super) fn unbounded(mut self) -> Self {
-        self.is_bounded = false;
-        self
-    }
+    pub(super) is_owner: bool,
 }
 
 impl Rig {
@@ -81,10 +29,11 @@ impl Rig {
     ) -> Self {
         Self {
             subject: Arc::clone(if as_owner { &owner } else { &handle }),
-            owner,
+            _owner: owner,
             handle,
             hooks,
             shape,
+            is_owner: as_owner,
         }
     }
 
@@ -93,27 +42,18 @@ impl Rig {
         Arc::clone(&self.subject)
     }
 
-    /// The only reference to the owner.
-    pub(super) fn into_owner(self) -> Service {
-        self.owner
-    }
-
     /// Holds every worker at a gate.
     pub(super) fn occupy(&self) -> Gate {
+        self.occupy_some(self.shape.workers)
+    }
+
+    pub(super) fn occupy_some(&self, workers: usize) -> Gate {
         let gate = Gate::new();
-        for arrived in 1..=self.shape.workers {
+        for arrived in 1..=workers {
             self.execute(gate.task()).unwrap();
             gate.await_arrivals(arrived);
         }
         gate
-    }
-
-    /// Fills the queue of an occupied executor with tasks that count their `runs`.
-    pub(super) fn fill(&self, runs: &Counter) -> Vec<TaskHandle<()>> {
-        let room = if self.shape.has_queue { BOUND } else { 0 };
-        (0..room)
-            .map(|_| self.try_submit(runs.task()).unwrap())
-            .collect()
     }
 
     /// Submits `f`, and tries again for as long as the executor is full.
@@ -142,8 +82,4 @@ impl Deref for Rig {
 
 pub(super) fn has_queue(rig: &Rig) -> bool {
     rig.shape.has_queue
-}
-
-pub(super) fn is_bounded(rig: &Rig) -> bool {
-    rig.shape.is_bounded
 }

@@ -1,9 +1,10 @@
-//! Every kind of executor, factory and wrapper, as its owner and through a handle.
+//! Every kind of executor, factory and wrapper, each with a test that checks core's contract on it.
 
-use super::rig::{BOUND, Rig, Shape};
+use super::rig::Rig;
+use executor_core::kit::contract::{self, BOUND, Shape};
 use executor_factories::{
-    ExecutorService, Factory, ForkJoinPool, Growth, RejectionPolicy, ScheduledThreadPoolExecutor,
-    ThreadPerTaskExecutor, ThreadPoolExecutor, Unconfigurable, queue,
+    ExecutorService, Factory, ForkJoinPool, Growth, Hooks, RejectionPolicy,
+    ScheduledThreadPoolExecutor, ThreadPerTaskExecutor, ThreadPoolExecutor, Unconfigurable, queue,
     unconfigurable_executor_service, unconfigurable_scheduled_executor_service,
 };
 use executor_testkit::Recorder;
@@ -21,18 +22,32 @@ macro_rules! subjects {
             let handle = Arc::new(owner.handle());
             Rig::new(Arc::new(owner), handle, as_owner, recorder, $shape)
         })),*];
+
+        $(#[test]
+        fn $name() {
+            contract::check($shape, |$hooks| {
+                let owner = $make;
+                let handle = owner.handle();
+                (owner, handle)
+            });
+        })*
     };
 }
 
-fn bounded(hooks: Recorder) -> Factory {
+/// The shape of the virtual-thread executor, which has a worker for each CPU.
+fn carriers() -> Shape {
+    Shape::with_queue(std::thread::available_parallelism().unwrap().get())
+}
+
+fn bounded(hooks: impl Hooks) -> Factory {
     Factory::new().hooks(hooks).bound(BOUND)
 }
 
-fn unbounded(hooks: Recorder) -> Factory {
+fn unbounded(hooks: impl Hooks) -> Factory {
     executor_factories::unbounded::factory().hooks(hooks)
 }
 
-fn pool(hooks: Recorder) -> executor_factories::pool::Builder {
+fn pool(hooks: impl Hooks) -> executor_factories::pool::Builder {
     let builder = ThreadPoolExecutor::builder().hooks(hooks);
     builder.threads(2).queue_capacity(BOUND)
 }
@@ -49,79 +64,79 @@ impl Pointers {
 executor_core::forward_service!(impl[] for Pointers, |this| this.0);
 
 subjects! {
-    thread_pool: Shape::queueing(2).refusing(), |hooks| pool(hooks).build().unwrap();
-    threads_first_pool: Shape::queueing(2).refusing(), |hooks| {
+    thread_pool: Shape::with_queue(2), |hooks| pool(hooks).build().unwrap();
+    threads_first_pool: Shape::with_queue(2), |hooks| {
         let builder = pool(hooks).core_threads(0).growth(Growth::ThreadsFirst);
         builder.build().unwrap()
     };
-    priority_pool: Shape::queueing(2), |hooks| {
+    priority_pool: Shape::with_queue(2).blocking(), |hooks| {
         let builder = pool(hooks).queue(queue::PriorityBlockingQueue::bounded(BOUND, queue::by_priority));
         builder.rejection_policy(RejectionPolicy::Block).build().unwrap()
     };
-    scheduler: Shape::queueing(1).refusing(), |hooks| {
+    scheduler: Shape::with_queue(1), |hooks| {
         let builder = ScheduledThreadPoolExecutor::builder().hooks(hooks);
         builder.threads(1).queue_capacity(BOUND).build().unwrap()
     };
-    fork_join: Shape::queueing(1).refusing(), |hooks| {
+    fork_join: Shape::with_queue(1), |hooks| {
         let builder = ForkJoinPool::builder().hooks(hooks);
         builder.parallelism(1).queue_capacity(BOUND).build().unwrap()
     };
-    per_task: Shape::handing_over().refusing(), |hooks| {
+    per_task: Shape::without_queue(), |hooks| {
         ThreadPerTaskExecutor::builder().hooks(hooks).max_threads(BOUND).build().unwrap()
     };
 
-    fixed: Shape::queueing(1), |hooks| bounded(hooks).fixed_thread_pool(1).unwrap();
-    cached: Shape::handing_over(), |hooks| bounded(hooks).cached_thread_pool().unwrap();
-    single: Shape::queueing(1).strict(), |hooks| bounded(hooks).single_thread_executor().unwrap();
-    scheduled: Shape::queueing(2).refusing(), |hooks| {
+    fixed: Shape::with_queue(1).blocking(), |hooks| bounded(hooks).fixed_thread_pool(1).unwrap();
+    cached: Shape::without_queue().blocking(), |hooks| bounded(hooks).cached_thread_pool().unwrap();
+    single: Shape::with_queue(1).blocking().strict(), |hooks| bounded(hooks).single_thread_executor().unwrap();
+    scheduled: Shape::with_queue(2), |hooks| {
         bounded(hooks).scheduled_thread_pool(2).unwrap()
     };
-    single_scheduled: Shape::queueing(1).refusing().strict(), |hooks| {
+    single_scheduled: Shape::with_queue(1).strict(), |hooks| {
         bounded(hooks).single_thread_scheduled_executor().unwrap()
     };
-    work_stealing: Shape::queueing(2), |hooks| bounded(hooks).work_stealing_pool_with(2).unwrap();
-    thread_per_task: Shape::handing_over(), |hooks| {
+    work_stealing: Shape::with_queue(2).blocking(), |hooks| bounded(hooks).work_stealing_pool_with(2).unwrap();
+    thread_per_task: Shape::without_queue().blocking(), |hooks| {
         bounded(hooks).thread_per_task_executor().unwrap()
     };
-    virtual_threads: Shape::carriers(), |hooks| {
+    virtual_threads: carriers().blocking(), |hooks| {
         bounded(hooks).virtual_thread_per_task_executor().unwrap()
     };
 
-    unbounded_fixed: Shape::queueing(2).unbounded(), |hooks| {
+    unbounded_fixed: Shape::with_queue(2).unbounded(), |hooks| {
         unbounded(hooks).fixed_thread_pool(2).unwrap()
     };
-    unbounded_cached: Shape::handing_over().unbounded(), |hooks| {
+    unbounded_cached: Shape::without_queue().unbounded(), |hooks| {
         unbounded(hooks).cached_thread_pool().unwrap()
     };
-    unbounded_single: Shape::queueing(1).strict().unbounded(), |hooks| {
+    unbounded_single: Shape::with_queue(1).strict().unbounded(), |hooks| {
         unbounded(hooks).single_thread_executor().unwrap()
     };
-    unbounded_scheduled: Shape::queueing(2).unbounded(), |hooks| {
+    unbounded_scheduled: Shape::with_queue(2).unbounded(), |hooks| {
         unbounded(hooks).scheduled_thread_pool(2).unwrap()
     };
-    unbounded_single_scheduled: Shape::queueing(1).strict().unbounded(), |hooks| {
+    unbounded_single_scheduled: Shape::with_queue(1).strict().unbounded(), |hooks| {
         unbounded(hooks).single_thread_scheduled_executor().unwrap()
     };
-    unbounded_work_stealing: Shape::queueing(2).unbounded(), |hooks| {
+    unbounded_work_stealing: Shape::with_queue(2).unbounded(), |hooks| {
         unbounded(hooks).work_stealing_pool_with(2).unwrap()
     };
-    unbounded_thread_per_task: Shape::handing_over().unbounded(), |hooks| {
+    unbounded_thread_per_task: Shape::without_queue().unbounded(), |hooks| {
         unbounded(hooks).thread_per_task_executor().unwrap()
     };
-    unbounded_virtual_threads: Shape::carriers().unbounded(), |hooks| {
+    unbounded_virtual_threads: carriers().unbounded(), |hooks| {
         unbounded(hooks).virtual_thread_per_task_executor().unwrap()
     };
 
-    unconfigurable_pool: Shape::queueing(2).refusing(), |hooks| {
+    unconfigurable_pool: Shape::with_queue(2), |hooks| {
         unconfigurable_executor_service(pool(hooks).build().unwrap())
     };
-    unconfigurable_scheduler: Shape::queueing(2).refusing(), |hooks| {
+    unconfigurable_scheduler: Shape::with_queue(2), |hooks| {
         unconfigurable_scheduled_executor_service(bounded(hooks).scheduled_thread_pool(2).unwrap())
     };
-    unconfigurable_fork_join: Shape::queueing(1), |hooks| {
+    unconfigurable_fork_join: Shape::with_queue(1).blocking(), |hooks| {
         Unconfigurable::new(bounded(hooks).work_stealing_pool_with(1).unwrap())
     };
-    pointers: Shape::queueing(2).refusing(), |hooks| {
+    pointers: Shape::with_queue(2), |hooks| {
         Pointers(Arc::new(pool(hooks).build().unwrap()))
     };
 }

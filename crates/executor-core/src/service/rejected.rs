@@ -1,9 +1,11 @@
 //! A refusal, with the task inside.
 
-use super::Sealed;
-use crate::service::metrics::RefusalSource;
+use super::metrics::RefusalSource;
+use super::run_state::RunState;
+use super::stats::Stats;
+use crate::error::Sealed;
 use crate::sync::Arc;
-use crate::{RunState, Stats, Task};
+use crate::task::Task;
 use std::error::Error;
 use std::{fmt, io};
 

@@ -1,7 +1,5 @@
 //! Passing a job through a thread factory, which may fail, panic or lose it.
 
-use super::Threads;
-use super::options::{ThreadOptions, thread_name};
 use crate::sync::{Arc, Mutex};
 use std::{fmt, io};
 
@@ -35,20 +33,19 @@ pub trait Job: Send + 'static {
 pub struct WorkerThread {
     name: String,
     stack_size: Option<usize>,
-    hand_over: Arc<dyn Receive>,
+    job: Arc<dyn AnyJobSlot>,
 }
 
 impl WorkerThread {
     pub(super) fn new<J: Job>(
-        options: &ThreadOptions,
-        executor_name: &str,
-        number: u64,
-        hand_over: &Arc<HandOver<J>>,
+        name: String,
+        stack_size: Option<usize>,
+        job: &Arc<JobSlot<J>>,
     ) -> Self {
         Self {
-            name: thread_name(executor_name, number),
-            stack_size: options.stack_size,
-            hand_over: Arc::<HandOver<J>>::clone(hand_over),
+            name,
+            stack_size,
+            job: Arc::<JobSlot<J>>::clone(job),
         }
     }
 
@@ -65,13 +62,13 @@ impl WorkerThread {
 
     /// Serves the executor until this worker retires.
     pub fn run(self) {
-        self.hand_over.run();
+        self.job.run();
     }
 }
 
 impl Drop for WorkerThread {
     fn drop(&mut self) {
-        self.hand_over.dropped();
+        self.job.dropped();
     }
 }
 
@@ -82,11 +79,7 @@ impl fmt::Debug for WorkerThread {
 }
 
 /// Holds the job outside the factory's reach, so that the spawner can take it back.
-pub(super) struct HandOver<J> {
-    threads: Arc<Threads>,
-    number: u64,
-    slot: Mutex<Slot<J>>,
-}
+pub(super) struct JobSlot<J>(Mutex<Slot<J>>);
 
 struct Slot<J> {
     job: Option<J>,
@@ -94,52 +87,48 @@ struct Slot<J> {
     one_side_left: bool,
 }
 
-impl<J: Job> HandOver<J> {
-    pub(super) fn new(job: J, threads: Arc<Threads>, number: u64) -> Arc<Self> {
-        Arc::new(Self {
-            threads,
-            number,
-            slot: Mutex::new(Slot {
-                job: Some(job),
-                one_side_left: false,
-            }),
-        })
+impl<J: Job> JobSlot<J> {
+    pub(super) fn new(job: J) -> Arc<Self> {
+        Arc::new(Self(Mutex::new(Slot {
+            job: Some(job),
+            one_side_left: false,
+        })))
     }
 
     /// Turns the factory's answer into the spawner's. A job that has started is a success.
-    pub(super) fn settle(&self, spawned: io::Result<()>) -> Result<(), (J, io::Error)> {
+    pub(super) fn resolve(&self, spawned: io::Result<()>) -> Result<(), (J, io::Error)> {
         let job = match spawned {
             Ok(()) => self.leave(),
-            Err(_) => self.slot.lock().job.take(),
+            Err(_) => self.0.lock().job.take(),
         };
         let lost = || io::Error::other("the thread factory dropped the worker without running it");
         job.map_or(Ok(()), |job| Err((job, spawned.err().unwrap_or_else(lost))))
     }
 
     fn leave(&self) -> Option<J> {
-        let mut slot = self.slot.lock();
+        let mut slot = self.0.lock();
         let is_last = std::mem::replace(&mut slot.one_side_left, true);
         slot.job.take_if(|_| is_last)
     }
 }
 
-/// The thread's side of a [`HandOver`], without the type of the job.
-trait Receive: Send + Sync {
+/// The thread's side of a [`JobSlot`], without the type of the job.
+trait AnyJobSlot: Send + Sync {
     fn run(&self);
     fn dropped(&self);
 }
 
-impl<J: Job> Receive for HandOver<J> {
+impl<J: Job> AnyJobSlot for JobSlot<J> {
     fn run(&self) {
-        let job = self.slot.lock().job.take();
+        let job = self.0.lock().job.take();
         if let Some(job) = job {
-            self.threads.host(self.number, || job.run());
+            job.run();
         }
     }
 
     fn dropped(&self) {
         if let Some(job) = self.leave() {
-            self.threads.context.enter(|| job.abandon());
+            job.abandon();
         }
     }
 }
