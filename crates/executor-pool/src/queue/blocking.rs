@@ -1,9 +1,9 @@
 //! The trait that all queues share.
 
-use super::{OfferError, Signals, TakeError};
+use super::idle_worker::with_wait;
+use super::{Lookup, OfferError, Signals, TakeError};
 use executor_core::runtime::Wait;
 use executor_core::{ConfigError, interrupt};
-use std::ops::Range;
 use std::time::Duration;
 
 /// A queue that threads can wait on.
@@ -20,6 +20,10 @@ use std::time::Duration;
 /// Write the methods that do not wait, and tell your [`Signals`] of each change; the waiting is
 /// done for you. In a pool, every item that you accept must come out again when the pool calls
 /// `poll` or `remove_if`, and `poll` must give an item unless the queue is empty.
+///
+/// A wrapper that forwards all the methods shown here behaves as the queue inside it does, and so
+/// do `Arc` and `Box`. A worker that joins a task in your queue or wrapper finds it with
+/// `remove_if`, which takes time in proportion to the length.
 ///
 /// ```
 /// use executor_pool::queue::{BlockingQueue, OfferError, Signals};
@@ -44,7 +48,9 @@ use std::time::Duration;
 ///     }
 ///     fn poll(&self) -> Option<T> { self.0.lock().unwrap().items.pop() }
 ///     fn remove_if(&self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
-///         self.0.lock().unwrap().items.extract_if(.., |item| matches(item)).collect()
+///         let items = &mut self.0.lock().unwrap().items;
+///         let picked: Vec<_> = (0..items.len()).rev().filter(|&at| matches(&items[at])).collect();
+///         picked.into_iter().map(|at| items.remove(at)).collect()
 ///     }
 ///     fn len(&self) -> usize { self.0.lock().unwrap().items.len() }
 ///     fn accepted(&self) -> u64 { self.0.lock().unwrap().accepted }
@@ -150,10 +156,10 @@ pub trait BlockingQueue<T>: Send + Sync {
         *place = (place.take()).and_then(|item| self.offer(item).err().map(OfferError::into_item));
     }
 
-    /// How a pool's worker waits after a `poll` has failed.
+    /// How a scheduler's worker waits after a `poll` has failed.
     #[doc(hidden)]
     fn take_within(&self, wait: &mut Wait<'_>) -> Result<T, TakeError> {
-        await_item(self, wait, || self.poll())
+        await_item(self, wait, || self.poll(), || !self.is_empty())
     }
 
     /// How many items a pool must be through with to be quiescent.
@@ -162,17 +168,50 @@ pub trait BlockingQueue<T>: Send + Sync {
         self.accepted()
     }
 
-    /// Removes an item that is due and that `matches`, which picks at most one, for a joiner.
+    /// Superseded by `remove_by_lookup`.
     #[doc(hidden)]
     fn take_out_of_turn(&self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
         self.remove_if(&mut |item| matches(item)).pop()
     }
+
+    /// Removes the wanted item if it is due, for a worker that joins it.
+    #[doc(hidden)]
+    fn remove_by_lookup(&self, lookup: Lookup<'_, T>) -> Option<T> {
+        self.take_out_of_turn(&|item| lookup.matches(item))
+    }
+
+    /// Whether the wanted item is inside.
+    #[doc(hidden)]
+    fn contains_by_lookup(&self, lookup: Lookup<'_, T>) -> bool {
+        let mut is_inside = false;
+        self.remove_if(&mut |item| {
+            is_inside |= lookup.matches(item);
+            false
+        });
+        is_inside
+    }
+
+    /// `len` and `accepted` as cheaply as possible. They may lag behind calls still in progress.
+    #[doc(hidden)]
+    fn rough_counts(&self) -> Counts {
+        let (accepted, len) = (self.accepted(), self.len());
+        Counts { len, accepted }
+    }
+
+    /// How many items it is sure to hold, until its owner calls `set_capacity`. A user's queue may
+    /// be full for other reasons than its length, and a shared one has several owners.
+    #[doc(hidden)]
+    fn assured_capacity(&self) -> usize {
+        0
+    }
 }
 
-/// The search for `take_out_of_turn`: a joined task is usually among the oldest or the newest.
-pub(super) fn find_from_both_ends(places: Range<u64>, is_it: impl Fn(u64) -> bool) -> Option<u64> {
-    let steps = 0..(places.end - places.start).div_ceil(2);
-    (steps.flat_map(|step| [places.end - 1 - step, places.start + step])).find(|&at| is_it(at))
+/// The answer of [`BlockingQueue::rough_counts`].
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy)]
+pub struct Counts {
+    pub len: usize,
+    pub accepted: u64,
 }
 
 /// The terms on which a producer waits for room.
@@ -181,7 +220,7 @@ pub(crate) fn wait_for_room<T>(
     timeout: Duration,
 ) -> Wait<'static> {
     let mut wait = Wait::interruptible(timeout);
-    // A short queue would run dry while its producer kept its distance.
+    // A short queue would run dry while its producer waited for a batch of room.
     wait.set_in_stream(queue.capacity() >= 128);
     wait
 }
@@ -196,13 +235,13 @@ pub(super) fn put_with<T>(
     if interrupt::is_requested() {
         return Err(OfferError::Interrupted(item));
     }
-    let mut in_hand = match offer(item) {
+    let mut unsent = match offer(item) {
         Err(OfferError::Full(item)) => Some(item),
         settled => return settled,
     };
-    let attempt = || match offer(in_hand.take()?) {
+    let attempt = || match offer(unsent.take()?) {
         Err(OfferError::Full(item)) => {
-            in_hand = Some(item);
+            unsent = Some(item);
             None
         }
         settled => Some(settled),
@@ -211,7 +250,7 @@ pub(super) fn put_with<T>(
     (queue.signals().room)
         .wait_for(&mut wait_for_room(queue, timeout), attempt, has_room)
         .unwrap_or_else(|error| {
-            let item = in_hand.expect("a failed attempt puts the item back");
+            let item = unsent.expect("a failed attempt puts the item back");
             Err(OfferError::after(error, item))
         })
 }
@@ -222,19 +261,17 @@ pub(super) fn take_with<T>(
     timeout: Duration,
     poll: impl Fn() -> Option<T>,
 ) -> Result<T, TakeError> {
-    if interrupt::is_requested() {
-        return Err(TakeError::Interrupted);
-    }
-    poll().map_or_else(
-        || await_item(queue, &mut Wait::interruptible(timeout), poll),
-        Ok,
-    )
+    interrupt::check().map_err(|_| TakeError::Interrupted)?;
+    let take = |wait: &mut Wait<'_>| await_item(queue, wait, &poll, || !queue.is_empty());
+    poll().map_or_else(|| with_wait(queue.signals(), None, timeout, take), Ok)
 }
 
-fn await_item<T>(
+/// Waits on the queue's signals until `poll` gives an item.
+pub(crate) fn await_item<T>(
     queue: &(impl BlockingQueue<T> + ?Sized),
     wait: &mut Wait<'_>,
     poll: impl Fn() -> Option<T>,
+    has_item: impl Fn() -> bool,
 ) -> Result<T, TakeError> {
     // Once it is closed nothing comes in, so a failed poll after that is final.
     let last_poll = || queue.is_closed().then(|| poll().ok_or(TakeError::Closed));
@@ -242,6 +279,5 @@ fn await_item<T>(
         return last;
     }
     let attempt = || poll().map(Ok).or_else(last_poll);
-    let has_item = || !queue.is_empty() || queue.is_closed();
-    queue.signals().items.wait_for(wait, attempt, has_item)?
+    (queue.signals().items).wait_for(wait, attempt, || has_item() || queue.is_closed())?
 }

@@ -1,13 +1,14 @@
 //! The queue whose items come out only when they are due.
 
-use super::leader::{Takers, Timetable, take_when_due};
-use super::locked::{Locked, Store, split_by};
-use super::{BlockingQueue, OfferError, TakeError, UNBOUNDED};
-use executor_core::runtime::{Moment, Wait};
-use executor_core::{Clock, interrupt};
-use std::collections::BTreeMap;
+use super::idle_worker::with_wait;
+use super::indexed::IndexedMap;
+use super::leader::{Consumers, DelayStore, take_when_due};
+use super::locked::{Locked, Store};
+use super::{BlockingQueue, Lookup, OfferError, QueueKind, TakeError, UNBOUNDED};
+use executor_core::Clock;
+use executor_core::runtime::Moment;
+use std::fmt;
 use std::time::Duration;
-use std::{fmt, mem};
 
 /// An item of a [`DelayQueue`], which has an example.
 pub trait Delayed {
@@ -43,7 +44,7 @@ pub trait Delayed {
 /// assert!(queue.poll().is_some());
 /// ```
 pub struct DelayQueue<T> {
-    agenda: Locked<Agenda<T>>,
+    store: Locked<ByDeadline<T>>,
     clock: Clock,
 }
 
@@ -61,14 +62,14 @@ impl<T> DelayQueue<T> {
     /// Like [`bounded`](Self::bounded). Delays and the timeout of `poll_timeout` follow `clock`.
     pub fn with_clock(capacity: usize, clock: impl Into<Clock>) -> Self {
         let clock = clock.into();
-        let agenda = Agenda {
-            items: BTreeMap::new(),
+        let store = ByDeadline {
+            items: IndexedMap::default(),
             next_age: 0,
-            takers: Takers::default(),
+            consumers: Consumers::default(),
             clock: clock.clone(),
         };
         Self {
-            agenda: Locked::new(agenda, capacity),
+            store: Locked::of(QueueKind::Delayed, store, capacity),
             clock,
         }
     }
@@ -78,19 +79,16 @@ impl<T: Delayed + Send> BlockingQueue<T> for DelayQueue<T> {
     fn offer(&self, item: T) -> Result<(), OfferError<T>> {
         // `delay` is user code, so it runs before the lock is taken.
         let delay = item.delay();
-        (self.agenda).edit(|state| state.offer(item, |agenda, item| agenda.insert(item, delay)))
+        (self.store).edit(|state| state.offer(item, |store, item| store.insert(item, delay)))
     }
 
     fn poll_timeout(&self, timeout: Duration) -> Result<T, TakeError> {
-        interrupt::check().map_err(|_| TakeError::Interrupted)?;
-        self.take_within(&mut Wait::interruptible_on(&self.clock, timeout))
+        with_wait(self.signals(), Some(&self.clock), timeout, |wait| {
+            take_when_due(&self.store, wait)
+        })
     }
 
-    fn take_within(&self, wait: &mut Wait<'_>) -> Result<T, TakeError> {
-        take_when_due(&self.agenda, wait)
-    }
-
-    crate::forward_queue!(@storage T, agenda);
+    crate::forward_queue!(@storage T, store);
 }
 
 impl<T: Delayed + Send> fmt::Debug for DelayQueue<T> {
@@ -99,15 +97,15 @@ impl<T: Delayed + Send> fmt::Debug for DelayQueue<T> {
     }
 }
 
-struct Agenda<T> {
+struct ByDeadline<T> {
     /// By deadline, then by age.
-    items: BTreeMap<(Moment, u64), T>,
+    items: IndexedMap<(Moment, u64), T>,
     next_age: u64,
-    takers: Takers,
+    consumers: Consumers,
     clock: Clock,
 }
 
-impl<T> Agenda<T> {
+impl<T> ByDeadline<T> {
     fn insert(&mut self, item: T, delay: Duration) {
         let due = self.clock.moment().after(delay);
         self.items.insert((due, self.next_age), item);
@@ -115,11 +113,11 @@ impl<T> Agenda<T> {
     }
 }
 
-impl<T: Send> Store for Agenda<T> {
+impl<T: Send> Store for ByDeadline<T> {
     type Item = T;
 
     fn count(&self) -> usize {
-        self.items.len()
+        self.items.items().len()
     }
 
     fn push(&mut self, item: T) {
@@ -127,34 +125,35 @@ impl<T: Send> Store for Agenda<T> {
     }
 
     fn pop(&mut self) -> Option<T> {
-        let first = self.items.first_entry()?;
-        (first.key().0 <= self.clock.moment()).then(|| first.remove())
+        let is_due = self.next_due()? <= self.clock.moment();
+        is_due.then(|| self.items.pop_first())?
     }
 
     fn remove_if(&mut self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
-        let verdicts = self.items.values().map(matches).collect();
-        let removed;
-        (removed, self.items) = split_by(mem::take(&mut self.items), verdicts);
-        removed.into_iter().map(|(_, item)| item).collect()
+        let verdicts: Vec<_> = self.items.items().values().map(matches).collect();
+        self.items.extract(verdicts)
     }
 
-    fn take_out_of_turn(&mut self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
-        let mut due = self.items.range(..=(self.clock.moment(), u64::MAX));
-        let (&key, _) = due.find(|(_, item)| matches(item))?;
-        self.items.remove(&key)
+    fn remove_by_lookup(&mut self, lookup: Lookup<'_, T>) -> Option<T> {
+        let place @ (due, _) = self.items.find(&lookup)?;
+        (due <= self.clock.moment()).then(|| self.items.remove(place))?
+    }
+
+    fn contains_by_lookup(&mut self, lookup: Lookup<'_, T>) -> bool {
+        self.items.find(&lookup).is_some()
     }
 
     fn after_change(&mut self, is_closed: bool) -> impl FnOnce() + use<T> {
-        self.takers.summon(self.next_due(), is_closed)
+        self.consumers.signal(self.next_due(), is_closed)
     }
 }
 
-impl<T: Send> Timetable for Agenda<T> {
+impl<T: Send> DelayStore for ByDeadline<T> {
     fn next_due(&self) -> Option<Moment> {
-        self.items.first_key_value().map(|(&(due, _), _)| due)
+        self.items.items().keys().next().map(|&(due, _)| due)
     }
 
-    fn takers(&mut self) -> &mut Takers {
-        &mut self.takers
+    fn takers(&mut self) -> &mut Consumers {
+        &mut self.consumers
     }
 }

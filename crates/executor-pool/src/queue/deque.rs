@@ -1,10 +1,9 @@
 //! The double-ended queue.
 
-use super::blocking::{find_from_both_ends, put_with, take_with};
-use super::locked::{Locked, Store, spare_memory, split_by};
-use super::{OfferError, TakeError, UNBOUNDED};
-use std::collections::VecDeque;
-use std::mem;
+use super::blocking::{put_with, take_with};
+use super::indexed::IndexedDeque;
+use super::locked::{Locked, Store};
+use super::{Lookup, OfferError, TakeError, UNBOUNDED};
 use std::time::Duration;
 
 /// A queue with two ends, and an optional bound.
@@ -20,12 +19,12 @@ use std::time::Duration;
 /// deque.offer_first("urgent").unwrap();
 /// assert_eq!(deque.drain(), ["urgent", "routine"]);
 /// ```
-pub struct LinkedBlockingDeque<T>(Locked<VecDeque<T>>);
+pub struct LinkedBlockingDeque<T>(Locked<IndexedDeque<T>>);
 
 impl<T> LinkedBlockingDeque<T> {
     /// A deque that holds at most `capacity` items.
     pub fn bounded(capacity: usize) -> Self {
-        Self(Locked::new(VecDeque::new(), capacity))
+        Self(Locked::new(IndexedDeque::default(), capacity))
     }
 
     /// A deque that grows for as long as there is memory.
@@ -38,7 +37,7 @@ impl<T: Send> LinkedBlockingDeque<T> {
     /// Adds `item` at the front if there is room now.
     #[doc(alias = "offerFirst")]
     pub fn offer_first(&self, item: T) -> Result<(), OfferError<T>> {
-        self.0.edit(|state| state.offer(item, VecDeque::push_front))
+        self.0.edit(|state| state.offer(item, IndexedDeque::push_front))
     }
 
     /// Adds `item` at the front, waiting at most `timeout` for room.
@@ -72,7 +71,7 @@ impl<T: Send> LinkedBlockingDeque<T> {
 
 crate::forward_queue!(impl[T: Send] BlockingQueue<T> for LinkedBlockingDeque<T>);
 
-impl<T: Send> Store for VecDeque<T> {
+impl<T: Send> Store for IndexedDeque<T> {
     type Item = T;
 
     fn count(&self) -> usize {
@@ -89,20 +88,19 @@ impl<T: Send> Store for VecDeque<T> {
 
     fn remove_if(&mut self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
         let verdicts = self.iter().map(matches).collect();
-        let removed;
-        (removed, *self) = split_by(mem::take(self), verdicts);
-        removed
+        self.extract(verdicts)
     }
 
-    fn take_out_of_turn(&mut self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
-        let found = find_from_both_ends(0..self.len() as u64, |at| matches(&self[at as usize]))?;
-        self.remove(found as usize)
+    fn remove_by_lookup(&mut self, lookup: Lookup<'_, T>) -> Option<T> {
+        IndexedDeque::remove_by_lookup(self, &lookup)
+    }
+
+    fn contains_by_lookup(&mut self, lookup: Lookup<'_, T>) -> bool {
+        IndexedDeque::contains_by_lookup(self, &lookup)
     }
 
     fn after_change(&mut self, _: bool) -> impl FnOnce() + use<T> {
-        if let Some(capacity) = spare_memory(self.len(), self.capacity()) {
-            self.shrink_to(capacity);
-        }
+        self.shrink_if_sparse();
         || ()
     }
 }

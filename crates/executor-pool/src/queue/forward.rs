@@ -1,7 +1,10 @@
-//! Lets a public queue be a thin name for a shared implementation.
+//! Queues that pass their calls on: `Arc`, `Box`, and the public names of shared implementations.
 
-use super::BlockingQueue;
+use super::{BlockingQueue, Counts, Lookup, OfferError, Signals, TakeError};
+use executor_core::ConfigError;
 use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
 
 /// Implements `BlockingQueue` and `Debug` for a newtype by passing every call to its field.
 ///
@@ -29,6 +32,10 @@ macro_rules! forward_queue {
             poll() -> Option<$item>;
             take_out_of_turn(matches: &dyn Fn(&$item) -> bool) -> Option<$item>;
             remove_if(matches: &mut dyn FnMut(&$item) -> bool) -> Vec<$item>;
+            remove_by_lookup(lookup: $crate::queue::Lookup<'_, $item>) -> Option<$item>;
+            contains_by_lookup(lookup: $crate::queue::Lookup<'_, $item>) -> bool;
+            rough_counts() -> $crate::queue::Counts;
+            assured_capacity() -> usize;
             len() -> usize;
             is_empty() -> bool;
             is_full() -> bool;
@@ -47,6 +54,50 @@ macro_rules! forward_queue {
         }
     )*};
 }
+
+macro_rules! forward_to_target {
+    ($($name:ident($($argument:ident: $of:ty),*) -> $output:ty;)*) => {$(
+        #[inline]
+        fn $name(&self $(, $argument: $of)*) -> $output {
+            (**self).$name($($argument),*)
+        }
+    )*};
+}
+
+macro_rules! queue_behind_pointer {
+    ($pointer:ident $(, $($more:tt)*)?) => {
+        impl<T, Q: BlockingQueue<T> + ?Sized> BlockingQueue<T> for $pointer<Q> {
+            forward_to_target! {
+                offer(item: T) -> Result<(), OfferError<T>>;
+                poll() -> Option<T>;
+                remove_if(matches: &mut dyn FnMut(&T) -> bool) -> Vec<T>;
+                len() -> usize;
+                accepted() -> u64;
+                capacity() -> usize;
+                set_capacity(capacity: usize) -> Result<(), ConfigError>;
+                close() -> ();
+                is_closed() -> bool;
+                signals() -> &Signals;
+                is_empty() -> bool;
+                is_full() -> bool;
+                remaining_capacity() -> usize;
+                drain() -> Vec<T>;
+                put(item: T) -> Result<(), OfferError<T>>;
+                offer_timeout(item: T, timeout: Duration) -> Result<(), OfferError<T>>;
+                take() -> Result<T, TakeError>;
+                poll_timeout(timeout: Duration) -> Result<T, TakeError>;
+                offer_from(place: &mut Option<T>) -> ();
+                remove_by_lookup(lookup: Lookup<'_, T>) -> Option<T>;
+                contains_by_lookup(lookup: Lookup<'_, T>) -> bool;
+                rough_counts() -> Counts;
+                $($($more)*)?
+            }
+        }
+    };
+}
+
+queue_behind_pointer!(Arc);
+queue_behind_pointer!(Box, assured_capacity() -> usize;);
 
 pub(super) fn describe<T>(
     name: &str,

@@ -1,11 +1,14 @@
 //! Waiting for items that come due: the leader and its followers. Not a stable interface.
 //!
 //! If every idle consumer set an alarm for the first deadline, all would wake for one item. So
-//! one, the *leader*, sets the alarm, and the others sleep until they are summoned.
+//! one, the *leader*, sets the alarm, and the others sleep until they are signalled.
 //!
 //! The invariant, restored under the queue's lock after every change: if there is an item, then
-//! the leader's alarm is no later than its deadline, or a summoned consumer is on its way, or
+//! the leader's alarm is no later than its deadline, or a signalled consumer is on its way, or
 //! nobody is waiting.
+//!
+//! Core's waiter list does not fit here: it cannot single out the one waiter that has an alarm, and
+//! its waiters search before they sleep, which is wasted when the next deadline is known.
 
 use super::TakeError;
 use super::locked::{Locked, Store};
@@ -13,37 +16,42 @@ use executor_core::runtime::{Moment, Wait};
 use std::task::Waker;
 
 /// A store whose items can be taken only from a certain time.
-pub trait Timetable: Store {
+pub trait DelayStore: Store {
     /// The earliest deadline.
     fn next_due(&self) -> Option<Moment>;
 
-    /// Who is waiting. [`Store::after_change`] must call [`Takers::summon`].
-    fn takers(&mut self) -> &mut Takers;
+    /// Who is waiting. [`Store::after_change`] must call [`Consumers::signal`].
+    fn takers(&mut self) -> &mut Consumers;
 }
 
 /// The consumers that are waiting. Their wakers are threads, which run no user code.
 #[derive(Debug, Default)]
-pub struct Takers {
+pub struct Consumers {
     leader: Option<(Waker, Moment)>,
     followers: Vec<Waker>,
     /// Those that have been woken, and have not looked at the queue yet.
-    summoned: usize,
+    signalled: usize,
 }
 
-impl Takers {
+impl Consumers {
     /// Restores the invariant. Returns the wake-up, if one is needed, to do after unlocking.
     #[inline]
-    pub fn summon(&mut self, next_due: Option<Moment>, is_closed: bool) -> impl FnOnce() + use<> {
-        // The end of a closed queue is news that is due at once, and each hearer passes it on.
+    pub fn signal(&mut self, next_due: Option<Moment>, is_closed: bool) -> impl FnOnce() + use<> {
+        // A closed, empty queue wakes one consumer at once, and each wakes the next as it leaves.
         let due = next_due.or(is_closed.then_some(Moment::ORIGIN));
         let chosen = match due {
-            Some(due) if self.summoned == 0 && !self.has_alarm_by(due) => {
+            Some(due) if self.signalled == 0 && !self.has_alarm_by(due) => {
                 (self.leader.take().map(|(leader, _)| leader)).or_else(|| self.followers.pop())
             }
             _ => None,
         };
-        self.summoned += usize::from(chosen.is_some());
+        self.signalled += usize::from(chosen.is_some());
         || chosen.into_iter().for_each(Waker::wake)
+    }
+
+    /// The former name of [`Self::signal`].
+    pub fn summon(&mut self, next_due: Option<Moment>, is_closed: bool) -> impl FnOnce() + use<> {
+        self.signal(next_due, is_closed)
     }
 
     #[inline]
@@ -52,66 +60,68 @@ impl Takers {
     }
 
     /// Adds a consumer, and returns the alarm that it must set.
-    fn enlist(&mut self, taker: Waker, next_due: Option<Moment>) -> Moment {
+    fn add(&mut self, consumer: Waker, next_due: Option<Moment>) -> Moment {
         match next_due {
             Some(due) if !self.has_alarm_by(due) => {
-                let deposed = self.leader.replace((taker, due));
-                self.followers.extend(deposed.map(|(leader, _)| leader));
+                let former = self.leader.replace((consumer, due));
+                self.followers.extend(former.map(|(leader, _)| leader));
                 due
             }
             _ => {
-                self.followers.push(taker);
+                self.followers.push(consumer);
                 Moment::NEVER
             }
         }
     }
 
-    fn delist(&mut self, taker: &Waker) {
-        let is_taker = |other: &Waker| other.data() == taker.data();
+    fn remove(&mut self, consumer: &Waker) {
+        let is_consumer = |other: &Waker| other.data() == consumer.data();
         if self
             .leader
-            .take_if(|(leader, _)| is_taker(leader))
+            .take_if(|(leader, _)| is_consumer(leader))
             .is_some()
         {
             return;
         }
-        match self.followers.iter().rposition(is_taker) {
+        match self.followers.iter().rposition(is_consumer) {
             Some(index) => drop(self.followers.remove(index)),
-            None => self.summoned -= 1,
+            None => self.signalled -= 1,
         }
     }
 }
 
-enum Turn<T> {
+enum Next<T> {
     Leave(Result<T, TakeError>),
     SleepUntil(Moment),
 }
 
 /// Waits for the first item to come due. `wait` must be on the store's clock.
-pub fn take_when_due<S: Timetable>(
+pub fn take_when_due<S: DelayStore>(
     queue: &Locked<S>,
     wait: &mut Wait<'_>,
 ) -> Result<S::Item, TakeError> {
-    let taker = wait.waker();
+    let consumer = wait.waker();
     let mut slept = None;
     loop {
-        // Whoever leaves summons the next leader, as the last thing that `edit` does.
+        // Whoever leaves signals the next leader, as the last thing that `edit` does.
         let turn = queue.edit(|state| {
             if slept.is_some() {
-                state.store.takers().delist(&taker);
+                state.store.takers().remove(&consumer);
             }
             if let Some(item) = state.store.pop() {
-                return Turn::Leave(Ok(item));
+                return Next::Leave(Ok(item));
             }
             match (state.store.next_due(), slept) {
-                (None, _) if state.is_closed() => Turn::Leave(Err(TakeError::Closed)),
-                (_, Some(Err(over))) => Turn::Leave(Err(TakeError::from(over))),
-                (due, _) => Turn::SleepUntil(state.store.takers().enlist(taker.clone(), due)),
+                (None, _) if state.is_closed() => Next::Leave(Err(TakeError::Closed)),
+                (_, Some(Err(over))) => Next::Leave(Err(TakeError::from(over))),
+                (due, _) => Next::SleepUntil(state.store.takers().add(consumer.clone(), due)),
             }
         });
         match turn {
-            Turn::Leave(result) => return result,
-            Turn::SleepUntil(alarm) => slept = Some(wait.park_until(alarm)),
+            Next::Leave(result) => return result,
+            Next::SleepUntil(alarm) => slept = Some(wait.park_until(alarm)),
         }
     }
 }
+
+pub use {Consumers as Takers, DelayStore as Timetable};

@@ -1,7 +1,8 @@
 //! A queue made of one lock around any collection. Not a stable interface.
 
 use super::error::check_capacity;
-use super::{BlockingQueue, OfferError, Signals};
+pub use super::indexed::{spare_memory, split_by};
+use super::{BlockingQueue, Counts, Lookup, OfferError, QueueKind, Signals};
 use executor_core::ConfigError;
 use executor_core::sync::Mutex;
 
@@ -25,6 +26,21 @@ pub trait Store: Send {
     /// As [`BlockingQueue::take_out_of_turn`].
     fn take_out_of_turn(&mut self, matches: &dyn Fn(&Self::Item) -> bool) -> Option<Self::Item> {
         self.remove_if(&mut |item| matches(item)).pop()
+    }
+
+    /// As [`BlockingQueue::remove_by_lookup`].
+    fn remove_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> Option<Self::Item> {
+        self.take_out_of_turn(&|item| lookup.matches(item))
+    }
+
+    /// As [`BlockingQueue::contains_by_lookup`].
+    fn contains_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> bool {
+        let mut is_inside = false;
+        self.remove_if(&mut |item| {
+            is_inside |= lookup.matches(item);
+            false
+        });
+        is_inside
     }
 
     /// Called last under the lock. Returns what must be done once the lock is released.
@@ -78,8 +94,12 @@ impl<S: Store> State<S> {
 }
 
 impl<S> Locked<S> {
-    /// An open queue.
+    /// Creates an open queue.
     pub fn new(store: S, capacity: usize) -> Self {
+        Self::of(QueueKind::Plain, store, capacity)
+    }
+
+    pub(super) fn of(kind: QueueKind, store: S, capacity: usize) -> Self {
         Self {
             state: Mutex::new(State {
                 store,
@@ -87,7 +107,7 @@ impl<S> Locked<S> {
                 accepted: 0,
                 is_closed: false,
             }),
-            signals: Signals::new(),
+            signals: Signals::of(kind),
         }
     }
 }
@@ -107,7 +127,7 @@ impl<S: Store> Locked<S> {
         if after > before {
             self.signals.items.notify(|| true);
         } else if after < before {
-            self.signals.room.notify(|| after <= capacity / 2);
+            self.signals.notify_room(|| after <= capacity / 2);
         }
         follow_up();
         result
@@ -129,6 +149,24 @@ impl<S: Store> BlockingQueue<S::Item> for Locked<S> {
 
     fn take_out_of_turn(&self, matches: &dyn Fn(&S::Item) -> bool) -> Option<S::Item> {
         self.edit(|state| state.store.take_out_of_turn(matches))
+    }
+
+    fn remove_by_lookup(&self, lookup: Lookup<'_, S::Item>) -> Option<S::Item> {
+        self.edit(|state| state.store.remove_by_lookup(lookup))
+    }
+
+    fn contains_by_lookup(&self, lookup: Lookup<'_, S::Item>) -> bool {
+        self.edit(|state| state.store.contains_by_lookup(lookup))
+    }
+
+    fn rough_counts(&self) -> Counts {
+        let state = self.state.lock();
+        let (len, accepted) = (state.store.count(), state.accepted);
+        Counts { len, accepted }
+    }
+
+    fn assured_capacity(&self) -> usize {
+        self.capacity()
     }
 
     fn len(&self) -> usize {
@@ -167,26 +205,4 @@ impl<S: Store> BlockingQueue<S::Item> for Locked<S> {
     fn signals(&self) -> &Signals {
         &self.signals
     }
-}
-
-/// The capacity to which a collection should shrink, if a burst has left it mostly empty.
-#[inline]
-pub fn spare_memory(len: usize, capacity: usize) -> Option<usize> {
-    const KEPT: usize = 1024;
-    (capacity > KEPT && len <= capacity / 8).then(|| (2 * len).max(KEPT))
-}
-
-/// Splits `items` into those that `verdicts` picks and the rest.
-pub fn split_by<T, Rest: Default + Extend<T>>(
-    items: impl IntoIterator<Item = T>,
-    verdicts: Vec<bool>,
-) -> (Vec<T>, Rest) {
-    let (mut picked, mut rest) = (Vec::new(), Rest::default());
-    for (item, is_picked) in items.into_iter().zip(verdicts) {
-        match is_picked {
-            true => picked.push(item),
-            false => rest.extend([item]),
-        }
-    }
-    (picked, rest)
 }

@@ -8,7 +8,7 @@
 //! | [`ArrayBlockingQueue`] | first in, first out | always |
 //! | [`LinkedBlockingQueue`] | first in, first out | optional |
 //! | [`LinkedBlockingDeque`] | either end | optional |
-//! | [`SynchronousQueue`] | hand to hand | holds nothing |
+//! | [`SynchronousQueue`] | producer to consumer | holds nothing |
 //! | [`PriorityBlockingQueue`] | by a comparator, then by age | optional |
 //! | [`DelayQueue`] | by due time, then by age | optional |
 //!
@@ -34,6 +34,9 @@ mod deque;
 mod error;
 mod fifo;
 mod forward;
+pub(crate) mod idle_worker;
+#[doc(hidden)]
+pub mod indexed;
 #[doc(hidden)]
 pub mod leader;
 #[doc(hidden)]
@@ -46,12 +49,17 @@ mod signals;
 mod synchronous;
 
 pub use blocking::BlockingQueue;
-pub(crate) use blocking::wait_for_room;
+#[doc(hidden)]
+pub use blocking::Counts;
+pub(crate) use blocking::{await_item, wait_for_room};
 pub use delay::{DelayQueue, Delayed};
 pub use deque::LinkedBlockingDeque;
 pub use error::{OfferError, TakeError};
 pub use fifo::{ArrayBlockingQueue, LinkedBlockingQueue};
+#[doc(hidden)]
+pub use indexed::Lookup;
 pub use priority::{PriorityBlockingQueue, by_priority};
+pub(crate) use signals::QueueKind;
 pub use signals::Signals;
 pub use synchronous::SynchronousQueue;
 

@@ -1,9 +1,11 @@
 //! The queue that is ordered by a comparator.
 
-use super::UNBOUNDED;
-use super::locked::{Locked, Store, spare_memory, split_by};
+use super::indexed::{KeyOf, SCAN_LIMIT, spare_memory, split_by};
+use super::locked::{Locked, Store};
+use super::{Lookup, UNBOUNDED};
 use executor_core::{Panic, Task};
 use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -34,6 +36,7 @@ impl<T> PriorityBlockingQueue<T> {
             next_age: 0,
             comparator: Box::new(comparator),
             panics: Vec::new(),
+            index: None,
         };
         Self(Locked::new(heap, capacity))
     }
@@ -70,6 +73,8 @@ struct Heap<T> {
     comparator: Box<Comparator<T>>,
     /// The comparator's panics, which wait here until the lock is released.
     panics: Vec<Panic>,
+    /// Where each key's entry is. It is kept from the first lookup until the heap is short again.
+    index: Option<(KeyOf<T>, HashMap<usize, usize>)>,
 }
 
 struct Entry<T> {
@@ -88,9 +93,33 @@ impl<T> Heap<T> {
         order.then(a.age.cmp(&b.age)).is_lt()
     }
 
+    fn swap(&mut self, a: usize, b: usize) {
+        self.entries.swap(a, b);
+        self.record(a);
+        self.record(b);
+    }
+
+    /// Updates the index for the entry at `place`.
+    fn record(&mut self, place: usize) {
+        if let Some((key_of, places)) = &mut self.index {
+            places.extend(key_of(&self.entries[place].item).map(|key| (key, place)));
+        }
+    }
+
+    fn find(&mut self, lookup: &Lookup<'_, T>) -> Option<usize> {
+        if self.index.is_none() && self.entries.len() > SCAN_LIMIT {
+            self.index = Some((lookup.key_of, HashMap::new()));
+            (0..self.entries.len()).for_each(|place| self.record(place));
+        }
+        match &self.index {
+            Some((_, places)) => places.get(&lookup.key).copied(),
+            None => (self.entries.iter()).position(|entry| lookup.matches(&entry.item)),
+        }
+    }
+
     fn sift_up(&mut self, mut index: usize) {
         while index > 0 && self.precedes(index, (index - 1) / 2) {
-            self.entries.swap(index, (index - 1) / 2);
+            self.swap(index, (index - 1) / 2);
             index = (index - 1) / 2;
         }
     }
@@ -104,7 +133,7 @@ impl<T> Heap<T> {
             if !self.precedes(child, index) {
                 break;
             }
-            self.entries.swap(index, child);
+            self.swap(index, child);
             index = child;
         }
     }
@@ -113,7 +142,7 @@ impl<T> Heap<T> {
     /// sorted is still a heap, and stays one when entries are removed.
     fn sort(&mut self) {
         for len in (1..self.entries.len()).rev() {
-            self.entries.swap(0, len);
+            self.swap(0, len);
             self.sift_down(len);
         }
         self.entries.reverse();
@@ -131,16 +160,22 @@ impl<T: Send> Store for Heap<T> {
         let age = self.next_age;
         self.next_age += 1;
         self.entries.push(Entry { item, age });
+        self.record(self.entries.len() - 1);
         self.sift_up(self.entries.len() - 1);
     }
 
     fn pop(&mut self) -> Option<T> {
-        let first = (!self.entries.is_empty()).then(|| self.entries.swap_remove(0))?;
+        self.swap(0, self.entries.len().checked_sub(1)?);
+        let first = self.entries.pop()?;
+        if let Some((key_of, places)) = &mut self.index {
+            key_of(&first.item).and_then(|key| places.remove(&key));
+        }
         self.sift_down(self.entries.len());
         Some(first.item)
     }
 
     fn remove_if(&mut self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
+        self.index = None;
         self.sort();
         let verdicts = (self.entries.iter().map(|entry| matches(&entry.item))).collect();
         let removed;
@@ -148,11 +183,15 @@ impl<T: Send> Store for Heap<T> {
         removed.into_iter().map(|entry| entry.item).collect()
     }
 
-    fn take_out_of_turn(&mut self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
-        let mut index = (self.entries.iter()).rposition(|entry| matches(&entry.item))?;
+    fn contains_by_lookup(&mut self, lookup: Lookup<'_, T>) -> bool {
+        self.find(&lookup).is_some()
+    }
+
+    fn remove_by_lookup(&mut self, lookup: Lookup<'_, T>) -> Option<T> {
+        let mut index = self.find(&lookup)?;
         // Lift it to the root as if it were the least; its ancestors each move down a step.
         while index > 0 {
-            self.entries.swap(index, (index - 1) / 2);
+            self.swap(index, (index - 1) / 2);
             index = (index - 1) / 2;
         }
         self.pop()
@@ -161,7 +200,9 @@ impl<T: Send> Store for Heap<T> {
     fn after_change(&mut self, _: bool) -> impl FnOnce() + use<T> {
         if let Some(capacity) = spare_memory(self.entries.len(), self.entries.capacity()) {
             self.entries.shrink_to(capacity);
+            self.index = None;
         }
+        self.index.take_if(|_| self.entries.len() <= SCAN_LIMIT / 2);
         let panics = mem::take(&mut self.panics);
         || drop(panics)
     }

@@ -1,6 +1,7 @@
 //! The queue that holds nothing.
 
-use super::{BlockingQueue, OfferError, Signals, TakeError};
+use super::idle_worker::with_wait;
+use super::{BlockingQueue, OfferError, QueueKind, Signals, TakeError};
 use executor_core::runtime::Wait;
 use executor_core::sync::Ordering::{Acquire, Release};
 use executor_core::sync::{Arc, AtomicBool, Backoff, Mutex, MutexGuard};
@@ -10,10 +11,11 @@ use std::task::Waker;
 use std::time::Duration;
 use std::{fmt, mem};
 
-/// A meeting place: an item passes only from a producer's hand into a consumer's.
+/// A queue that holds nothing: each item passes straight from a producer to a consumer.
 ///
 /// `offer` succeeds only if a consumer is waiting, and `poll` only if a producer is. In a pool,
-/// a task therefore goes to an idle worker, or else the pool grows.
+/// a task therefore goes to an idle worker, or else the pool grows. `drain` takes the items of
+/// the producers that are waiting, and `remove_if` sees none.
 ///
 /// ```
 /// use executor_pool::queue::{BlockingQueue, SynchronousQueue};
@@ -26,31 +28,34 @@ use std::{fmt, mem};
 /// });
 /// ```
 pub struct SynchronousQueue<T> {
-    lobby: Mutex<Lobby<T>>,
+    state: Mutex<State<T>>,
     /// Only a pool's blocked submitters wait here. For them, a waiting consumer is room.
     signals: Signals,
 }
 
-/// At least one of the two lines is empty.
-struct Lobby<T> {
+/// The waiting threads. At least one of the two lists is empty.
+///
+/// They are not in core's waiter list, because a partner must be chosen and given its item in one
+/// step: `offer` may succeed only if that very consumer can no longer time out.
+struct State<T> {
     /// The newest is served first, so that a pool's surplus workers can expire.
-    consumers: VecDeque<Arc<Hand<T>>>,
+    consumers: VecDeque<Arc<Node<T>>>,
     /// The oldest is served first.
-    producers: VecDeque<Arc<Hand<T>>>,
+    producers: VecDeque<Arc<Node<T>>>,
     accepted: u64,
     is_closed: bool,
 }
 
-/// A waiting thread. Whoever takes it out of its line may fill or empty it, then must release it.
-struct Hand<T> {
+/// A waiting thread. Whoever takes it out of its list may fill or empty it, then must release it.
+struct Node<T> {
     item: Mutex<Option<T>>,
     is_released: AtomicBool,
     owner: Waker,
 }
 
-type Line<T> = fn(&mut Lobby<T>) -> &mut VecDeque<Arc<Hand<T>>>;
+type List<T> = fn(&mut State<T>) -> &mut VecDeque<Arc<Node<T>>>;
 
-impl<T> Hand<T> {
+impl<T> Node<T> {
     fn exchange(&self, item: Option<T>) -> Option<T> {
         mem::replace(&mut self.item.lock(), item)
     }
@@ -70,68 +75,68 @@ impl<T> Hand<T> {
 }
 
 impl<T> SynchronousQueue<T> {
-    /// Nobody is waiting yet.
+    /// Creates an open queue.
     pub fn new() -> Self {
         Self {
-            lobby: Mutex::new(Lobby {
+            state: Mutex::new(State {
                 consumers: VecDeque::new(),
                 producers: VecDeque::new(),
                 accepted: 0,
                 is_closed: false,
             }),
-            signals: Signals::new(),
+            signals: Signals::of(QueueKind::Synchronous),
         }
     }
 
-    /// Swaps `item` for what `partner`, which has just left its line, is holding.
-    fn meet(mut lobby: MutexGuard<'_, Lobby<T>>, partner: &Hand<T>, item: Option<T>) -> Option<T> {
-        lobby.accepted += 1;
+    /// Swaps `item` for what `partner`, which has just left its list, is holding.
+    fn transfer(mut state: MutexGuard<'_, State<T>>, partner: &Node<T>, item: Option<T>) -> Option<T> {
+        state.accepted += 1;
         let received = partner.exchange(item);
-        drop(lobby);
+        drop(state);
         partner.release();
         received
     }
 
-    /// Waits in `line` holding `item`. Returns what it holds afterwards, and whether it gave up.
-    fn queue_up(
+    /// Waits in `list` holding `item`. Returns what it holds afterwards, and whether it gave up.
+    fn await_partner(
         &self,
-        mut lobby: MutexGuard<'_, Lobby<T>>,
-        line: Line<T>,
+        mut state: MutexGuard<'_, State<T>>,
+        list: List<T>,
         item: Option<T>,
         wait: &mut Wait<'_>,
     ) -> (Option<T>, Result<(), WaitError>) {
         let is_consumer = item.is_none();
-        let hand = Arc::new(Hand {
+        let node = Arc::new(Node {
             item: Mutex::new(item),
             is_released: AtomicBool::new(false),
             owner: wait.waker(),
         });
-        line(&mut lobby).push_back(Arc::clone(&hand));
-        drop(lobby);
+        list(&mut state).push_back(Arc::clone(&node));
+        drop(state);
         if is_consumer {
             self.signals.room.notify(|| true);
         }
-        let waited = hand.await_release(wait);
+        let waited = node.await_release(wait);
         if waited.is_err() {
-            // A partner may still have come first. What the hand holds after this is the truth.
-            line(&mut self.lobby.lock()).retain(|other| !Arc::ptr_eq(other, &hand));
+            // A partner may still have come first. What the node holds after this is the truth.
+            list(&mut self.state.lock()).retain(|other| !Arc::ptr_eq(other, &node));
         }
-        (hand.exchange(None), waited)
+        (node.exchange(None), waited)
     }
 
     fn give(&self, item: T, wait: Option<&mut Wait<'_>>) -> Result<(), OfferError<T>> {
-        let mut lobby = self.lobby.lock();
-        if lobby.is_closed {
+        let mut state = self.state.lock();
+        if state.is_closed {
             return Err(OfferError::Closed(item));
         }
-        if let Some(consumer) = lobby.consumers.pop_back() {
-            Self::meet(lobby, &consumer, Some(item));
+        if let Some(consumer) = state.consumers.pop_back() {
+            Self::transfer(state, &consumer, Some(item));
             return Ok(());
         }
         let Some(wait) = wait else {
             return Err(OfferError::Full(item));
         };
-        match self.queue_up(lobby, |lobby| &mut lobby.producers, Some(item), wait) {
+        match self.await_partner(state, |state| &mut state.producers, Some(item), wait) {
             (None, _) => Ok(()),
             (Some(item), Ok(())) => Err(OfferError::Closed(item)),
             (Some(item), Err(error)) => Err(OfferError::after(error, item)),
@@ -152,24 +157,27 @@ impl<T: Send> BlockingQueue<T> for SynchronousQueue<T> {
     }
 
     fn poll(&self) -> Option<T> {
-        let mut lobby = self.lobby.lock();
-        let producer = lobby.producers.pop_front()?;
-        Self::meet(lobby, &producer, None)
+        let mut state = self.state.lock();
+        let producer = state.producers.pop_front()?;
+        Self::transfer(state, &producer, None)
     }
 
     fn poll_timeout(&self, timeout: Duration) -> Result<T, TakeError> {
-        interrupt::check().map_err(|_| TakeError::Interrupted)?;
-        self.take_within(&mut Wait::interruptible(timeout))
+        with_wait(&self.signals, None, timeout, |wait| {
+            let mut state = self.state.lock();
+            let (item, waited) = match state.producers.pop_front() {
+                Some(producer) => (Self::transfer(state, &producer, None), Ok(())),
+                None if state.is_closed => return Err(TakeError::Closed),
+                None => self.await_partner(state, |state| &mut state.consumers, None, wait),
+            };
+            item.ok_or_else(|| waited.map_or_else(TakeError::from, |()| TakeError::Closed))
+        })
     }
 
-    fn take_within(&self, wait: &mut Wait<'_>) -> Result<T, TakeError> {
-        let mut lobby = self.lobby.lock();
-        let (item, waited) = match lobby.producers.pop_front() {
-            Some(producer) => (Self::meet(lobby, &producer, None), Ok(())),
-            None if lobby.is_closed => return Err(TakeError::Closed),
-            None => self.queue_up(lobby, |lobby| &mut lobby.consumers, None, wait),
-        };
-        item.ok_or_else(|| waited.map_or_else(TakeError::from, |()| TakeError::Closed))
+    fn drain(&self) -> Vec<T> {
+        // A producer that comes back at once must not keep this going for ever.
+        let waiting = self.state.lock().producers.len();
+        (0..waiting).map_while(|_| self.poll()).collect()
     }
 
     fn remove_if(&self, _: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
@@ -181,11 +189,11 @@ impl<T: Send> BlockingQueue<T> for SynchronousQueue<T> {
     }
 
     fn is_full(&self) -> bool {
-        self.lobby.lock().consumers.is_empty()
+        self.state.lock().consumers.is_empty()
     }
 
     fn accepted(&self) -> u64 {
-        self.lobby.lock().accepted
+        self.state.lock().accepted
     }
 
     fn capacity(&self) -> usize {
@@ -202,19 +210,19 @@ impl<T: Send> BlockingQueue<T> for SynchronousQueue<T> {
     }
 
     fn close(&self) {
-        let mut lobby = self.lobby.lock();
-        lobby.is_closed = true;
-        let lines = [
-            mem::take(&mut lobby.consumers),
-            mem::take(&mut lobby.producers),
+        let mut state = self.state.lock();
+        state.is_closed = true;
+        let lists = [
+            mem::take(&mut state.consumers),
+            mem::take(&mut state.producers),
         ];
-        drop(lobby);
-        lines.iter().flatten().for_each(|hand| hand.release());
+        drop(state);
+        lists.iter().flatten().for_each(|node| node.release());
         self.signals.closed();
     }
 
     fn is_closed(&self) -> bool {
-        self.lobby.lock().is_closed
+        self.state.lock().is_closed
     }
 
     fn signals(&self) -> &Signals {

@@ -14,24 +14,24 @@
 //! 3. The holder of either end may use the slots' memory, which only a holder of both may replace.
 //! 4. A holder of both ends may do anything. It takes the tail first.
 //!
-//! Producers keep their own note of how far they may go, and consumers go by the stamps. So while
+//! Producers remember how far they may go, and consumers go by the stamps. So while
 //! the ring is neither full nor empty, the only cache lines that change sides are the slots.
 #![allow(unsafe_code)]
 
+mod both_ends;
 mod end;
 mod slots;
-mod whole;
 
 use super::error::check_capacity;
-use super::{BlockingQueue, OfferError, Signals};
+use super::{BlockingQueue, Counts, Lookup, OfferError, Signals};
+use both_ends::{BothEnds, Indexed, TailLimits};
 use end::{End, Held};
 use executor_core::ConfigError;
 use executor_core::sync::Ordering::{Acquire, Relaxed, Release};
-use executor_core::sync::{AtomicBool, AtomicUsize, CachePadded, MODELLED, UnsafeCell};
+use executor_core::sync::{AtomicBool, AtomicU64, AtomicUsize, CachePadded, MODELLED, UnsafeCell};
 use slots::Slots;
 use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use whole::Whole;
 
 const FIRST_SLOTS: usize = if MODELLED { 1 } else { 16 };
 /// A ring of up to this many slots never shrinks: 64 KiB of tasks.
@@ -42,8 +42,8 @@ const SPARSE: usize = 16;
 const BATCH: u64 = if MODELLED { 2 } else { 32 };
 
 pub(super) struct Ring<T> {
-    tail: CachePadded<End<TailNotes>>,
-    head: CachePadded<End<()>>,
+    tail: CachePadded<Tail>,
+    head: CachePadded<End<Indexed<T>>>,
     slots: UnsafeCell<Slots<T>>,
     /// Written only with both ends held, as is `closed`.
     capacity: AtomicUsize,
@@ -53,14 +53,13 @@ pub(super) struct Ring<T> {
     _items: PhantomData<std::cell::Cell<T>>,
 }
 
-#[derive(Default)]
-struct TailNotes {
-    /// Positions below this are known to have a vacant slot and to be within the capacity.
-    room_until: u64,
-    /// Those below this, which is no further, also have their slot in the producers' cache.
-    ready_until: u64,
+/// What producers write.
+struct Tail {
+    end: End<TailLimits>,
+    /// The position at which an offer last found no room. Further offers there look without a lock.
+    full_at: AtomicU64,
     /// How often the tail has moved back, because an item near it was removed.
-    steps_back: u64,
+    steps_back: AtomicU64,
 }
 
 // SAFETY: the ring owns its items, and by the rules above one thread at a time touches each.
@@ -68,15 +67,19 @@ unsafe impl<T: Send> Send for Ring<T> {}
 // SAFETY: as above.
 unsafe impl<T: Send> Sync for Ring<T> {}
 
-// A panic leaves it whole.
+// A panic leaves it consistent.
 impl<T> UnwindSafe for Ring<T> {}
 impl<T> RefUnwindSafe for Ring<T> {}
 
 impl<T> Ring<T> {
     pub(super) fn new(capacity: usize) -> Self {
         Self {
-            tail: End::new(TailNotes::default()).into(),
-            head: End::new(()).into(),
+            tail: CachePadded::new(Tail {
+                end: End::new(TailLimits::default()),
+                full_at: AtomicU64::new(u64::MAX),
+                steps_back: AtomicU64::new(0),
+            }),
+            head: End::new(Indexed::default()).into(),
             slots: UnsafeCell::new(Slots::new(FIRST_SLOTS)),
             capacity: AtomicUsize::new(capacity),
             closed: AtomicBool::new(false),
@@ -94,10 +97,10 @@ impl<T> Ring<T> {
         self.slots.with(|slots| unsafe { &*slots })
     }
 
-    fn with_whole<R>(&self, edit: impl FnOnce(&mut Whole<'_, '_, T>) -> R) -> R {
-        let mut tail = self.tail.lock();
+    fn with_both_ends<R>(&self, edit: impl FnOnce(&mut BothEnds<'_, '_, T>) -> R) -> R {
+        let mut tail = self.tail.end.lock();
         // SAFETY: that is our tail, and no slots are borrowed.
-        edit(&mut unsafe { Whole::new(self, &mut tail) })
+        edit(&mut unsafe { BothEnds::new(&self.slots, &mut tail, self.head.lock()) })
     }
 
     /// Makes the next few slots ready. Returns whether there is room.
@@ -105,14 +108,14 @@ impl<T> Ring<T> {
     /// A consumer read these slots last. Writing to them all now lets their cache misses overlap,
     /// where each would otherwise hold up the next offer's compare-and-swap.
     #[cold]
-    fn make_ready<'a>(&'a self, tail: &mut Held<'a, TailNotes>) -> bool {
+    fn make_ready<'a>(&'a self, tail: &mut Held<'a, TailLimits>) -> bool {
         let position = tail.position;
-        if position >= tail.notes(|notes| notes.room_until) && !self.find_room(tail) {
+        if position >= tail.notes(|limits| limits.room_until) && !self.find_room(tail) {
             return false;
         }
-        let ready_until = tail.notes(|notes| {
-            notes.ready_until = notes.room_until.min(position + BATCH);
-            notes.ready_until
+        let ready_until = tail.notes(|limits| {
+            limits.ready_until = limits.room_until.min(position + BATCH);
+            limits.ready_until
         });
         // SAFETY: the one caller passes our tail.
         let slots = unsafe { self.slots() };
@@ -120,12 +123,13 @@ impl<T> Ring<T> {
         true
     }
 
-    /// Brings the producers' note up to date, growing the ring if only its memory is in the way.
+    /// Brings the producers' limit up to date, growing the ring if only its memory is in the way.
     /// Returns whether there is room.
-    fn find_room<'a>(&'a self, tail: &mut Held<'a, TailNotes>) -> bool {
+    fn find_room<'a>(&'a self, tail: &mut Held<'a, TailLimits>) -> bool {
         let (head, capacity) = (self.head.position(), self.capacity.load(Relaxed));
         let len = (tail.position - head) as usize;
         if len >= capacity || self.closed.load(Relaxed) {
+            self.tail.full_at.store(tail.position, Relaxed);
             return false;
         }
         // SAFETY: the one caller passes our tail, and the borrow ends here.
@@ -133,24 +137,50 @@ impl<T> Ring<T> {
         if len == count {
             count *= 2;
             // SAFETY: as above.
-            unsafe { Whole::new(self, tail) }.reallocate(count);
+            unsafe { BothEnds::new(&self.slots, tail, self.head.lock()) }.reallocate(count);
         }
-        tail.notes(|notes| notes.room_until = head + count.min(capacity) as u64);
+        tail.notes(|limits| limits.room_until = head + count.min(capacity) as u64);
         true
     }
 
     /// The length as seen without the locks. It can be out of date.
     fn rough_len(&self) -> usize {
-        (self.tail.position()).saturating_sub(self.head.position()) as usize
+        (self.tail.end.position()).saturating_sub(self.head.position()) as usize
+    }
+
+    /// Moves the head past an item that has been taken.
+    #[inline(always)]
+    fn advance(&self, mut head: Held<'_, Indexed<T>>, is_large: bool) {
+        let position = head.position;
+        head.position += 1;
+        drop(head);
+        // No fence: `is_full`, a producer's last look before it sleeps, takes the head.
+        (self.signals).notify_room(|| self.rough_len() <= self.capacity.load(Relaxed) / 2);
+        if is_large && position % KEPT_SLOTS as u64 == 0 {
+            self.shrink_if_sparse();
+        }
+    }
+
+    /// The rest of a poll that found the head's slot vacant.
+    #[inline(never)]
+    fn poll_indexed(&self, mut head: Held<'_, Indexed<T>>, is_large: bool) -> Option<T> {
+        let item = head.notes(Indexed::pop_first);
+        if item.is_some() {
+            self.advance(head, is_large);
+        } else if is_large {
+            drop(head);
+            self.shrink_if_sparse();
+        }
+        item
     }
 
     /// Gives memory back after a burst.
     #[cold]
     fn shrink_if_sparse(&self) {
-        self.with_whole(|whole| {
-            let count = whole.slots().count();
-            if count > KEPT_SLOTS && whole.len() <= count / SPARSE {
-                whole.reallocate((2 * whole.len()).next_power_of_two().max(KEPT_SLOTS));
+        self.with_both_ends(|ends| {
+            let count = ends.slots().count();
+            if count > KEPT_SLOTS && ends.len() <= count / SPARSE {
+                ends.reallocate((2 * ends.len()).next_power_of_two().max(KEPT_SLOTS));
             }
         });
     }
@@ -170,9 +200,15 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
 
     #[inline]
     fn offer_from(&self, place: &mut Option<T>) {
-        let mut tail = self.tail.lock();
+        // Under overload, refusals must not compete with the workers for a lock.
+        if self.tail.full_at.load(Relaxed) == self.tail.end.position()
+            && self.rough_len() >= self.capacity()
+        {
+            return;
+        }
+        let mut tail = self.tail.end.lock();
         let position = tail.position;
-        if position >= tail.notes(|notes| notes.ready_until) && !self.make_ready(&mut tail) {
+        if position >= tail.notes(|limits| limits.ready_until) && !self.make_ready(&mut tail) {
             return;
         }
         let Some(item) = place.take() else { return };
@@ -191,27 +227,18 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
         // SAFETY: we hold the head until after the last use.
         let slots = unsafe { self.slots() };
         let (slot, is_large) = (slots.at(position), slots.count() > KEPT_SLOTS);
-        if !slot.holds(position) {
-            drop(head);
-            if is_large {
-                self.shrink_if_sparse();
-            }
-            return None;
-        }
-        // SAFETY: rule 2. The head moves on, so the item is read once.
-        let item = unsafe { slot.read() };
-        head.position += 1;
-        drop(head);
-        // No fence: `is_full`, a producer's last look before it sleeps, takes the head.
-        (self.signals.room).notify(|| self.rough_len() <= self.capacity() / 2);
-        if is_large && position.is_multiple_of(KEPT_SLOTS as u64) {
-            self.shrink_if_sparse();
-        }
+        let item = if slot.holds(position) {
+            // SAFETY: rule 2. The head moves on, so the item is read once.
+            unsafe { slot.read() }
+        } else {
+            return self.poll_indexed(head, is_large);
+        };
+        self.advance(head, is_large);
         Some(item)
     }
 
     fn remove_if(&self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
-        let removed = self.with_whole(|whole| whole.remove_if(matches));
+        let removed = self.with_both_ends(|ends| ends.remove_if(matches));
         if !removed.is_empty() {
             self.shrink_if_sparse();
             self.signals.room_made();
@@ -219,30 +246,56 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
         removed
     }
 
-    fn take_out_of_turn(&self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
-        let item = self.with_whole(|whole| whole.remove_one(matches))?;
+    fn remove_by_lookup(&self, lookup: Lookup<'_, T>) -> Option<T> {
+        let (item, is_large) = self.with_both_ends(|ends| {
+            let before = ends.tail.position;
+            let item = ends.remove(&lookup)?;
+            let steps_back = self.tail.steps_back.load(Relaxed) + (before - ends.tail.position);
+            self.tail.steps_back.store(steps_back, Relaxed);
+            Some((item, ends.slots().count() > KEPT_SLOTS))
+        })?;
+        if is_large {
+            self.shrink_if_sparse();
+        }
         self.signals.room_made();
         Some(item)
     }
 
+    fn contains_by_lookup(&self, lookup: Lookup<'_, T>) -> bool {
+        self.with_both_ends(|ends| ends.find(&lookup).is_some())
+    }
+
+    fn rough_counts(&self) -> Counts {
+        let steps_back = self.tail.steps_back.load(Acquire);
+        let (tail, head) = (self.tail.end.position(), self.head.position());
+        Counts {
+            len: tail.saturating_sub(head) as usize,
+            accepted: tail + steps_back,
+        }
+    }
+
+    fn assured_capacity(&self) -> usize {
+        self.capacity()
+    }
+
     fn len(&self) -> usize {
-        self.with_whole(|whole| whole.len())
+        self.with_both_ends(|ends| ends.len())
     }
 
     fn is_empty(&self) -> bool {
-        let tail = self.tail.lock();
+        let tail = self.tail.end.lock();
         tail.position == self.head.position()
     }
 
     fn is_full(&self) -> bool {
         let head = self.head.lock();
         // A consumer can take an item before its producer has published the tail.
-        self.tail.position().saturating_sub(head.position) as usize >= self.capacity()
+        self.tail.end.position().saturating_sub(head.position) as usize >= self.capacity()
     }
 
     fn accepted(&self) -> u64 {
-        let mut tail = self.tail.lock();
-        tail.position + tail.notes(|notes| notes.steps_back)
+        let tail = self.tail.end.lock();
+        tail.position + self.tail.steps_back.load(Relaxed)
     }
 
     #[inline]
@@ -252,13 +305,13 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
 
     fn set_capacity(&self, capacity: usize) -> Result<(), ConfigError> {
         check_capacity(capacity)?;
-        self.with_whole(|_| self.capacity.store(capacity, Relaxed));
+        self.with_both_ends(|_| self.capacity.store(capacity, Relaxed));
         self.signals.room_made();
         Ok(())
     }
 
     fn close(&self) {
-        self.with_whole(|_| self.closed.store(true, Release));
+        self.with_both_ends(|_| self.closed.store(true, Release));
         self.signals.closed();
     }
 
@@ -275,6 +328,6 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
 
 impl<T> Drop for Ring<T> {
     fn drop(&mut self) {
-        drop(self.with_whole(|whole| whole.remove_if(&mut |_| true)));
+        drop(self.with_both_ends(|ends| ends.remove_if(&mut |_| true)));
     }
 }
