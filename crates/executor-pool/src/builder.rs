@@ -1,15 +1,13 @@
 //! Configuring a pool.
 
-use crate::pool::{Parts, Pool, Settings};
+use crate::executor::ThreadPoolExecutor;
+use crate::pool::{Growth, Options, Pool, RejectionPolicy, Settings};
 use crate::queue::{ArrayBlockingQueue, BlockingQueue};
-use crate::{Growth, RejectionPolicy, ThreadPoolExecutor};
-use executor_core::runtime::{
-    BacklogWatch, ExecutorContext, Moment, ThreadOptions, Threads, available_cpus,
-};
-use executor_core::sync::{Arc, JoinHandle};
-use executor_core::{Clock, ConfigError, Hooks, Task, WorkerThread};
+use executor_core::kit::{CommonSettings, Lifecycle};
+use executor_core::runtime::{Moment, available_cpus};
+use executor_core::{Clock, ConfigError, Task};
+use std::fmt;
 use std::time::Duration;
-use std::{fmt, io};
 
 const DEFAULT_CAPACITY: usize = 1024;
 const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(60);
@@ -37,7 +35,7 @@ const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(60);
 #[must_use = "a builder does nothing until `build` is called"]
 #[derive(Default)]
 pub struct Builder {
-    name: Option<String>,
+    common: CommonSettings,
     core: Option<usize>,
     max: Option<usize>,
     keep_alive: Option<Duration>,
@@ -46,19 +44,18 @@ pub struct Builder {
     queue: Option<Box<dyn BlockingQueue<Task>>>,
     policy: RejectionPolicy,
     strict_order: bool,
-    propagate_span: bool,
-    threads: ThreadOptions,
-    hooks: Vec<Box<dyn Hooks>>,
     clock: Clock,
-    backlog_watch: Option<BacklogWatch>,
+}
+
+impl ThreadPoolExecutor {
+    /// Starts from the defaults.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
 }
 
 impl Builder {
-    /// Names the pool in errors and events, and its threads: see [`WorkerThread::name`].
-    pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
-        self
-    }
+    executor_core::common_settings!(common);
 
     /// Sets the core and the maximum size alike.
     pub fn threads(self, threads: usize) -> Self {
@@ -122,7 +119,7 @@ impl Builder {
         self
     }
 
-    /// Forbids a worker to run a task out of turn.
+    /// Forbids a worker to run a task ahead of the queue.
     ///
     /// Normally a worker that joins a queued task, or that would block for room in its own pool,
     /// runs that task at once. With this it gets `WouldDeadlock` instead. On one thread, and with
@@ -132,56 +129,24 @@ impl Builder {
         self
     }
 
-    /// Runs each task inside the `tracing` span in which it was submitted. It is off by default,
-    /// and then costs nothing.
-    pub fn propagate_span(mut self, propagate: bool) -> Self {
-        self.propagate_span = propagate;
-        self
-    }
-
-    /// The size of each worker's stack, in bytes. The default is the standard library's.
-    pub fn stack_size(mut self, bytes: usize) -> Self {
-        self.threads.stack_size = Some(bytes);
-        self
-    }
-
-    /// Starts the threads with `spawn`: see [`WorkerThread`].
-    #[doc(alias = "ThreadFactory")]
-    pub fn thread_factory(
-        mut self,
-        spawn: impl Fn(WorkerThread) -> io::Result<JoinHandle<()>> + Send + Sync + 'static,
-    ) -> Self {
-        self.threads.factory = Some(Box::new(spawn));
-        self
-    }
-
-    /// Adds hooks. Several sets are called in the order in which they were added.
-    pub fn hooks(mut self, hooks: impl Hooks) -> Self {
-        self.hooks.push(Box::new(hooks));
-        self
-    }
-
     /// The clock that times the keep-alive. Tests give a [`ManualClock`](crate::ManualClock).
     pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
         self.clock = clock.into();
         self
     }
 
-    /// For the unbounded factories. Not a stable interface.
-    #[doc(hidden)]
-    pub fn watch_backlog(mut self, watch: BacklogWatch) -> Self {
-        self.backlog_watch = Some(watch);
-        self
-    }
-
     /// Makes the pool, or says which values cannot work. No thread starts until it is needed.
     pub fn build(self) -> Result<ThreadPoolExecutor, ConfigError> {
-        self.build_as("pool")
+        self.build_with("pool", false)
     }
 
-    /// `kind` begins the default name.
+    /// For a scheduler, whose queue has a `take_within` of its own. `kind` begins the default name.
     #[doc(hidden)]
     pub fn build_as(self, kind: &str) -> Result<ThreadPoolExecutor, ConfigError> {
+        self.build_with(kind, true)
+    }
+
+    fn build_with(self, kind: &str, is_scheduler: bool) -> Result<ThreadPoolExecutor, ConfigError> {
         let (core, max) = self.sizes();
         let settings = Settings {
             core,
@@ -203,19 +168,16 @@ impl Builder {
             return Err(ConfigError::new("the queue is closed already"));
         }
 
-        let context = ExecutorContext::new(kind, self.name, self.hooks);
-        self.threads.validate(context.name())?;
-        let parts = Parts {
-            queue,
+        let lifecycle = Lifecycle::new(kind, self.common)?;
+        let options = Options {
             growth: self.growth,
             strict_order: self.strict_order,
-            propagate_span: self.propagate_span,
             clock: self.clock,
-            backlog_watch: self.backlog_watch,
-            threads: Threads::new(Arc::clone(&context), self.threads),
-            context,
+            is_scheduler,
         };
-        Ok(ThreadPoolExecutor::new(Pool::new(parts, settings)))
+        Ok(ThreadPoolExecutor::new(Pool::new(
+            lifecycle, queue, options, settings,
+        )))
     }
 
     fn sizes(&self) -> (usize, usize) {
@@ -234,7 +196,7 @@ impl Builder {
 impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Builder")
-            .field("name", &self.name)
+            .field("common", &self.common)
             .field("core_threads", &self.core)
             .field("max_threads", &self.max)
             .field("policy", &self.policy)

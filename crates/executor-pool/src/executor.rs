@@ -1,13 +1,10 @@
 //! The pool's owner, and its handles.
 
-use crate::Builder;
-use crate::pool::Pool;
-use executor_core::sync::{self, Arc};
-use executor_core::{
-    Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError,
-};
-use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::time::Duration;
+use crate::pool::{Pool, PoolHandle};
+use executor_core::kit::RoomWatch;
+use executor_core::sync::Arc;
+use executor_core::{Executor, ExecutorService, Rejected, Stats, Task};
+use std::task::Waker;
 
 /// Runs tasks on a pool of threads: Java's `ThreadPoolExecutor`.
 ///
@@ -27,7 +24,8 @@ use std::time::Duration;
 /// 1. If there are fewer workers than the core size, it gets a new worker.
 /// 2. If the queue has room, it waits there.
 /// 3. If there are fewer workers than the maximum, it gets a new worker.
-/// 4. The [`RejectionPolicy`](crate::RejectionPolicy) decides.
+/// 4. If a worker is idle, or has delivered its result, it is queued all the same.
+/// 5. The [`RejectionPolicy`](crate::RejectionPolicy) decides.
 ///
 /// # Dropping it
 ///
@@ -43,72 +41,23 @@ pub struct ThreadPoolExecutor {
     closes_on_drop: bool,
 }
 
-/// Submits to, observes and tunes a [`ThreadPoolExecutor`] from anywhere.
-///
-/// It has the owner's methods, clones freely, and does not keep the pool open.
-///
-/// ```
-/// use executor_pool::{ThreadPoolExecutor, prelude::*};
-///
-/// let pool = ThreadPoolExecutor::builder().threads(1).build()?;
-/// let handle = pool.handle();
-/// let parent = pool.submit(move || handle.submit(|| 21).unwrap().join().unwrap() * 2)?;
-/// assert_eq!(parent.join()?, 42);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone)]
-pub struct PoolHandle(Arc<Pool>);
-
-// No panic leaves a pool half changed.
-impl UnwindSafe for PoolHandle {}
-impl RefUnwindSafe for PoolHandle {}
-
 impl ThreadPoolExecutor {
-    /// Starts from the defaults.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
     pub(crate) fn new(pool: Arc<Pool>) -> Self {
         Self {
-            handle: PoolHandle::new(pool),
+            handle: PoolHandle(pool),
             closes_on_drop: true,
         }
     }
 
-    /// Shuts down without waiting. The accepted tasks still run, unless the process ends first.
-    pub fn shutdown_background(mut self) {
-        self.closes_on_drop = false;
-        self.shutdown();
-    }
-
     #[inline]
     pub(crate) fn pool(&self) -> &Arc<Pool> {
-        self.handle.pool()
+        &self.handle.0
     }
 }
 
-impl Drop for ThreadPoolExecutor {
-    fn drop(&mut self) {
-        if !self.closes_on_drop {
-            return;
-        }
-        if sync::panicking() {
-            // The tasks may be waiting for something that the panicking code was going to do.
-            self.pool().discard(self.shutdown_now());
-        } else {
-            self.close();
-        }
-    }
-}
-
-executor_core::forward_service!(impl[] for ThreadPoolExecutor, |this| this.handle);
+executor_core::own_service!(ThreadPoolExecutor, PoolHandle, |handle| handle.0.lifecycle);
 
 impl PoolHandle {
-    pub(crate) fn new(pool: Arc<Pool>) -> Self {
-        Self(pool)
-    }
-
     #[inline]
     pub(crate) fn pool(&self) -> &Arc<Pool> {
         &self.0
@@ -125,6 +74,15 @@ impl Executor for PoolHandle {
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
         self.0.try_execute(task)
     }
+
+    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        Some(self.0.watch_room(waker))
+    }
+
+    #[inline]
+    fn capture_context(&self, task: Task) -> Task {
+        self.0.lifecycle.capture_context(task)
+    }
 }
 
 impl ExecutorService for PoolHandle {
@@ -136,17 +94,7 @@ impl ExecutorService for PoolHandle {
         self.0.shutdown_now()
     }
 
-    fn run_state(&self) -> RunState {
-        self.0.control.load().state()
-    }
-
-    fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        self.0.await_termination(timeout)
-    }
-
-    fn terminated(&self) -> Terminated {
-        self.0.terminated()
-    }
+    executor_core::lifecycle_methods!(|this| this.0.lifecycle);
 
     fn stats(&self) -> Stats {
         self.0.stats()

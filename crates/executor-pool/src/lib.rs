@@ -35,16 +35,14 @@ mod builder;
 mod executor;
 mod methods;
 mod per_task;
-mod policy;
 mod pool;
 pub mod queue;
 
 pub use builder::Builder;
-pub use executor::{PoolHandle, ThreadPoolExecutor};
+pub use executor::ThreadPoolExecutor;
 pub use per_task::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle};
-pub use policy::{Growth, RejectedExecutionHandler, RejectionPolicy};
-pub use pool::SubmitAsync;
+pub use pool::{Growth, PoolHandle, RejectedExecutionHandler, RejectionPolicy, SubmitAsync};
 #[doc(hidden)]
-pub use pool::{Foundation, Prestart};
+pub use pool::{PoolInternals, PoolInternals as Foundation, Prestart};
 
 pub use executor_core::exports::*;

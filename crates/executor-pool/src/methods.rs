@@ -13,7 +13,7 @@ macro_rules! pool_methods {
         impl $type {
             /// A handle to this pool.
             pub fn handle(&self) -> PoolHandle {
-                PoolHandle::new(self.pool().clone())
+                PoolHandle(self.pool().clone())
             }
 
             /// Like `submit`, but awaits room without holding a thread. The policy is not applied.
@@ -37,7 +37,13 @@ macro_rules! pool_methods {
             /// On one of the pool's own workers that cannot happen, so it times out at once.
             #[doc(alias = "awaitQuiescence")]
             pub fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
-                self.pool().await_quiescence(timeout)
+                (self.pool().lifecycle).await_quiescence(timeout, || self.is_quiescent())
+            }
+
+            /// Whether nothing is queued or running.
+            #[doc(alias = "isQuiescent")]
+            pub fn is_quiescent(&self) -> bool {
+                self.pool().is_quiescent()
             }
 
             /// Starts a core worker ahead of its first task. Returns `false` if none is missing, or
@@ -162,18 +168,18 @@ macro_rules! pool_methods {
 
             /// Whether it queues or grows first.
             pub fn growth(&self) -> Growth {
-                self.pool().parts.growth
+                self.pool().options.growth
             }
 
-            /// Whether workers are forbidden to run tasks out of turn.
+            /// Whether workers are forbidden to run tasks ahead of the queue.
             pub fn has_strict_order(&self) -> bool {
-                self.pool().parts.strict_order
+                self.pool().options.strict_order
             }
 
             /// How many workers there are.
             #[doc(alias = "getPoolSize")]
             pub fn pool_size(&self) -> usize {
-                self.pool().control.load().workers()
+                self.pool().lifecycle.pool_size()
             }
 
             /// As [`Stats::active`](crate::Stats::active).

@@ -1,27 +1,31 @@
 //! Starting workers, and what happens when that fails.
 
-use super::Pool;
 use super::run_worker::Worker;
-use executor_core::runtime::{ControlWord, Job, Moment};
-use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::sync::{Arc, Backoff, fence};
-use executor_core::{RunState, Task};
+use super::state::Pool;
+use executor_core::runtime::{ControlWord, Job, Moment, Wait};
+use executor_core::sync::Arc;
+use executor_core::sync::Ordering::SeqCst;
+use executor_core::{Clock, RunState, Task};
 use std::io;
+use std::time::Duration;
+
+/// The longest wait for another submitter's thread factory, which may be waiting for this thread.
+const FACTORY_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub(super) enum NotStarted {
     /// The pool's state or size does not allow another worker.
-    NoSeat,
+    NotAllowed,
     Failed(io::Error),
 }
 
-/// What a new thread is handed.
-struct Recruit {
+/// The job of a new thread.
+struct NewWorker {
     pool: Arc<Pool>,
     first_task: Option<Task>,
-    recruited: Option<Moment>,
+    created: Option<Moment>,
 }
 
-/// Whether a task that goes through the queue has had its turn to start a worker.
+/// Whether a task that goes through the queue has tried to start a worker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Prestart {
     /// It counts on the workers that there were.
@@ -30,10 +34,10 @@ pub enum Prestart {
     Tried,
 }
 
-impl Job for Recruit {
+impl Job for NewWorker {
     fn run(self) {
         Worker::serve(&self.pool, |worker| {
-            worker.run(self.first_task, self.recruited)
+            worker.run(self.first_task, self.created)
         });
     }
 
@@ -41,17 +45,16 @@ impl Job for Recruit {
     /// left, the queued tasks are cancelled, since nobody must wait for them in vain.
     fn abandon(self) {
         let pool = self.pool;
-        tracing::error!(
-            pool = pool.name(),
-            "a thread ended without running its worker"
-        );
-        pool.control.begin_leaving(|_| true);
-        pool.withdraw(Vec::from_iter(self.first_task));
-        if pool.control.load().workers() == 0 {
-            pool.remove_if(&mut |_| true);
+        if self.first_task.is_none() {
+            pool.end_idling();
         }
-        pool.control.finish_leaving();
-        pool.after_seat_freed();
+        pool.lifecycle.worker_lost(|| {
+            pool.withdraw(Vec::from_iter(self.first_task));
+            if pool.lifecycle.pool_size() == 0 {
+                pool.remove_if(&mut |_| true);
+            }
+        });
+        pool.after_worker_left();
     }
 }
 
@@ -64,19 +67,19 @@ impl Pool {
     ) -> Result<(), (Task, NotStarted)> {
         // The last worker may be expiring just as a task was queued, and that task comes first.
         let would_overtake = |now: ControlWord| {
-            self.parts.strict_order && now.workers() == 0 && !self.queue().is_empty()
+            self.options.strict_order && now.workers() == 0 && !self.work.is_empty()
         };
-        let seat = (self.control).begin_start(|now| {
+        let counted = self.control().begin_start(|now| {
             now.state() == RunState::Running && is_wanted(now) && !would_overtake(now)
         });
-        let Some(seat) = seat else {
-            return Err((task, NotStarted::NoSeat));
+        let Some(counted) = counted else {
+            return Err((task, NotStarted::NotAllowed));
         };
         self.count_handed(1);
-        self.start_thread(seat, Some(task))
+        self.start_thread(counted, Some(task))
             .map_err(|(task, cause)| {
                 self.count_handed(-1);
-                self.give_up_seat();
+                self.cancel_start();
                 (task.expect("it was handed over"), NotStarted::Failed(cause))
             })?;
         self.recheck_after_handing();
@@ -88,10 +91,12 @@ impl Pool {
         self: &Arc<Self>,
         is_wanted: impl Fn(ControlWord) -> bool,
     ) -> bool {
-        let seat = (self.control).begin_start(|now| is_wanted(now) && self.has_use_for_worker(now));
-        seat.is_some_and(|seat| {
-            self.start_thread(seat, None)
-                .map_err(|_| self.give_up_seat())
+        let counted = self
+            .control()
+            .begin_start(|now| is_wanted(now) && self.has_use_for_worker(now));
+        counted.is_some_and(|counted| {
+            self.start_thread(counted, None)
+                .map_err(|_| self.cancel_start())
                 .is_ok()
         })
     }
@@ -100,7 +105,7 @@ impl Pool {
     pub(super) fn has_use_for_worker(&self, now: ControlWord) -> bool {
         match now.state() {
             RunState::Running => true,
-            RunState::Shutdown => !self.queue().is_empty(),
+            RunState::Shutdown => !self.work.is_empty(),
             _ => false,
         }
     }
@@ -111,7 +116,7 @@ impl Pool {
 
     #[inline]
     pub(crate) fn has_its_core(&self) -> bool {
-        self.control.load().live_workers() >= self.limits.load().core
+        self.control().load().live_workers() >= self.limits.load().core
     }
 
     /// Step 1 of `execute`, for a task that must go through the queue. As there, it fails only if
@@ -124,94 +129,115 @@ impl Pool {
         let is_missing = |now: ControlWord| {
             now.state() == RunState::Running && now.workers() < self.limits.load().core
         };
-        let (mut backoff, mut prestart) = (Backoff::new(), Prestart::None);
+        let (mut deadline, mut prestart) = (None, Prestart::None);
         loop {
-            let failure = self.control.begin_start(is_missing).and_then(|seat| {
+            let failure = self.control().begin_start(is_missing).and_then(|counted| {
                 prestart = Prestart::Tried;
-                let (_, cause) = self.start_thread(seat, None).err()?;
-                self.give_up_seat();
+                let (_, cause) = self.start_thread(counted, None).err()?;
+                self.cancel_start();
                 Some(cause)
             });
-            let now = self.control.load();
+            let now = self.control().load();
             match failure {
                 _ if now.live_workers() > 0 || now.state() != RunState::Running => {
                     return Ok(prestart);
                 }
                 Some(cause) => return Err(cause),
-                None if backoff.linger() => {}
+                None if self.await_start(&mut deadline) => {}
                 // Its starter sees to the queue if it fails.
                 None => return Ok(prestart),
             }
         }
     }
 
+    /// Waits while all the workers are still being started, to see whether that works. Returns
+    /// `false` if it is time to queue the task regardless. `deadline` begins as `None`.
+    pub(super) fn await_start(&self, deadline: &mut Option<Moment>) -> bool {
+        // The factory itself, or the thread that it has started, may be the one submitting.
+        if self.lifecycle.is_own_thread() {
+            return false;
+        }
+        let clock = Clock::system();
+        let deadline = *deadline.get_or_insert_with(|| clock.moment().after(FACTORY_TIMEOUT));
+        let mut wait = Wait::idle(&clock, deadline, &|| false);
+        let _subscription = self.start_watchers.subscribe(wait.waker());
+        let is_settled = || {
+            let now = self.control().load();
+            now.workers() == 0 || now.live_workers() > 0 || now.state() != RunState::Running
+        };
+        wait.check().and_then(|()| wait.until(is_settled)).is_ok()
+    }
+
     /// Makes sure that queued tasks have a worker.
     ///
     /// They were accepted because there seemed to be one. If there is none and no thread can be
-    /// had, it is too late to refuse them, so the calling thread stands in. It cannot wait for
+    /// had, it is too late to refuse them, so the calling thread runs them. It cannot wait for
     /// those that are not due, and cancels them.
     #[cold]
     pub(super) fn ensure_backlog_is_served(self: &Arc<Self>) {
         let is_stranded = |now: ControlWord| {
-            now.workers() == 0 && now.state() < RunState::Stop && !self.queue().is_empty()
+            now.workers() == 0 && now.state() < RunState::Stop && !self.work.is_empty()
         };
-        while let Some(seat) = self.control.begin_start(is_stranded) {
-            if self.start_thread(seat, None).is_ok() {
+        while let Some(counted) = self.control().begin_start(is_stranded) {
+            if self.start_thread(counted, None).is_ok() {
                 return;
             }
             let accepted = self.queue().accepted();
-            // Whoever queues a task after the poll sees our seat, and counts on the next round.
-            let none_is_due = || !self.queue().is_empty() && self.queue().accepted() == accepted;
-            match self.queue().poll() {
+            // Whoever queues a task after the poll sees us counted, and relies on the next round.
+            let none_is_due = || !self.work.is_empty() && self.queue().accepted() == accepted;
+            match self.work.poll() {
                 Some(task) => Worker::serve(self, |worker| worker.run_task(task)),
-                None if none_is_due() && self.control.load().workers() == 1 => {
+                None if none_is_due() && self.lifecycle.pool_size() == 1 => {
                     self.discard(self.remove_if(&mut |_| true));
                 }
                 None => {}
             }
-            self.control.cancel_start();
-            self.after_seat_freed();
+            self.control().cancel_start();
+            self.after_worker_left();
         }
     }
 
-    /// On failure the caller still has the seat.
+    /// On failure the worker is still counted.
     fn start_thread(
         self: &Arc<Self>,
-        seat: ControlWord,
+        counted: ControlWord,
         first_task: Option<Task>,
     ) -> Result<(), (Option<Task>, io::Error)> {
-        let recruit = Recruit {
+        if first_task.is_none() {
+            self.begin_idling();
+        }
+        let worker = NewWorker {
             pool: Arc::clone(self),
             first_task,
-            recruited: self.parts.clock.manual_moment(),
+            created: self.options.clock.manual_moment(),
         };
-        if let Err((recruit, cause)) = self.parts.threads.spawn(recruit) {
-            tracing::warn!(pool = self.name(), %cause, "could not start a worker");
-            return Err((recruit.first_task, cause));
-        }
-        self.counts.largest_size.fetch_max(seat.workers(), Relaxed);
-        self.control.confirm_start();
-        // The worker may have come and gone already.
-        self.try_terminate();
-        Ok(())
+        let started = (self.lifecycle).start_thread(counted, worker, || self.is_drained());
+        self.start_watchers.wake_all();
+        started.map_err(|(worker, cause)| {
+            if worker.first_task.is_none() {
+                self.end_idling();
+            }
+            (worker.first_task, cause)
+        })
     }
 
-    fn give_up_seat(self: &Arc<Self>) {
-        self.control.cancel_start();
-        self.after_seat_freed();
+    fn cancel_start(self: &Arc<Self>) {
+        self.control().cancel_start();
+        self.after_worker_left();
         self.ensure_backlog_is_served();
     }
 
     /// Tells everybody who might care that there is a worker fewer.
-    pub(super) fn after_seat_freed(&self) {
-        fence(SeqCst);
+    pub(super) fn after_worker_left(&self) {
+        // This begins with the fence that the blocked submitters need too.
+        self.start_watchers.wake_all();
         self.queue().signals().room.notify_all();
-        self.quiescence.wake_all();
+        self.notify_quiescence();
         self.try_terminate();
     }
 
     pub(super) fn count_handed(&self, change: i64) {
-        self.counts.handed.fetch_add(change.cast_unsigned(), SeqCst);
+        self.counts.handed.fetch_add(change as u64, SeqCst);
         self.count_unfinished(change);
     }
 }

@@ -1,16 +1,14 @@
 //! Looking at what the pool has to do, and taking tasks back.
 
-use super::Pool;
-use executor_core::runtime::{Wait, worker};
-use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::{Stats, Task, WaitError};
-use std::time::Duration;
+use super::state::Pool;
+use executor_core::sync::Ordering::SeqCst;
+use executor_core::{Stats, Task};
 
 impl Pool {
     /// What `describe` makes of each queued task, in the order of taking.
     pub(crate) fn view<R>(&self, describe: impl Fn(&Task) -> R) -> Vec<R> {
         let mut descriptions = Vec::new();
-        self.queue().remove_if(&mut |task| {
+        self.work.remove_if(&mut |task| {
             descriptions.push(describe(task));
             false
         });
@@ -18,13 +16,7 @@ impl Pool {
     }
 
     pub(crate) fn remove_if(&self, matches: &mut dyn FnMut(&Task) -> bool) -> Vec<Task> {
-        self.hand_back(self.withdraw(self.queue().remove_if(matches)))
-    }
-
-    /// Readies withdrawn tasks for a caller who may keep them.
-    pub(super) fn hand_back(&self, tasks: Vec<Task>) -> Vec<Task> {
-        (self.parts.context).enter(|| tasks.iter().for_each(Task::cancel_if_scoped));
-        tasks
+        (self.lifecycle).hand_back(self.withdraw(self.work.remove_if(matches)))
     }
 
     pub(crate) fn purge(&self) -> usize {
@@ -35,7 +27,10 @@ impl Pool {
     pub(super) fn withdraw(&self, tasks: Vec<Task>) -> Vec<Task> {
         self.count_unfinished(-(tasks.len() as i64));
         self.counts.withdrawn.fetch_add(tasks.len() as u64, SeqCst);
-        self.quiescence.wake_all();
+        if self.work.overflow_len() > 0 {
+            self.queue().signals().room_made();
+        }
+        self.notify_quiescence();
         self.try_terminate();
         tasks
     }
@@ -43,38 +38,24 @@ impl Pool {
     /// Drops tasks, with their destructors' panics reported to this pool. Returns how many.
     pub(crate) fn discard(&self, tasks: Vec<Task>) -> usize {
         let count = tasks.len();
-        self.parts.context.enter(|| drop(tasks));
+        self.lifecycle.context().enter(|| drop(tasks));
         count
-    }
-
-    fn submitted(&self) -> u64 {
-        self.counts.handed.load(SeqCst) + self.queue().accepted()
     }
 
     /// A task is counted in before it can be counted out, and the outs are read first. So if the
     /// two are equal, there was a moment between the readings when no task was inside.
-    fn is_quiescent(&self) -> bool {
-        let out = self.ledger.finished() + self.counts.withdrawn.load(SeqCst);
-        out == self.counts.handed.load(SeqCst) + self.queue().owed()
+    pub(crate) fn is_quiescent(&self) -> bool {
+        self.finished_by_scan() == self.counts.handed.load(SeqCst) + self.queue().owed()
     }
 
-    pub(crate) fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
-        if worker::works_for(self.parts.context.id()) {
-            return Err(WaitError::TimedOut);
-        }
-        let mut wait = Wait::interruptible(timeout);
-        let _subscription = self.quiescence.subscribe(wait.waker());
-        wait.until(|| self.is_quiescent())
+    pub(super) fn notify_quiescence(&self) {
+        self.lifecycle.notify_quiescence(|| self.is_quiescent());
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let mut stats = self.ledger.stats();
-        stats.pool_size = self.control.load().workers();
-        stats.largest_pool_size = self.counts.largest_size.load(Relaxed);
-        stats.queued = self.queue().len();
-        stats.submitted = self.submitted();
-        stats.rejected = self.counts.rejected.load(Relaxed);
-        stats.panicked = self.parts.context.panicked();
+        let mut stats = self.lifecycle.stats();
+        stats.queued = self.work.reported_len(self.queue().len());
+        stats.submitted = self.counts.handed.load(SeqCst) + self.queue().accepted();
         stats
     }
 }

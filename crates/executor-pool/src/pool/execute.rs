@@ -1,40 +1,24 @@
-//! Where a new task goes: to a core worker, into the queue, to an extra worker, or back.
+//! Where a new task goes: to a core worker, into the queue, to an extra worker, to a free
+//! worker, or back.
 
-use super::Pool;
 use super::add_worker::{NotStarted, Prestart};
-use crate::Growth;
+use super::settings::Growth;
+use super::state::{Admission, Full, Pool, Refusal};
 use crate::queue::OfferError;
 use executor_core::runtime::ControlWord;
 use executor_core::sync::Ordering::SeqCst;
-use executor_core::sync::{Arc, Backoff, fence};
+use executor_core::sync::{Arc, fence};
 use executor_core::{Rejected, RunState, Task};
-use std::io;
-
-/// Why the pool did not accept a task.
-pub(super) enum Refusal {
-    Full(Full),
-    Shutdown,
-    SpawnFailed(io::Error),
-}
-
-/// Why a pool with a full queue did not grow.
-#[derive(Clone, Copy)]
-pub(super) enum Full {
-    AtMax,
-    OutOfThreads,
-}
-
-pub(super) type Admission = Result<(), (Task, Refusal)>;
 
 impl Pool {
     #[inline]
     pub(crate) fn execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
-        self.queue_or_else(task, Self::execute_in_full)
+        self.queue_or_else(task, Self::execute_slow)
     }
 
     #[inline]
     pub(crate) fn try_execute(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
-        self.queue_or_else(task, Self::try_execute_in_full)
+        self.queue_or_else(task, Self::try_execute_slow)
     }
 
     /// The usual case alone: a running pool that has its workers, and room in the queue.
@@ -45,27 +29,31 @@ impl Pool {
     fn queue_or_else(
         self: &Arc<Self>,
         task: Task,
-        in_full: impl FnOnce(&Arc<Self>, Task) -> Result<(), Rejected>,
+        slow_path: impl FnOnce(&Arc<Self>, Task) -> Result<(), Rejected>,
     ) -> Result<(), Rejected> {
+        let _notice = task.queue_notice();
         let mut unplaced = Some(task);
         if let Some(task) = &mut unplaced {
-            self.parts.context.adopt(task);
+            self.lifecycle.context().adopt(task);
         }
-        let now = self.control.load();
-        if !self.parts.propagate_span && now.state() == RunState::Running && !self.wants_worker(now)
+        let now = self.control().load();
+        if !self.lifecycle.propagates_span()
+            && now.state() == RunState::Running
+            && !self.wants_worker(now)
+            && self.work.overflow_len() == 0
         {
             self.queue().offer_from(&mut unplaced);
         }
         if let Some(task) = unplaced {
-            return in_full(self, task);
+            return slow_path(self, task);
         }
         self.recheck_after_queueing(Prestart::None);
         Ok(())
     }
 
     #[cold]
-    fn execute_in_full(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
-        match self.admit(self.label(task)) {
+    fn execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        match self.admit(self.lifecycle.prepare(task)) {
             Ok(()) => Ok(()),
             Err((task, Refusal::Full(full))) => self.apply_policy(task, full),
             Err((task, refusal)) => Err(self.refuse(task, refusal)),
@@ -73,24 +61,15 @@ impl Pool {
     }
 
     #[cold]
-    fn try_execute_in_full(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
-        (self.admit(self.label(task))).map_err(|(task, refusal)| self.refuse(task, refusal))
+    fn try_execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        (self.admit(self.lifecycle.prepare(task)))
+            .map_err(|(task, refusal)| self.refuse(task, refusal))
     }
 
-    /// Notes on the task where it comes from and where it is going.
-    #[inline]
-    pub(super) fn label(&self, mut task: Task) -> Task {
-        self.parts.context.adopt(&mut task);
-        match self.parts.propagate_span {
-            true => task.in_current_span(),
-            false => task,
-        }
-    }
-
-    /// The JDK's three steps.
+    /// The JDK's three steps, and a fourth.
     #[inline]
     pub(super) fn admit(self: &Arc<Self>, mut task: Task) -> Admission {
-        let now = self.control.load();
+        let now = self.control().load();
         if now.state() != RunState::Running {
             return Err((task, Refusal::Shutdown));
         }
@@ -102,15 +81,18 @@ impl Pool {
             }
         }
         // 2. The queue.
-        match self.queue().offer(task) {
-            Ok(()) => {
-                self.recheck_after_queueing(Prestart::None);
-                Ok(())
-            }
+        match self.offer(task) {
+            Ok(()) => {}
             // 3. A new worker, up to the maximum.
-            Err(OfferError::Full(task)) => self.offer_to_extra_worker(task),
-            Err(closed) => Err((closed.into_item(), Refusal::Shutdown)),
+            Err(OfferError::Full(task)) => match self.offer_to_extra_worker(task) {
+                // 4. A worker that is free, but has not made room in the queue yet.
+                Err((task, Refusal::Full(full))) => self.offer_to_free_worker(task, full)?,
+                settled => return settled,
+            },
+            Err(closed) => return Err((closed.into_item(), Refusal::Shutdown)),
         }
+        self.recheck_after_queueing(Prestart::None);
+        Ok(())
     }
 
     #[inline]
@@ -122,7 +104,7 @@ impl Pool {
     fn is_short_of_workers(&self, now: ControlWord) -> bool {
         let limits = self.limits.load();
         now.workers() < limits.core.max(1)
-            || self.parts.growth == Growth::ThreadsFirst
+            || self.options.growth == Growth::ThreadsFirst
                 && now.workers() < limits.max
                 && now.workers() <= self.unfinished()
     }
@@ -136,20 +118,22 @@ impl Pool {
         self: &Arc<Self>,
         mut task: Task,
     ) -> Result<Option<Task>, (Task, Refusal)> {
-        let mut backoff = Backoff::new();
+        let mut deadline = None;
         loop {
             let Err(refused) = self.add_worker_for(task, |now| self.is_short_of_workers(now))
             else {
                 return Ok(None);
             };
-            let now = self.control.load();
+            let now = self.control().load();
             let has_worker = now.live_workers() > 0;
             match refused {
                 (task, NotStarted::Failed(cause)) if !has_worker => {
                     return Err((task, Refusal::SpawnFailed(cause)));
                 }
                 (back, _)
-                    if !has_worker && now.state() == RunState::Running && backoff.linger() =>
+                    if !has_worker
+                        && now.state() == RunState::Running
+                        && self.await_start(&mut deadline) =>
                 {
                     // Under `strict_order`, older tasks that have no worker must get one first.
                     self.ensure_backlog_is_served();
@@ -164,10 +148,10 @@ impl Pool {
     fn offer_to_extra_worker(self: &Arc<Self>, task: Task) -> Admission {
         let added = self.add_worker_for(task, |now| now.workers() < self.limits.load().max);
         added.map_err(|(task, why)| {
-            let now = self.control.load();
+            let now = self.control().load();
             let refusal = match why {
                 _ if now.state() != RunState::Running => Refusal::Shutdown,
-                NotStarted::NoSeat => Refusal::Full(Full::AtMax),
+                NotStarted::NotAllowed => Refusal::Full(Full::AtMax),
                 NotStarted::Failed(cause) if now.live_workers() == 0 => Refusal::SpawnFailed(cause),
                 NotStarted::Failed(_) => Refusal::Full(Full::OutOfThreads),
             };
@@ -181,16 +165,14 @@ impl Pool {
     /// look for the change. Its look passes through the queue's lock, so one of us sees the other.
     #[inline]
     pub(super) fn recheck_after_queueing(self: &Arc<Self>, prestart: Prestart) {
-        if self.parts.growth == Growth::ThreadsFirst {
+        if self.options.growth == Growth::ThreadsFirst {
             self.grow_for_queued_task();
         }
-        let workers = self.control.load().workers();
+        let workers = self.lifecycle.pool_size();
         if workers < self.limits.load().core.max(1) {
             self.add_missing_worker(workers, prestart);
         }
-        if let Some(watch) = &self.parts.backlog_watch {
-            watch.note_arrival(|| self.queue().len());
-        }
+        self.lifecycle.note_queued(|| self.work.len());
     }
 
     /// The workers that are left may all be blocked, and waiting for this very task.
@@ -200,7 +182,7 @@ impl Pool {
         if workers == 0 {
             self.ensure_backlog_is_served();
         } else if prestart == Prestart::None || limits.core_timeout {
-            self.add_idle_worker(|now| now.workers() < limits.core && !self.queue().is_empty());
+            self.add_idle_worker(|now| now.workers() < limits.core && !self.work.is_empty());
         }
     }
 
@@ -215,10 +197,10 @@ impl Pool {
     /// A worker is counted a moment before its first task, and another submitter may have taken it
     /// for an idle one.
     pub(super) fn recheck_after_handing(self: &Arc<Self>) {
-        if self.parts.growth == Growth::ThreadsFirst {
+        if self.options.growth == Growth::ThreadsFirst {
             fence(SeqCst);
             self.add_idle_worker(|now| {
-                now.workers() < self.workers_needed() && !self.queue().is_empty()
+                now.workers() < self.workers_needed() && !self.work.is_empty()
             });
         }
     }
@@ -230,15 +212,13 @@ impl Pool {
 
     /// It is 0 unless the growth is `ThreadsFirst`.
     fn unfinished(&self) -> usize {
-        usize::try_from(self.counts.unfinished.load(SeqCst).cast_signed()).unwrap_or(0)
+        usize::try_from(self.counts.unfinished.load(SeqCst) as i64).unwrap_or(0)
     }
 
     #[inline]
     pub(super) fn count_unfinished(&self, change: i64) {
-        if self.parts.growth == Growth::ThreadsFirst {
-            self.counts
-                .unfinished
-                .fetch_add(change.cast_unsigned(), SeqCst);
+        if self.options.growth == Growth::ThreadsFirst {
+            self.counts.unfinished.fetch_add(change as u64, SeqCst);
         }
     }
 }

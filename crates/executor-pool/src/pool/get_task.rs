@@ -1,25 +1,30 @@
 //! How a worker gets its next task, and when it retires instead.
 
 use super::run_worker::Worker;
-use crate::queue::TakeError;
+use super::state::WaitsIn;
+use crate::queue::idle_worker::{IdleWorker, wait_as};
+use crate::queue::{Signals, TakeError};
 use executor_core::runtime::{ControlWord, Moment, Wait};
 use executor_core::sync::Ordering::SeqCst;
 use executor_core::sync::fence;
-use executor_core::{RunState, Task};
+use executor_core::{Clock, RunState, Task};
+use std::ptr;
+use std::rc::Rc;
+use std::time::Duration;
 
-/// A streak this long means a producer that does not wait for its results.
-const STREAM: u64 = 3;
+/// This many polls without a wait mean a producer that does not wait for its results.
+const STREAM_POLLS: u64 = 3;
 
 impl Worker {
-    /// Returns `None` once the worker has left its seat. It does so when the pool has stopped, has
+    /// Returns `None` once the worker has retired. It does so when the pool has stopped, has
     /// more than its maximum, or is shut down and drained; and when it has been idle for too long.
     #[inline]
-    pub(super) fn get_task(&self) -> Option<Task> {
-        self.streak.update(|streak| streak + 1);
-        if !self.is_unwanted(self.pool.control.load())
-            && let Some(task) = self.pool.queue().poll()
-        {
-            return Some(task);
+    pub(super) fn get_task(self: &Rc<Self>) -> Option<Task> {
+        self.polls_since_wait.set(self.polls_since_wait.get() + 1);
+        if !self.is_unwanted(self.pool.control().load()) {
+            if let Some(task) = self.pool.work.poll() {
+                return Some(task);
+            }
         }
         self.await_task()
     }
@@ -30,26 +35,31 @@ impl Worker {
     }
 
     #[inline(never)]
-    fn await_task(&self) -> Option<Task> {
+    fn await_task(self: &Rc<Self>) -> Option<Task> {
+        self.count_out(0);
+        self.pool.begin_idling();
+        self.pool.notify_quiescence();
+        let task = self.take_or_retire();
+        self.pool.end_idling();
+        task
+    }
+
+    fn take_or_retire(self: &Rc<Self>) -> Option<Task> {
         let pool = &self.pool;
-        pool.quiescence.wake_all();
         loop {
             // Read before the settings, so that a change to them after that ends the wait.
-            let tunings = pool.tunings.load(SeqCst);
-            let is_retuned = || pool.tunings.load(SeqCst) != tunings;
+            self.tunings_seen.set(pool.tunings.load(SeqCst));
             if self.retire_if(|now| self.is_unwanted(now), |_| false) {
                 return None;
             }
-            let mut wait = Wait::idle(&pool.parts.clock, self.expiry(), &is_retuned);
-            wait.set_in_stream(self.streak.take() >= STREAM);
-            let has_retired = match pool.queue().take_within(&mut wait) {
+            let has_retired = match self.take() {
                 Ok(task) => return Some(task),
                 Err(TakeError::Interrupted) => false,
                 Err(TakeError::Closed) => self.retire_if(|_| true, |_| false),
                 Err(TakeError::TimedOut) => {
                     self.idle_since.set(None);
                     let accepted = pool.queue().accepted();
-                    match pool.queue().poll() {
+                    match pool.work.poll() {
                         Some(task) => return Some(task),
                         None => self.expire(accepted),
                     }
@@ -61,17 +71,38 @@ impl Worker {
         }
     }
 
+    /// Waits for a task until the keep-alive ends, or the worker is recalled.
+    fn take(self: &Rc<Self>) -> Result<Task, TakeError> {
+        let (pool, clock, expiry) = (&self.pool, &self.pool.options.clock, self.expiry());
+        let is_recalled = || self.is_recalled();
+        let mut wait = Wait::idle(clock, expiry, &is_recalled);
+        wait.set_in_stream(self.polls_since_wait.take() >= STREAM_POLLS);
+        match pool.waits_in {
+            WaitsIn::Signals => pool.work.take(&mut wait),
+            WaitsIn::Scheduler => pool.queue().take_within(&mut wait),
+            _ if pool.work.overflow_len() > 0 => pool.work.poll().ok_or(TakeError::Interrupted),
+            WaitsIn::SynchronousQueue | WaitsIn::DelayQueue => {
+                self.expiry.set(expiry);
+                let timeout = match expiry {
+                    Moment::NEVER => Duration::MAX,
+                    _ => expiry.since(clock.moment()),
+                };
+                match wait_as(self.clone(), || pool.queue().poll_timeout(timeout)) {
+                    // A wrapper may have shortened the wait.
+                    Err(TakeError::TimedOut) if wait.check().is_ok() => Err(TakeError::Interrupted),
+                    answer => answer,
+                }
+            }
+        }
+    }
+
     /// When this worker's keep-alive runs out.
     fn expiry(&self) -> Moment {
         let pool = &self.pool;
-        if !pool
-            .limits
-            .load()
-            .lets_expire(pool.control.load().workers())
-        {
+        if !pool.limits.load().lets_expire(pool.lifecycle.pool_size()) {
             return Moment::NEVER;
         }
-        let idle_since = (self.idle_since.get()).unwrap_or_else(|| pool.parts.clock.moment());
+        let idle_since = (self.idle_since.get()).unwrap_or_else(|| pool.options.clock.moment());
         self.idle_since.set(Some(idle_since));
         let settings = pool.settings.lock();
         (idle_since.max(settings.expirable_since)).after(settings.keep_alive)
@@ -89,25 +120,44 @@ impl Worker {
         )
     }
 
-    /// Leaves the seat if `may_leave` agrees, unless that turns out to strand a task: one that has
+    /// Retires if `may_leave` agrees, unless that turns out to strand a task: one that has
     /// too few workers, or one whose submitter `counted_on` this worker.
     ///
-    /// This is the other half of [`Pool::recheck_after_queueing`](super::Pool). The JDK starts a
-    /// replacement here, which can fail. This thread is still alive, so it sits down again.
+    /// This is the other half of [`Pool::recheck_after_queueing`](super::state::Pool). The JDK starts a
+    /// replacement here, which can fail. This thread is still alive, so it stays.
     fn retire_if(
         &self,
         may_leave: impl Fn(ControlWord) -> bool,
         counted_on: impl Fn(ControlWord) -> bool,
     ) -> bool {
         let pool = &self.pool;
-        if !pool.control.begin_leaving(may_leave) {
+        if !pool.control().begin_leaving(may_leave) {
             return false;
         }
         fence(SeqCst);
-        !pool.control.return_to_seat(|now| {
+        let has_overflow = |now: ControlWord| {
+            pool.work.overflow_len() > 0 && now.workers() < pool.limits.load().max
+        };
+        !pool.control().cancel_leaving(|now| {
             now.state() < RunState::Stop
-                && (now.workers() < pool.workers_needed() || counted_on(now))
-                && !pool.queue().is_empty()
+                && (now.workers() < pool.workers_needed() || counted_on(now) || has_overflow(now))
+                && !pool.work.is_empty()
         })
+    }
+}
+
+impl IdleWorker for Worker {
+    fn waits_on(&self, signals: &Signals) -> bool {
+        ptr::eq(self.pool.queue().signals(), signals)
+    }
+
+    fn deadline(&self) -> (&Clock, Moment) {
+        (&self.pool.options.clock, self.expiry.get())
+    }
+
+    fn is_recalled(&self) -> bool {
+        let pool = &self.pool;
+        pool.tunings.load(SeqCst) != self.tunings_seen.get()
+            || pool.waits_in == WaitsIn::SynchronousQueue && pool.work.overflow_len() > 0
     }
 }

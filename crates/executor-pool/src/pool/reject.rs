@@ -1,30 +1,30 @@
 //! What becomes of a task for which there is no room.
 
-use super::Pool;
 use super::add_worker::Prestart;
-use super::execute::{Admission, Full, Refusal};
+use super::state::{Admission, Full, Pool, PoolHandle, Refusal, RejectionPolicy};
 use crate::queue::{OfferError, wait_for_room};
-use crate::{PoolHandle, RejectionPolicy};
+use executor_core::kit::{Load, RoomWatch};
 use executor_core::runtime::{Wait, worker};
 use executor_core::sync::Arc;
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::{RejectReason, Rejected, Task, WaitError};
+use std::task::Waker;
 use std::time::Duration;
 
 impl Pool {
     #[cold]
     pub(super) fn apply_policy(self: &Arc<Self>, task: Task, full: Full) -> Result<(), Rejected> {
         let policy = self.settings.lock().policy.clone();
-        let context = &self.parts.context;
+        let context = self.lifecycle.context();
         match policy {
             RejectionPolicy::Abort => Err(self.reject(task, RejectReason::Saturated)),
             RejectionPolicy::CallerRuns => {
-                self.count_rejection();
+                self.lifecycle.count_rejection();
                 context.enter(|| task.run());
                 Ok(())
             }
             RejectionPolicy::Discard => {
-                self.count_rejection();
+                self.lifecycle.count_rejection();
                 context.enter(|| drop(task));
                 Ok(())
             }
@@ -32,9 +32,9 @@ impl Pool {
             RejectionPolicy::Block => self.block(task, full, Duration::MAX),
             RejectionPolicy::BlockFor(timeout) => self.block(task, full, timeout),
             RejectionPolicy::Custom(handler) => {
-                self.count_rejection();
-                (handler.rejected(task, &PoolHandle::new(Arc::clone(self))))
-                    .map_err(|refused| refused.with_strict_order(self.parts.strict_order))
+                self.lifecycle.count_rejection();
+                (handler.rejected(task, &PoolHandle(Arc::clone(self))))
+                    .map_err(|refused| refused.with_strict_order(self.options.strict_order))
             }
         }
     }
@@ -43,11 +43,11 @@ impl Pool {
         loop {
             // After a shutdown the backlog must run, and the new task is refused anyway.
             let is_open = !self.queue().is_closed();
-            let oldest = is_open.then(|| self.queue().poll()).flatten();
+            let oldest = is_open.then(|| self.work.poll()).flatten();
             let admission = self.admit(task);
             let has_evicted = oldest.is_some();
             if has_evicted {
-                self.count_rejection();
+                self.lifecycle.count_rejection();
                 // Dropped only now, or a destructor that submits would take the room for ever.
                 self.discard(self.withdraw(Vec::from_iter(oldest)));
             }
@@ -65,7 +65,7 @@ impl Pool {
         mut full: Full,
         timeout: Duration,
     ) -> Result<(), Rejected> {
-        if worker::works_for(self.parts.context.id()) {
+        if worker::works_for(self.lifecycle.context().id()) {
             return self.run_on_own_worker(task);
         }
         let mut wait = wait_for_room(self.queue(), timeout);
@@ -79,10 +79,10 @@ impl Pool {
     }
 
     fn run_on_own_worker(&self, task: Task) -> Result<(), Rejected> {
-        if self.parts.strict_order {
+        if self.options.strict_order {
             return Err(self.reject(task, RejectReason::WouldDeadlock));
         }
-        worker::with_host(|worker| worker.run_nested(task));
+        worker::with_current(|worker| worker.run_nested(task));
         Ok(())
     }
 
@@ -93,16 +93,16 @@ impl Pool {
         full: Full,
         wait: &mut Wait<'_>,
     ) -> Result<Admission, Rejected> {
-        let mut in_hand = Some(task);
+        let mut unsent = Some(task);
         // No thread is started in here: a slow factory would hold up the other waiters.
         let attempt = || {
-            let refused = self.queue().offer(in_hand.take()?).err();
+            let refused = self.offer(unsent.take()?).err();
             let is_full = matches!(refused, Some(OfferError::Full(_)));
-            in_hand = refused.map(OfferError::into_item);
+            unsent = refused.map(OfferError::into_item);
             (!is_full || self.can_grow(full)).then_some(())
         };
         let waited = (self.queue().signals().room).wait_for(wait, attempt, || self.has_room(full));
-        match (in_hand, waited) {
+        match (unsent, waited) {
             (None, _) => {
                 self.recheck_after_queueing(Prestart::None);
                 Ok(Ok(()))
@@ -117,11 +117,21 @@ impl Pool {
 
     /// Whether a submitter that found the pool `full` would get another answer now.
     pub(super) fn has_room(&self, full: Full) -> bool {
-        !self.queue().is_full() || self.queue().is_closed() || self.can_grow(full)
+        self.has_room_in_queue() || self.queue().is_closed() || self.can_grow(full)
+    }
+
+    fn has_room_in_queue(&self) -> bool {
+        !self.queue().is_full() && !self.is_overflowing()
+    }
+
+    /// Puts `waker` in line with the blocked submitters.
+    pub(crate) fn watch_room(self: &Arc<Self>, waker: &Waker) -> RoomWatch {
+        let has_room = Self::has_room_in_queue;
+        RoomWatch::in_line(self, |pool| &pool.queue().signals().room, has_room, waker)
     }
 
     fn can_grow(&self, full: Full) -> bool {
-        let workers = self.control.load().workers();
+        let workers = self.lifecycle.pool_size();
         match full {
             Full::AtMax => workers < self.limits.load().max,
             // Asking a failing factory again and again would be a busy wait.
@@ -141,15 +151,12 @@ impl Pool {
     }
 
     pub(crate) fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
-        self.count_rejection();
-        let state = self.control.load().state();
-        Rejected::new(task, reason)
-            .with_executor(self.name(), state, self.stats())
-            .with_strict_order(self.parts.strict_order)
-    }
-
-    fn count_rejection(&self) {
-        self.counts.rejected.fetch_add(1, Relaxed);
-        tracing::trace!(pool = self.name(), "task rejected");
+        let idle = self.counts.idle.load(Relaxed);
+        let active = self.lifecycle.pool_size().saturating_sub(idle);
+        let queued = self.work.reported_len(self.queue().rough_counts().len);
+        (self
+            .lifecycle
+            .reject(task, reason, Load::new(active, queued)))
+        .with_strict_order(self.options.strict_order)
     }
 }

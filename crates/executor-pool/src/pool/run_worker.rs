@@ -1,97 +1,143 @@
 //! The life of a worker.
 
-use super::Pool;
-use executor_core::runtime::{Help, Host, Latch, Moment, RawTask, WorkerMetrics, worker};
+use super::state::Pool;
+use executor_core::runtime::{
+    CurrentWorker, Help, Latch, Moment, RawTask, Subscription, WorkerMetrics, before_result, worker,
+};
+use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, Parker};
-use executor_core::{Task, TaskState};
+use executor_core::{RunOutcome, Task, TaskState};
 use std::cell::Cell;
 use std::rc::Rc;
+use std::task::Waker;
 
 pub(super) struct Worker {
     pub(super) pool: Arc<Pool>,
-    tally: Arc<WorkerMetrics>,
+    metrics: Arc<WorkerMetrics>,
     /// When it last became idle, if that has been noted. The system clock is read only when a
     /// keep-alive starts. A manual clock is read before the task is counted as finished, so that
     /// a test which sees the count and then moves the clock is sure of the effect.
     pub(super) idle_since: Cell<Option<Moment>>,
     /// How often it has looked for a task since it last waited.
-    pub(super) streak: Cell<u64>,
+    pub(super) polls_since_wait: Cell<u64>,
+    /// The end of its present wait, and the pool's count of changes when that began.
+    pub(super) expiry: Cell<Moment>,
+    pub(super) tunings_seen: Cell<u64>,
+    /// Finished tasks that it has not counted out yet: see `free_workers.rs`.
+    uncounted: Cell<u64>,
 }
 
 impl Worker {
     /// Runs `body` with the calling thread as one of the pool's workers.
-    pub(super) fn serve(pool: &Arc<Pool>, body: impl FnOnce(&Self)) {
+    pub(super) fn serve(pool: &Arc<Pool>, body: impl FnOnce(&Rc<Self>)) {
         let worker = Rc::new(Self {
             pool: Arc::clone(pool),
-            tally: pool.ledger.open(),
+            metrics: pool.lifecycle.metrics().open(),
             idle_since: Cell::new(None),
-            streak: Cell::new(0),
+            polls_since_wait: Cell::new(0),
+            expiry: Cell::new(Moment::NEVER),
+            tunings_seen: Cell::new(0),
+            uncounted: Cell::new(0),
         });
-        (pool.parts.context).enter(|| worker::serve_as(worker.clone(), || body(&worker)));
-        pool.ledger.close(&worker.tally);
+        pool.lifecycle
+            .context()
+            .enter(|| worker::enter(worker.clone(), || body(&worker)));
+        worker.count_out(0);
+        pool.lifecycle.metrics().close(&worker.metrics);
     }
 
-    pub(super) fn run(&self, first_task: Option<Task>, recruited: Option<Moment>) {
+    pub(super) fn run(self: &Rc<Self>, first_task: Option<Task>, created: Option<Moment>) {
         let pool = &self.pool;
         let _woken_by_tuning = pool.workers.subscribe(Parker::current().into());
-        self.idle_since.set(recruited);
-        tracing::debug!(pool = pool.name(), "worker started");
-        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_start());
+        self.idle_since.set(created);
+        pool.lifecycle.worker_started();
 
+        let first_task = first_task.or_else(|| {
+            let task = self.get_task();
+            pool.end_idling();
+            task
+        });
         if let Some(task) = first_task {
             self.run_task(task);
-        }
-        while let Some(task) = self.get_task() {
-            self.run_task(task);
+            while let Some(task) = self.get_task() {
+                self.run_task(task);
+            }
         }
 
-        // The seat is free from here on, however long the hook takes.
-        pool.after_seat_freed();
-        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_stop());
-        tracing::debug!(pool = pool.name(), "worker stopped");
-        pool.control.finish_leaving();
-        pool.try_terminate();
+        // It no longer counts as a worker, however long the hook takes.
+        pool.after_worker_left();
+        pool.lifecycle.worker_stopped(|| pool.is_drained());
     }
 
     #[inline]
     pub(super) fn run_task(&self, task: Task) {
-        self.tally.start();
-        let outcome = self.pool.parts.context.run(task);
-        self.idle_since.set(self.pool.parts.clock.manual_moment());
-        self.pool.count_unfinished(-1);
-        self.tally.finish(outcome);
+        let pool = &self.pool;
+        self.metrics.start();
+        let outcome = if pool.counts_each_result.load(Relaxed) {
+            self.run_and_count_out(task)
+        } else {
+            let outcome = pool.lifecycle.context().run(task);
+            self.uncounted.set(self.uncounted.get() + 1);
+            outcome
+        };
+        self.idle_since.set(pool.options.clock.manual_moment());
+        pool.count_unfinished(-1);
+        self.metrics.finish(outcome);
+    }
+
+    /// Counts the task out just before its handle gets the result, or else at its end.
+    #[inline(never)]
+    fn run_and_count_out(&self, task: Task) -> RunOutcome {
+        let is_counted = Cell::new(false);
+        let count_out = || self.count_out(u64::from(!is_counted.replace(true)));
+        let outcome = before_result(task, &count_out, |task| {
+            self.pool.lifecycle.context().run(task)
+        });
+        count_out();
+        outcome
+    }
+
+    /// Tells the pool of the uncounted tasks, and of `more`.
+    pub(super) fn count_out(&self, more: u64) {
+        let count = self.uncounted.take() + more;
+        if count > 0 {
+            self.pool.counts.delivered.fetch_add(count, SeqCst);
+        }
     }
 
     fn run_inside_task(&self, task: Task) {
-        self.pool.parts.context.enter(|| self.run_task(task));
+        self.pool.lifecycle.context().enter(|| self.run_task(task));
     }
 }
 
-impl Host for Worker {
+impl CurrentWorker for Worker {
     fn executor(&self) -> u32 {
-        self.pool.parts.context.id()
+        self.pool.lifecycle.context().id()
     }
 
     fn stop(&self) -> &Latch {
-        &self.pool.stop
+        self.pool.lifecycle.stop_latch()
     }
 
     fn help(&self, wanted: &RawTask) -> Help {
-        if wanted.home() != self.executor() || wanted.state() != TaskState::Pending {
+        if wanted.executor_id() != self.executor() || wanted.state() != TaskState::Pending {
             return Help::Unable;
         }
-        let is_wanted = |task: &Task| task.has_raw(wanted);
-        if self.pool.parts.strict_order {
-            return match self.pool.view(is_wanted).contains(&true) {
+        if self.pool.options.strict_order {
+            return match self.pool.work.contains(wanted) {
                 true => Help::WouldDeadlock,
                 false => Help::Unable,
             };
         }
-        let Some(task) = self.pool.queue().take_out_of_turn(&is_wanted) else {
+        let Some(task) = self.pool.work.remove(wanted) else {
             return Help::Unable;
         };
         self.run_inside_task(task);
         Help::Ran
+    }
+
+    fn watch_free_workers(&self, waker: Waker) -> Option<Subscription> {
+        self.pool.watch_idle_workers(waker)
     }
 
     fn run_nested(&self, task: Task) {

@@ -1,26 +1,45 @@
-//! The settings that can change while the pool runs.
+//! The settings that decide how many workers there are.
 
-use crate::RejectionPolicy;
 use executor_core::ConfigError;
 use executor_core::runtime::{Control, Moment};
 use executor_core::sync::AtomicU64;
 use executor_core::sync::Ordering::SeqCst;
 use std::time::Duration;
 
+/// Whether a pool that has its core workers prefers to queue or to grow.
+///
+/// ```
+/// use executor_pool::{Growth, ThreadPoolExecutor};
+///
+/// // For tasks that block: up to 200 threads before anything waits in the queue.
+/// let builder = ThreadPoolExecutor::builder().core_threads(10).max_threads(200);
+/// let pool = builder.growth(Growth::ThreadsFirst).build()?;
+/// # Ok::<(), executor_pool::ConfigError>(())
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Growth {
+    /// Grows only when the queue is full. This is the JDK's order.
+    #[default]
+    QueueFirst,
+    /// Grows whenever no worker is idle, and queues only at the maximum. This is Tomcat's order.
+    ThreadsFirst,
+}
+
 /// All that a pool's setters change, except the queue's capacity.
 #[derive(Debug, Clone)]
-#[allow(unreachable_pub, reason = "`Foundation` lends it to closures")]
-pub struct Settings {
+#[allow(unreachable_pub, reason = "`PoolInternals` lends it to closures")]
+pub struct Settings<Policy> {
     pub core: usize,
     pub max: usize,
     pub keep_alive: Duration,
     pub core_timeout: bool,
-    pub policy: RejectionPolicy,
+    pub policy: Policy,
     /// When a change last let more workers expire. Idle time before it does not count.
     pub(crate) expirable_since: Moment,
 }
 
-impl Settings {
+impl<Policy> Settings<Policy> {
     pub(crate) fn validate(&self) -> Result<(), ConfigError> {
         let Self { core, max, .. } = *self;
         let most = Control::MAX_WORKERS;
@@ -42,7 +61,7 @@ impl Settings {
     }
 }
 
-/// The settings that decide how many workers there are.
+/// The settings that are read for every task.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub(super) core: usize,
@@ -61,15 +80,15 @@ impl Limits {
 pub(super) struct SharedLimits(AtomicU64);
 
 impl SharedLimits {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub(super) fn new<Policy>(settings: &Settings<Policy>) -> Self {
         Self(AtomicU64::new(Self::pack(settings)))
     }
 
-    pub(super) fn store(&self, settings: &Settings) {
+    pub(super) fn store<Policy>(&self, settings: &Settings<Policy>) {
         self.0.store(Self::pack(settings), SeqCst);
     }
 
-    fn pack(settings: &Settings) -> u64 {
+    fn pack<Policy>(settings: &Settings<Policy>) -> u64 {
         let max = settings.max.min(Control::MAX_WORKERS);
         (settings.core as u64) << 32 | (max as u64) << 1 | u64::from(settings.core_timeout)
     }

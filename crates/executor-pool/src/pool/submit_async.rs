@@ -1,8 +1,7 @@
 //! Waiting for room without holding a thread.
 
-use super::Pool;
-use super::execute::Refusal;
-use executor_core::runtime::Place;
+use super::state::{Pool, Refusal};
+use executor_core::kit::RoomWatch;
 use executor_core::sync::Arc;
 use executor_core::{FutureTask, Rejected, Task, TaskHandle};
 use std::fmt;
@@ -17,34 +16,16 @@ use std::task::{Context, Poll};
 pub struct SubmitAsync<T> {
     pool: Arc<Pool>,
     unsent: Option<(Task, TaskHandle<T>)>,
-    place: Option<Place>,
-    /// Whether it has been woken for room that it has not passed on.
-    was_woken: bool,
+    watch: Option<RoomWatch>,
 }
 
 impl<T: Send + 'static> SubmitAsync<T> {
     pub(crate) fn new(pool: Arc<Pool>, future: FutureTask<T>) -> Self {
         let (task, handle) = future.split();
         Self {
-            unsent: Some((pool.label(task), handle)),
+            unsent: Some((pool.lifecycle.prepare(task), handle)),
             pool,
-            place: None,
-            was_woken: false,
-        }
-    }
-}
-
-impl<T> SubmitAsync<T> {
-    fn leave_line(&mut self) {
-        if let Some(place) = self.place.take() {
-            self.was_woken |= !self.pool.queue().signals().room.leave(place);
-        }
-    }
-
-    /// One wake-up can stand for any amount of room, so whoever got it wakes the next.
-    fn pass_wake_up_on(&mut self) {
-        if std::mem::take(&mut self.was_woken) && !self.pool.queue().is_full() {
-            self.pool.queue().signals().room_made();
+            watch: None,
         }
     }
 }
@@ -54,7 +35,6 @@ impl<T> Future for SubmitAsync<T> {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let result = loop {
-            self.leave_line();
             let (task, handle) = self.unsent.take().expect("polled after it was ready");
             let full = match self.pool.admit(task) {
                 Ok(()) => break Ok(handle),
@@ -64,21 +44,20 @@ impl<T> Future for SubmitAsync<T> {
                 }
                 Err((task, refusal)) => break Err(self.pool.refuse(task, refusal)),
             };
-            let room = &self.pool.queue().signals().room;
-            self.place = Some(room.line_up(context.waker().clone()));
+            self.watch = Some(self.pool.watch_room(context.waker()));
             if !self.pool.has_room(full) {
                 return Poll::Pending;
             }
         };
-        self.pass_wake_up_on();
+        self.watch = None;
         Poll::Ready(result)
     }
 }
 
 impl<T> Drop for SubmitAsync<T> {
+    /// Passes a wake-up on before the task's captures, which are user code, are dropped.
     fn drop(&mut self) {
-        self.leave_line();
-        self.pass_wake_up_on();
+        self.watch = None;
     }
 }
 

@@ -37,7 +37,8 @@ impl<T: Send> LinkedBlockingDeque<T> {
     /// Adds `item` at the front if there is room now.
     #[doc(alias = "offerFirst")]
     pub fn offer_first(&self, item: T) -> Result<(), OfferError<T>> {
-        self.0.edit(|state| state.offer(item, IndexedDeque::push_front))
+        self.0
+            .edit(|state| state.offer(item, IndexedDeque::push_front))
     }
 
     /// Adds `item` at the front, waiting at most `timeout` for room.

@@ -2,6 +2,7 @@
 
 use super::{BlockingQueue, Counts, Lookup, OfferError, Signals, TakeError};
 use executor_core::ConfigError;
+use executor_core::runtime::Wait;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -90,6 +91,8 @@ macro_rules! queue_behind_pointer {
                 remove_by_lookup(lookup: Lookup<'_, T>) -> Option<T>;
                 contains_by_lookup(lookup: Lookup<'_, T>) -> bool;
                 rough_counts() -> Counts;
+                take_within(wait: &mut Wait<'_>) -> Result<T, TakeError>;
+                owed() -> u64;
                 $($($more)*)?
             }
         }

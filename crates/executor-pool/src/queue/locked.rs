@@ -67,6 +67,11 @@ pub struct State<S> {
 }
 
 impl<S: Store> State<S> {
+    /// The bound.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// Whether the queue has been closed.
     pub fn is_closed(&self) -> bool {
         self.is_closed

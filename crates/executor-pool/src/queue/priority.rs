@@ -177,7 +177,7 @@ impl<T: Send> Store for Heap<T> {
     fn remove_if(&mut self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
         self.index = None;
         self.sort();
-        let verdicts = (self.entries.iter().map(|entry| matches(&entry.item))).collect();
+        let verdicts: Vec<_> = (self.entries.iter().map(|entry| matches(&entry.item))).collect();
         let removed;
         (removed, self.entries) = split_by(mem::take(&mut self.entries), verdicts);
         removed.into_iter().map(|entry| entry.item).collect()

@@ -14,8 +14,8 @@ use std::{fmt, mem};
 /// A queue that holds nothing: each item passes straight from a producer to a consumer.
 ///
 /// `offer` succeeds only if a consumer is waiting, and `poll` only if a producer is. In a pool,
-/// a task therefore goes to an idle worker, or else the pool grows. `drain` takes the items of
-/// the producers that are waiting, and `remove_if` sees none.
+/// a task therefore goes to an idle worker, or else the pool grows. `drain` and `remove_if` find
+/// nothing. Java's `drainTo` takes from the waiting producers: here, call `poll` in a loop.
 ///
 /// ```
 /// use executor_pool::queue::{BlockingQueue, SynchronousQueue};
@@ -89,7 +89,11 @@ impl<T> SynchronousQueue<T> {
     }
 
     /// Swaps `item` for what `partner`, which has just left its list, is holding.
-    fn transfer(mut state: MutexGuard<'_, State<T>>, partner: &Node<T>, item: Option<T>) -> Option<T> {
+    fn transfer(
+        mut state: MutexGuard<'_, State<T>>,
+        partner: &Node<T>,
+        item: Option<T>,
+    ) -> Option<T> {
         state.accepted += 1;
         let received = partner.exchange(item);
         drop(state);
@@ -172,12 +176,6 @@ impl<T: Send> BlockingQueue<T> for SynchronousQueue<T> {
             };
             item.ok_or_else(|| waited.map_or_else(TakeError::from, |()| TakeError::Closed))
         })
-    }
-
-    fn drain(&self) -> Vec<T> {
-        // A producer that comes back at once must not keep this going for ever.
-        let waiting = self.state.lock().producers.len();
-        (0..waiting).map_while(|_| self.poll()).collect()
     }
 
     fn remove_if(&self, _: &mut dyn FnMut(&T) -> bool) -> Vec<T> {

@@ -128,8 +128,8 @@ fn the_destructor_of_a_handler_in_refused_settings_may_call_the_pool() {
         let _owned = &farewell;
         Ok(())
     });
-    let foundation = executor_pool::Foundation(pool.handle());
-    let tune = move || foundation.tune(|settings| (settings.max, settings.policy) = (0, policy));
+    let internals = executor_pool::PoolInternals(pool.handle());
+    let tune = move || internals.tune(|settings| (settings.max, settings.policy) = (0, policy));
     assert!(executor_testkit::watchdog(tune).is_err());
     assert_eq!(visitor.visits.get(), 1);
 }

@@ -2,7 +2,7 @@
 
 use crate::spawn_with;
 use executor_core::sync::Model;
-use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue};
+use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue, Lookup};
 use std::sync::Arc;
 
 fn holding(capacity: usize, items: &[u8]) -> Arc<ArrayBlockingQueue<u8>> {
@@ -40,13 +40,13 @@ fn remove_if_against_offer_and_poll() {
     });
 }
 
-/// Catches: `Whole::remove_one` leaving the stamp of the slot that the tail steps back over.
+/// Catches: `BothEnds::remove` leaving the stamp of the slot that the tail steps back over.
 #[test]
 fn a_step_back_of_the_tail_against_two_polls() {
     Model::preemptions(2, 3).check(|| {
         let queue = holding(4, &[1, 2]);
         let consumer = spawn_with(&queue, |queue| queue.poll());
-        let mut all = Vec::from_iter(queue.take_out_of_turn(&|&item| item == 2));
+        let mut all = Vec::from_iter(queue.remove_by_lookup(lookup(2)));
         all.extend(queue.poll());
         all.extend(consumer.join().unwrap());
         all.sort_unstable();
@@ -54,7 +54,7 @@ fn a_step_back_of_the_tail_against_two_polls() {
     });
 }
 
-/// Catches: `Whole::new` keeping the producers' note of their room.
+/// Catches: `BothEnds::new` keeping the producers' limits.
 #[test]
 fn nothing_comes_in_after_a_close() {
     Model::preemptions(2, 3).check(|| {
@@ -64,5 +64,26 @@ fn nothing_comes_in_after_a_close() {
         queue.close();
         let len = queue.len();
         assert_eq!(len, 3 + usize::from(producer.join().unwrap()));
+    });
+}
+
+fn lookup(item: usize) -> Lookup<'static, u8> {
+    Lookup {
+        key: item,
+        key_of: |&item| Some(item.into()),
+        task: None,
+    }
+}
+
+/// Catches: `BothEnds::vacate` leaving the stamp of a slot whose item has gone into the index.
+#[test]
+fn a_removal_from_the_middle_against_offer_and_poll() {
+    Model::preemptions(2, 3).check(|| {
+        let queue = holding(8, &[1, 2, 3, 4]);
+        let other = spawn_with(&queue, |queue| (queue.offer(5).unwrap(), queue.poll()).1);
+        assert_eq!(queue.remove_by_lookup(lookup(3)), Some(3));
+        assert_eq!(other.join().unwrap(), Some(1));
+        assert_eq!((queue.len(), queue.poll()), (3, Some(2)));
+        assert_eq!((queue.drain(), queue.accepted()), (vec![4, 5], 5));
     });
 }

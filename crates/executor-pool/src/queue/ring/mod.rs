@@ -222,7 +222,7 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
 
     #[inline]
     fn poll(&self) -> Option<T> {
-        let mut head = self.head.lock();
+        let head = self.head.lock();
         let position = head.position;
         // SAFETY: we hold the head until after the last use.
         let slots = unsafe { self.slots() };

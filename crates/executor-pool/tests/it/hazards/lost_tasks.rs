@@ -103,7 +103,7 @@ fn race_a_shutdown(kind: Kind, round: usize) {
         start.wait();
         // The shutdown comes at a different depth in each round.
         answered.await_at_least(round % runs.len());
-        let unstarted = round.is_multiple_of(5).then(|| pool.shutdown_now());
+        let unstarted = (round % 5 == 0).then(|| pool.shutdown_now());
         pool.shutdown();
         unstarted.into_iter().flatten().map(Task::run).count()
     });

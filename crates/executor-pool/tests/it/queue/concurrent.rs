@@ -1,6 +1,6 @@
 //! Under contention, no item is lost, doubled or overtaken.
 
-use super::{Item, Queue, item, on_every_queue, on_storing_queues};
+use super::{Item, Queue, item, lookup, on_every_queue, on_storing_queues};
 use executor_pool::queue::{OfferError, TakeError};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -91,9 +91,9 @@ fn removals_and_new_bounds_amid_traffic_lose_nothing() {
         let mut wanted = (0..PRODUCERS * EACH).cycle();
         let meddle = || {
             queue.set_capacity(capacities.next().unwrap()).unwrap();
-            let mut removed = queue.remove_if(&mut |item| item.id.is_multiple_of(7));
-            let wanted = wanted.next();
-            removed.extend(queue.take_out_of_turn(&|item| Some(item.id) == wanted));
+            let mut removed = queue.remove_if(&mut |item| item.id % 7 == 0);
+            let wanted = lookup(wanted.next().unwrap(), |item: &Item| Some(item.id as usize));
+            removed.extend(queue.remove_by_lookup(wanted));
             removed
         };
         pump(

@@ -1,6 +1,7 @@
 //! The six queues, used without a pool.
 
 mod concurrent;
+mod lookups;
 mod model;
 mod particular;
 mod waits;
@@ -8,7 +9,7 @@ mod waits;
 use executor_pool::ManualClock;
 use executor_pool::queue::{
     ArrayBlockingQueue, BlockingQueue, DelayQueue, Delayed, LinkedBlockingDeque,
-    LinkedBlockingQueue, PriorityBlockingQueue, SynchronousQueue,
+    LinkedBlockingQueue, Lookup, PriorityBlockingQueue, SynchronousQueue,
 };
 use executor_testkit::watchdog;
 use std::sync::Arc;
@@ -23,6 +24,14 @@ struct Item {
 
 fn item(id: u32) -> Item {
     Item { id, key: 0 }
+}
+
+fn lookup<T>(id: u32, key_of: fn(&T) -> Option<usize>) -> Lookup<'static, T> {
+    Lookup {
+        key: id as usize,
+        key_of,
+        task: None,
+    }
 }
 
 impl Delayed for Item {

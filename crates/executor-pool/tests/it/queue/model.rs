@@ -1,6 +1,6 @@
 //! Each queue against a sorted list, on random sequences of calls.
 
-use super::{Item, item};
+use super::{Item, item, lookup};
 use executor_pool::ManualClock;
 use executor_pool::queue::{
     ArrayBlockingQueue, BlockingQueue, DelayQueue, Delayed, LinkedBlockingDeque,
@@ -44,7 +44,7 @@ enum Call {
     RemoveUntilPanic {
         after: usize,
     },
-    TakeOutOfTurn(prop::sample::Index),
+    Lookup(prop::sample::Index),
     SetCapacity(usize),
     Drain,
     Close,
@@ -68,7 +68,7 @@ fn calls() -> impl Strategy<Value = Vec<Call>> {
         4 => Just(Call::PollWithZeroTimeout),
         6 => (2..7u32).prop_map(Call::RemoveMultiplesOf),
         3 => (0..8usize).prop_map(|after| Call::RemoveUntilPanic { after }),
-        15 => any::<prop::sample::Index>().prop_map(Call::TakeOutOfTurn),
+        15 => any::<prop::sample::Index>().prop_map(Call::Lookup),
         5 => prop_oneof![Just(0), capacity()].prop_map(Call::SetCapacity),
         1 => Just(Call::Drain),
         1 => Just(Call::Close),
@@ -190,7 +190,7 @@ impl Pair<'_> {
                 assert_eq!(answer.map(|owned| owned.item), expected);
             }
             (&Call::RemoveMultiplesOf(n), _) => {
-                let matches = |item: &Item| item.id.is_multiple_of(n);
+                let matches = |item: &Item| item.id % n == 0;
                 let removed = queue.remove_if(&mut |owned| matches(&owned.item));
                 assert_eq!(bare(removed), self.model.remove_if(matches));
             }
@@ -203,11 +203,17 @@ impl Pair<'_> {
                 };
                 assert!(catch_unwind(AssertUnwindSafe(|| queue.remove_if(&mut matches))).is_err());
             }
-            (Call::TakeOutOfTurn(index), _) => {
+            (Call::Lookup(index), _) => {
                 // One place past the end stands for an item that is not there.
                 let place = index.index(len + 1);
-                let wanted = self.model.items.get(place).map(|&(_, item)| item);
-                self.expect_take(queue.take_out_of_turn(&|it| Some(it.item) == wanted), place);
+                let wanted = self.model.items.get(place).map(|(_, item)| item.id);
+                let lookup = || {
+                    lookup(wanted.unwrap_or(u32::MAX), |it: &Owned| {
+                        Some(it.item.id as usize)
+                    })
+                };
+                assert_eq!(queue.contains_by_lookup(lookup()), wanted.is_some());
+                self.expect_take(queue.remove_by_lookup(lookup()), place);
             }
             (Call::SetCapacity(0), _) => assert!(queue.set_capacity(0).is_err()),
             (&Call::SetCapacity(capacity), _) => {
@@ -379,7 +385,7 @@ proptest! {
         });
         let items: Vec<_> = (0..).zip(keys).map(|(id, key)| Item { id, key }).collect();
         items.iter().for_each(|&item| queue.offer(item).unwrap());
-        let mut out = queue.remove_if(&mut |item| item.id.is_multiple_of(3));
+        let mut out = queue.remove_if(&mut |item| item.id % 3 == 0);
         out.extend(std::iter::from_fn(|| queue.poll()));
         out.sort();
         assert_eq!(out, items);

@@ -1,28 +1,27 @@
 //! What a scheduler needs of the pool that it is built on, and a monitor of one that it tunes.
 
-use super::Settings;
 use super::add_worker::Prestart;
-use super::execute::Refusal;
-use crate::PoolHandle;
+use super::state::{PoolHandle, Refusal, Settings};
 use executor_core::runtime::ExecutorContext;
 use executor_core::sync::Arc;
+use executor_core::sync::Ordering::SeqCst;
 use executor_core::{ConfigError, RejectReason, Rejected, Task};
 use std::io;
 
 /// For an executor that adds to and removes from a pool's queue itself. Not a stable interface.
 #[derive(Debug)]
-pub struct Foundation(pub PoolHandle);
+pub struct PoolInternals(pub PoolHandle);
 
-impl Foundation {
+impl PoolInternals {
     /// The pool's id, name and hooks.
     #[inline]
     pub fn context(&self) -> &Arc<ExecutorContext> {
-        &self.0.pool().parts.context
+        self.0.0.lifecycle.context()
     }
 
     /// The settings, all read at one moment.
     pub fn settings(&self) -> Settings {
-        self.0.pool().settings()
+        self.0.0.settings()
     }
 
     /// Whether [`Self::tune`] would accept `change`.
@@ -34,46 +33,54 @@ impl Foundation {
 
     /// Changes several settings in one step, or none of them. `change` runs under a lock.
     pub fn tune(&self, change: impl FnOnce(&mut Settings)) -> Result<(), ConfigError> {
-        self.0.pool().tune(change)
+        self.0.0.tune(change)
     }
 
     /// Whether tasks run in their submitter's span.
     #[inline]
     pub fn propagates_span(&self) -> bool {
-        self.0.pool().parts.propagate_span
+        self.0.0.lifecycle.propagates_span()
     }
 
     /// Call before adding a task. It fails if there is no worker, and none can be started.
     #[inline]
     pub fn before_adding(&self) -> io::Result<Prestart> {
-        self.0.pool().ensure_prestart()
+        self.0.0.ensure_prestart()
     }
 
     /// Whether [`Self::before_adding`] would have no thread to start.
     #[inline]
     pub fn has_its_core(&self) -> bool {
-        self.0.pool().has_its_core()
+        self.0.0.has_its_core()
     }
 
     /// Call after adding a task, with the answer from before: the worker that was counted on may
     /// never have come, or the core may have grown.
     #[inline]
     pub fn after_adding(&self, prestart: Prestart) {
-        self.0.pool().recheck_after_queueing(prestart);
+        self.0.0.recheck_after_queueing(prestart);
     }
 
     /// Call after removing tasks, which may be what the pool or its watchers were waiting for.
     pub fn after_removing(&self) {
-        self.0.pool().withdraw(Vec::new());
+        self.0.0.withdraw(Vec::new());
+    }
+
+    /// How many workers are idle, have delivered their result or are yet to be started, if the pool
+    /// has `taken` that many tasks out of the queue. It takes no lock.
+    pub fn free_workers(&self, taken: u64) -> usize {
+        let pool = &self.0.0;
+        let running = (taken + pool.counts.handed.load(SeqCst)).saturating_sub(pool.finished());
+        (pool.limits.load().max).saturating_sub(running as usize)
     }
 
     /// Counts a refusal, and describes the pool in it.
     pub fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
-        self.0.pool().reject(task, reason)
+        self.0.0.reject(task, reason)
     }
 
     /// The same for the error of [`Self::before_adding`].
     pub fn reject_for(&self, task: Task, cause: io::Error) -> Rejected {
-        self.0.pool().refuse(task, Refusal::SpawnFailed(cause))
+        self.0.0.refuse(task, Refusal::SpawnFailed(cause))
     }
 }

@@ -1,0 +1,71 @@
+//! Tasks that are accepted for a free worker while the queue is full.
+
+use crate::{SECOND, pool_of, spawn_with, waiter_and_opener};
+use executor_core::sync::{Model, stop_exploring, unexplored, yield_now};
+use executor_pool::queue::SynchronousQueue;
+use executor_pool::{ThreadPoolExecutor, prelude::*};
+use std::sync::Arc;
+
+/// Two sleeping workers, and a queue of one.
+fn idle_pair() -> ThreadPoolExecutor {
+    let pool = pool_of(2).queue_capacity(1).build().unwrap();
+    unexplored(|| {
+        for _ in 0..2 {
+            pool.prestart_core_thread();
+            yield_now();
+        }
+    });
+    pool
+}
+
+/// Catches: a task being counted out only after its result; `after_overflow` waking nobody.
+#[test]
+fn a_submit_after_a_join_against_the_workers_way_back() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool_of(1).queue(SynchronousQueue::new()).build().unwrap();
+        for _ in 0..2 {
+            pool.submit(|| ()).unwrap().join().unwrap();
+        }
+        stop_exploring();
+    });
+}
+
+/// Catches: `retire_if` and `after_overflow` both overlooking the other.
+#[test]
+fn a_submit_after_a_join_against_the_workers_expiry() {
+    Model::preemptions(2, 3).timed_waits(1).check(|| {
+        let builder = pool_of(1).core_threads(0).keep_alive(SECOND);
+        let pool = builder.queue(SynchronousQueue::new()).build().unwrap();
+        unexplored(|| pool.submit(|| ()).unwrap().join().unwrap());
+        pool.submit(stop_exploring).unwrap().join().unwrap();
+    });
+}
+
+/// Catches: `WorkQueue::take` sleeping beside a task in the overflow list.
+#[test]
+fn a_burst_of_two_dependent_tasks_against_two_waking_workers() {
+    Model::preemptions(1, 2).check(|| {
+        let (pool, (waiter, opener)) = (idle_pair(), waiter_and_opener());
+        let first = pool.submit(waiter).unwrap();
+        pool.execute(|| {
+            stop_exploring();
+            opener();
+        })
+        .unwrap();
+        first.join().unwrap();
+    });
+}
+
+/// Catches: `push_overflow` not counting a task before it moves.
+#[test]
+fn a_move_to_the_overflow_list_against_shutdown_now() {
+    Model::preemptions(1, 2).check(|| {
+        let pool = Arc::new(idle_pair());
+        let first = pool.submit(|| ()).unwrap();
+        let stopper = spawn_with(&pool, |pool| drop(pool.shutdown_now()));
+        drop(pool.execute(|| ()));
+        stop_exploring();
+        stopper.join().unwrap();
+        _ = first.join();
+    });
+}
