@@ -62,9 +62,8 @@ impl<T> TaskHandle<T> {
     #[inline]
     #[doc(alias = "get")]
     pub fn join(mut self) -> Result<T, TaskError> {
-        let output = self.0.join()?;
-        drop(self.0.into_raw());
-        Ok(output)
+        self.0.help_or_wait()?;
+        self.0.into_result()
     }
 
     /// Waits until the task is done, after which [`join`](Self::join) does not block.

@@ -77,6 +77,7 @@ impl<S> RawTask<S> {
         self.header().state.report_cancel();
     }
 
+    #[inline(never)]
     fn cancel_with(&self, if_running: IfRunning) -> bool {
         match self.header().state.cancel(if_running) {
             Cancel::TooLate => return false,
@@ -105,6 +106,7 @@ impl<S> RawTask<S> {
     /// # Safety
     ///
     /// The caller holds the claim, which ends here.
+    #[inline(never)]
     pub(super) unsafe fn empty_and_exit(&self) {
         // SAFETY: the claimer owns the slot.
         let empty = || unsafe { (self.header().vtable.empty_slot)(self.0) };

@@ -91,6 +91,7 @@ impl<B: Body> Cell<B> {
     const VTABLE: VTable = VTable {
         run: Self::run,
         take_output: Self::take_output,
+        into_value: Self::into_value,
         empty_slot: Self::empty_slot,
         cancelled: Self::cancelled,
         free: Self::free,
@@ -185,6 +186,29 @@ impl<B: Body> Cell<B> {
         }
     }
 
+    /// Moves the body's value to `into` and frees the cell. Does neither if there is no value.
+    ///
+    /// # Safety
+    ///
+    /// The slot has passed to the caller by rule 3, and it holds the only reference.
+    unsafe fn into_value(cell: NonNull<Header>, into: *mut ()) -> bool {
+        // SAFETY: as required. The value is overwritten without being dropped, so it has moved.
+        unsafe {
+            let has_value = Self::with_slot(cell, |slot| {
+                let Slot::Output(Ok(value)) = slot else {
+                    return false;
+                };
+                into.cast::<B::Output>().write(ptr::read(value));
+                ptr::write(slot, Slot::Empty);
+                true
+            });
+            if has_value {
+                Self::free(cell);
+            }
+            has_value
+        }
+    }
+
     /// # Safety
     ///
     /// The caller owns the slot.
@@ -210,6 +234,7 @@ impl<B: Body> Cell<B> {
     /// # Safety
     ///
     /// The last reference has just been given up.
+    #[inline]
     unsafe fn free(cell: NonNull<Header>) {
         let cell = cell.cast::<Self>();
         // SAFETY: the cell came from the recycler, and nobody else has it.

@@ -10,7 +10,7 @@ use super::runnable::Runnable;
 use crate::error::contain;
 use crate::sync::Recycled;
 use std::marker::PhantomData;
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::{self, MaybeUninit};
 
 /// The cell lets the value have interior mutability, which `raw(&self)` could use.
 type Storage = std::cell::UnsafeCell<MaybeUninit<[u64; 4]>>;
@@ -50,6 +50,19 @@ impl VTable {
     }
 }
 
+/// What is left of a value that has run.
+struct Spent;
+
+impl Runnable for Spent {
+    fn run(self, _: Option<&str>) -> RunOutcome {
+        RunOutcome::Skipped
+    }
+
+    fn raw(&self) -> Option<&RawTask> {
+        None
+    }
+}
+
 const fn fits<R>() -> bool {
     size_of::<R>() <= size_of::<Storage>() && align_of::<R>() <= align_of::<Storage>()
 }
@@ -77,11 +90,13 @@ impl Inline {
         }
     }
 
+    /// Runs the value and leaves [`Spent`] in its place. Taking `self` instead would copy it, and
+    /// reading a value that has just been written in narrower pieces stalls the CPU.
     #[inline]
-    pub(super) fn run(self, name: Option<&str>, flag: Option<&RawTask>) -> RunOutcome {
-        let this = ManuallyDrop::new(self);
-        // SAFETY: the invariant holds, and `this` is neither used again nor dropped.
-        unsafe { (this.vtable.run)(this.storage.get().cast(), name, flag) }
+    pub(super) fn run(&mut self, name: Option<&str>, flag: Option<&RawTask>) -> RunOutcome {
+        let vtable = mem::replace(&mut self.vtable, &const { VTable::of::<Spent>() });
+        // SAFETY: the value is live and is given up here. Any storage holds a `Spent`.
+        unsafe { (vtable.run)(self.storage.get().cast(), name, flag) }
     }
 
     #[inline]

@@ -34,6 +34,7 @@ pub(super) struct Head<S> {
 pub(super) struct VTable {
     pub(super) run: unsafe fn(NonNull<Header>, Option<&str>, Access) -> Step<()>,
     pub(super) take_output: unsafe fn(NonNull<Header>, *mut ()),
+    pub(super) into_value: unsafe fn(NonNull<Header>, *mut ()) -> bool,
     pub(super) empty_slot: unsafe fn(NonNull<Header>),
     pub(super) cancelled: unsafe fn(NonNull<Header>),
     pub(super) free: unsafe fn(NonNull<Header>),

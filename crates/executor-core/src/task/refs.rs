@@ -8,7 +8,7 @@ use super::raw::{Access, RawTask, Step};
 use crate::error::{ContainedWaker, Panic, TaskError};
 use std::fmt;
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::task::{Context, Poll};
 
 /// The right to run a task. Dropping it cancels the task.
@@ -36,7 +36,7 @@ impl<S> RunRef<S> {
             true => Access::Exclusive,
             false => Access::Shared,
         };
-        nesting::run(|| self.step(None, access)).into_outcome()
+        nesting::run(move || self.step(None, access).into_outcome())
     }
 
     #[inline]
@@ -92,14 +92,31 @@ impl<T, S> JoinRef<T, S> {
 
     /// The same reference, without the knowledge of `S`.
     pub fn erase(self) -> JoinRef<T> {
-        JoinRef(self.into_raw(), PhantomData)
+        // SAFETY: `self` is neither used again nor dropped, and any `S` may be erased.
+        let raw = unsafe { RawTask::from_ptr(ManuallyDrop::new(self).0.as_ptr()) };
+        JoinRef(raw, PhantomData)
     }
 
-    /// Gives up the output without dropping it. That is quicker once it has been taken.
-    #[inline]
-    pub(crate) fn into_raw(self) -> RawTask {
-        // SAFETY: `self` is neither used again nor dropped, and any `S` may be erased.
-        unsafe { RawTask::from_ptr(ManuallyDrop::new(self).0.as_ptr()) }
+    /// Like [`take_result`](Self::take_result). In the usual case one call also frees the cell.
+    #[inline(always)]
+    pub(crate) fn into_result(self) -> Result<T, TaskError> {
+        let (cell, header) = (self.0.0, self.0.header());
+        let (into_value, mut value) = (header.vtable.into_value, MaybeUninit::<T>::uninit());
+        // SAFETY: the slot is ours (rule 3), nobody can copy the only reference, and `T` is the
+        // body's output type. If the call succeeds it has written `value` and used the reference.
+        unsafe {
+            if header.state.load().is_sole_success() && into_value(cell, value.as_mut_ptr().cast())
+            {
+                mem::forget(self);
+                return Ok(value.assume_init());
+            }
+        }
+        self.into_shared_result()
+    }
+
+    #[inline(never)]
+    fn into_shared_result(mut self) -> Result<T, TaskError> {
+        self.take_result()
     }
 
     /// The result, or else has the context's waker woken when there is one.

@@ -268,6 +268,12 @@ impl Snapshot {
         self.has(CANCELLED)
     }
 
+    /// Whether the task has succeeded and only one reference is left.
+    #[inline]
+    pub(super) fn is_sole_success(self) -> bool {
+        self.has(SUCCEEDED) && self.0 / REFERENCE == 1
+    }
+
     pub(super) fn reports_cancel(self) -> bool {
         self.has(REPORTS_CANCEL)
     }

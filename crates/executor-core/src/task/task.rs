@@ -190,11 +190,14 @@ impl Task {
     /// Tasks may run inside each other to any depth. When they have used an eighth of the thread's
     /// stack, or 64 KiB, the next one runs on a fresh stack, still on this thread.
     #[inline]
-    pub fn run(self) -> RunOutcome {
-        nesting::run(|| match self.labels {
+    pub fn run(mut self) -> RunOutcome {
+        let outcome = nesting::run(|| match self.labels.take() {
             None => self.work.run(None, None),
-            Some(labels) => run_labelled(self.work, &labels),
-        })
+            Some(labels) => run_labelled(&mut self.work, labels),
+        });
+        // Nothing is left to drop.
+        std::mem::forget(self);
+        outcome
     }
 
     #[doc(hidden)]
@@ -211,8 +214,9 @@ impl Task {
     }
 }
 
-fn run_labelled(work: Inline, labels: &Labels) -> RunOutcome {
-    let run = || work.run(labels.name.as_deref(), labels.interrupt_flag.as_ref());
+#[inline(never)]
+fn run_labelled(work: &mut Inline, labels: Box<Labels>) -> RunOutcome {
+    let mut run = || work.run(labels.name.as_deref(), labels.interrupt_flag.as_ref());
     match &labels.span {
         Some(span) => span.in_scope(run),
         None => run(),
