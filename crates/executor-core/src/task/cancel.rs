@@ -1,9 +1,9 @@
 //! Cancelling and interrupting a task. The numbered rules are those of [`super::state`].
 #![allow(unsafe_code)]
 
-use super::frame;
 use super::raw::RawTask;
 use super::state::{Cancel, IfRunning};
+use super::{frame, nesting};
 use crate::error::contain;
 use crate::sync::{Arc, Registry};
 use std::sync::Weak;
@@ -108,8 +108,9 @@ impl<S> RawTask<S> {
     /// The caller holds the claim, which ends here.
     #[inline(never)]
     pub(super) unsafe fn empty_and_exit(&self) {
+        // Dropping the body may cancel another task, and so on, so this is a level of nesting.
         // SAFETY: the claimer owns the slot.
-        let empty = || unsafe { (self.header().vtable.empty_slot)(self.0) };
+        let empty = || nesting::run(|| unsafe { (self.header().vtable.empty_slot)(self.0) });
         match self.is_scoped() {
             // A destructor that submits to the scope must not wait for this very task to exit.
             true => frame::enter(Some(self.erased()), empty),

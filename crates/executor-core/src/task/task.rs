@@ -191,9 +191,9 @@ impl Task {
     /// stack, or 64 KiB, the next one runs on a fresh stack, still on this thread.
     #[inline]
     pub fn run(mut self) -> RunOutcome {
-        let outcome = nesting::run(|| match self.labels.take() {
+        let outcome = nesting::run(|| match self.labels {
             None => self.work.run(None, None),
-            Some(labels) => run_labelled(&mut self.work, labels),
+            Some(_) => run_labelled(&mut self),
         });
         // Nothing is left to drop.
         std::mem::forget(self);
@@ -215,7 +215,8 @@ impl Task {
 }
 
 #[inline(never)]
-fn run_labelled(work: &mut Inline, labels: Box<Labels>) -> RunOutcome {
+fn run_labelled(Task { work, labels, .. }: &mut Task) -> RunOutcome {
+    let labels = labels.take().expect("the task has labels");
     let mut run = || work.run(labels.name.as_deref(), labels.interrupt_flag.as_ref());
     match &labels.span {
         Some(span) => span.in_scope(run),

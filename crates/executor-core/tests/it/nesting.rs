@@ -99,6 +99,14 @@ fn a_long_chain_of_callbacks_ends_whether_it_is_run_or_cancelled() {
 }
 
 #[test]
+fn a_cancel_can_set_off_a_long_chain_of_cancels() {
+    let (last, handle) = FutureTask::new(|| ()).split();
+    let first = (0..20_000).fold(last, |next, _| FutureTask::new(|| next.run()).split().0);
+    on_stack_of(64 * KIB, || drop(first));
+    assert!(handle.is_cancelled());
+}
+
+#[test]
 fn the_limit_counts_tasks_and_ends_with_them() {
     assert!(!nested::<0, _>(
         nesting::MAX_DEPTH - 1,
