@@ -184,7 +184,9 @@ fn compare(args: &Args) -> Result<()> {
             (_, true) => Skip::FarBehind,
             _ => Skip::Nobody,
         };
-        let comparison = runner::rounds::interleave(&entrants, args.rounds, &skip);
+        let first = comparisons.len() * args.rounds.get();
+        let rounds = first..first + args.rounds.get();
+        let comparison = runner::rounds::interleave(&entrants, rounds, &skip);
         print!("{}", report::tables::render(&comparison));
         comparisons.push(comparison);
     }

@@ -60,15 +60,8 @@ impl Jdk {
 
     pub fn sample_command(&self, case: &Case) -> Command {
         let mut java = self.java();
-        // A fixed, touched heap keeps page faults out of the timings, but would swamp the
-        // resident size that the light workloads report. Touching it takes time, so rows that keep
-        // next to nothing alive get a small one.
-        let heap = match case.workload.split('-').next() {
-            Some("light") => None,
-            Some("clients" | "open" | "paced" | "pools" | "refusal" | "wide") => Some("512m"),
-            _ => Some("3g"),
-        };
-        if let Some(size) = heap {
+        // A fixed, touched heap keeps page faults out of the timings.
+        if let Some(size) = heap_size(&case.workload) {
             java.args([format!("-Xms{size}"), format!("-Xmx{size}")]);
             java.arg("-XX:+AlwaysPreTouch");
         }
@@ -101,6 +94,24 @@ impl Jdk {
             role,
             program: Program::Java(Rc::clone(self)),
         })
+    }
+}
+
+/// Touching a heap takes seconds, so a row gets a large one only if it keeps many objects alive,
+/// which each collection would copy.
+fn heap_size(workload: &str) -> Option<&'static str> {
+    let is_among = |prefixes: &str| prefixes.split(' ').any(|it| workload.starts_with(it));
+    if is_among("light-") {
+        // A touched heap would swamp the resident size that these report.
+        None
+    } else if is_among("clients- cold-wake open-loop- paced ping-pong pools- refusal- wide-")
+        || is_among("execute-5us hand-off- timer-fire timer-fixed-rate")
+    {
+        Some("512m")
+    } else if is_among("execute-bounded- fj-") && workload != "fj-tree-16m" {
+        Some("1g")
+    } else {
+        Some("3g")
     }
 }
 

@@ -3,7 +3,7 @@
 use super::sample;
 use crate::case::{Case, Language, Role};
 use crate::report::comparison::{Comparison, Entrant};
-use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 /// A row whose samples each last this long averages over time by itself, and gets one round.
@@ -21,15 +21,23 @@ pub enum Skip {
     FarBehind,
 }
 
-/// Takes one sample of each case in turn, `rounds` times over. A case that fails drops out.
-pub fn interleave<'a>(cases: &[&'a Case], rounds: NonZeroUsize, skip: &Skip) -> Comparison<'a> {
+/// Takes one sample of each case in each round. A case that fails drops out.
+///
+/// Odd rounds go backwards, so that no contender is always first. That also puts the JVMs of two
+/// rounds next to each other, and a virtual machine provides memory far faster if it has just been
+/// in use. So number the rounds on from one row to the next.
+pub fn interleave<'a>(cases: &[&'a Case], rounds: Range<usize>, skip: &Skip) -> Comparison<'a> {
     let entrants = cases.iter().map(|case| Entrant::new(case)).collect();
     let mut comparison = Comparison { entrants };
-    for _ in 0..rounds.get() {
+    for round in rounds {
         let skipped = comparison.entrants.iter();
         let skipped = Vec::from_iter(skipped.map(|it| skip.applies_to(it, &comparison)));
         let mut are_all_long = true;
-        for (entrant, is_skipped) in comparison.entrants.iter_mut().zip(skipped) {
+        let mut order = Vec::from_iter(comparison.entrants.iter_mut().zip(skipped));
+        if round % 2 == 1 {
+            order.reverse();
+        }
+        for (entrant, is_skipped) in order {
             let (Some(samples), false) = (&mut entrant.samples, is_skipped) else {
                 continue;
             };
