@@ -1,20 +1,25 @@
 //! Configuring a pool.
 
-use crate::pool::{MAX_THREADS, Parts, Pool, check_parallelism};
-use crate::{ForkJoinHandle, ForkJoinPool};
-use executor_core::runtime::{
-    BacklogWatch, ExecutorContext, ThreadOptions, Threads, available_cpus,
-};
-use executor_core::sync::{Arc, JoinHandle};
-use executor_core::{Clock, ConfigError, Hooks, WhenFull, WorkerThread};
+use crate::executor::{ForkJoinHandle, ForkJoinPool};
+use crate::permits::{MAX_THREADS, check_parallelism};
+use crate::pool::{Config, Pool};
+use crate::queue::check_capacity;
+use crate::worker::{run_stranded, run_worker};
+use executor_core::kit::{CommonSettings, Lifecycle};
+use executor_core::runtime::available_cpus;
+use executor_core::sync::Arc;
+use executor_core::{Clock, ConfigError, WhenFull};
+use std::fmt;
 use std::time::Duration;
-use std::{fmt, io};
 
 const DEFAULT_CAPACITY: usize = 1024;
 const DEFAULT_SPARE_THREADS: usize = 256;
 const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(1);
 
 /// Configures a [`ForkJoinPool`].
+///
+/// Task [hooks](Self::hooks) surround each submission, fork and `invoke`, and each poll of a virtual
+/// thread, but not the closures of a `join`. Thread hooks are not called for a caller of `invoke`.
 ///
 /// ```
 /// use executor_forkjoin::{ForkJoinPool, WhenFull};
@@ -32,25 +37,25 @@ const DEFAULT_KEEP_ALIVE: Duration = Duration::from_secs(1);
 #[must_use = "a builder does nothing until `build` is called"]
 #[derive(Default)]
 pub struct Builder {
-    name: Option<String>,
+    common: CommonSettings,
     parallelism: Option<usize>,
     async_mode: bool,
     capacity: Option<usize>,
     when_full: WhenFull,
     max_spare_threads: Option<usize>,
     keep_alive: Option<Duration>,
-    threads: ThreadOptions,
-    hooks: Vec<Box<dyn Hooks>>,
     clock: Clock,
-    backlog_watch: Option<BacklogWatch>,
+}
+
+impl ForkJoinPool {
+    /// Starts from the defaults.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
 }
 
 impl Builder {
-    /// Names the pool in errors and events, and its threads: see [`WorkerThread::name`].
-    pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
-        self
-    }
+    executor_core::common_settings!(common);
 
     /// How many threads compute at once, callers of `invoke` included: from 1 to 32,767. The
     /// default is the number of available CPUs.
@@ -67,7 +72,7 @@ impl Builder {
         self
     }
 
-    /// How many submissions from outside the pool may wait to start. The default is 1,024, and
+    /// How many submissions from outside the pool may wait for a busy worker. The default is 1,024, and
     /// `usize::MAX` is no bound. What the pool's own tasks fork or submit is not limited.
     pub fn queue_capacity(mut self, capacity: usize) -> Self {
         self.capacity = Some(capacity);
@@ -82,7 +87,7 @@ impl Builder {
     }
 
     /// How many threads beyond the parallelism may cover for workers that are in
-    /// [`managed_block`](crate::managed_block) or joining a handle: at most 32,767. The default is
+    /// [`managed_block`](crate::managed_block) or in a join: at most 32,767. The default is
     /// 256.
     #[doc(alias("maximumPoolSize", "maximumSpares"))]
     pub fn max_spare_threads(mut self, threads: usize) -> Self {
@@ -98,42 +103,9 @@ impl Builder {
         self
     }
 
-    /// The size of each worker's stack, in bytes. The default is the standard library's.
-    pub fn stack_size(mut self, bytes: usize) -> Self {
-        self.threads.stack_size = Some(bytes);
-        self
-    }
-
-    /// Starts the threads with `spawn`: see [`WorkerThread`].
-    #[doc(alias = "ForkJoinWorkerThreadFactory")]
-    pub fn thread_factory(
-        mut self,
-        spawn: impl Fn(WorkerThread) -> io::Result<JoinHandle<()>> + Send + Sync + 'static,
-    ) -> Self {
-        self.threads.factory = Some(Box::new(spawn));
-        self
-    }
-
-    /// Adds hooks. Several sets are called in the order in which they were added.
-    ///
-    /// The task hooks surround each submission, fork and `invoke`, and each poll of a virtual
-    /// thread, but not the closures of a `join`. The thread hooks are for the pool's own threads,
-    /// and not for a caller of `invoke`.
-    pub fn hooks(mut self, hooks: impl Hooks) -> Self {
-        self.hooks.push(Box::new(hooks));
-        self
-    }
-
     /// The clock that times the keep-alive. Tests give a [`ManualClock`](crate::ManualClock).
     pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
         self.clock = clock.into();
-        self
-    }
-
-    /// For the unbounded factories. Not a stable interface.
-    #[doc(hidden)]
-    pub fn watch_backlog(mut self, watch: BacklogWatch) -> Self {
-        self.backlog_watch = Some(watch);
         self
     }
 
@@ -150,38 +122,32 @@ impl Builder {
         let parallelism = (self.parallelism).unwrap_or_else(|| available_cpus().min(MAX_THREADS));
         check_parallelism(parallelism)?;
         let capacity = self.capacity.unwrap_or(DEFAULT_CAPACITY);
-        if capacity == 0 {
-            return Err(ConfigError::new(
-                "queue_capacity is 0; it must be at least 1",
-            ));
-        }
+        check_capacity(capacity)?;
         let max_spare_threads = self.max_spare_threads.unwrap_or(DEFAULT_SPARE_THREADS);
         if max_spare_threads > MAX_THREADS {
             return Err(ConfigError::new(format!(
                 "max_spare_threads is {max_spare_threads}; it must be at most {MAX_THREADS}"
             )));
         }
-        let context = ExecutorContext::new("forkjoin", self.name, self.hooks);
-        self.threads.validate(context.name())?;
-        let parts = Parts {
+        let lifecycle = Lifecycle::new("forkjoin", self.common)?;
+        let config = Config {
             async_mode: self.async_mode,
             when_full: self.when_full,
             max_spare_threads,
             keep_alive: self.keep_alive.unwrap_or(DEFAULT_KEEP_ALIVE),
             is_common,
             clock: self.clock,
-            backlog_watch: self.backlog_watch,
-            threads: Threads::new(Arc::clone(&context), self.threads),
-            context,
+            run_worker,
+            run_stranded,
         };
-        Ok(Pool::new(parts, parallelism, capacity))
+        Ok(Pool::new(config, lifecycle, parallelism, capacity))
     }
 }
 
 impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Builder")
-            .field("name", &self.name)
+            .field("common", &self.common)
             .field("parallelism", &self.parallelism)
             .field("async_mode", &self.async_mode)
             .field("when_full", &self.when_full)

@@ -1,9 +1,12 @@
 //! The pool that is used when no other is named.
 
-use crate::pool::{MAX_THREADS, check_parallelism};
+use crate::builder::Builder;
+use crate::executor::ForkJoinHandle;
+use crate::invoke::IfInterrupted;
+use crate::permits::{MAX_THREADS, check_parallelism};
 use crate::worker::{Worker, current};
-use crate::{ForkJoinHandle, ForkJoinPool, WhenFull};
-use executor_core::runtime::available_cpus;
+use executor_core::WhenFull;
+use executor_core::runtime::{available_cpus, contain_subscriber, log_event};
 use std::env;
 use std::io::{self, Write};
 use std::sync::LazyLock;
@@ -13,14 +16,15 @@ const PARALLELISM_VARIABLE: &str = "EXECUTOR_COMMON_PARALLELISM";
 /// The pool of the whole process, which [`join`](crate::join()) and [`fork`](crate::fork()) use
 /// outside any other.
 ///
-/// It is made on first use. Its parallelism is the number of available CPUs, or the value of the
-/// environment variable `EXECUTOR_COMMON_PARALLELISM`. A bad value is ignored with a warning: to
+/// It is made on first use. Its parallelism is the number of CPUs available to that caller, or the
+/// value of the environment variable `EXECUTOR_COMMON_PARALLELISM`. A bad value is ignored with a warning: to
 /// `tracing`, or to standard error if nothing listens there. When it is full, a submitter
 /// waits for room.
 ///
-/// It cannot be shut down. `shutdown`, `shutdown_now` and `close` do nothing, `await_termination`
-/// times out at once, and `terminated` is ready at once. The process does not wait for its tasks
-/// before it exits; [`await_quiescence`](ForkJoinHandle::await_quiescence) does.
+/// It cannot be shut down. `shutdown`, `shutdown_now` and `close` do nothing, and `terminated` is
+/// never ready. As in Java, `await_termination` waits for quiescence and then reports a timeout. The
+/// process does not wait for its tasks before it exits;
+/// [`await_quiescence`](ForkJoinHandle::await_quiescence) does.
 ///
 /// ```
 /// use executor_forkjoin::{common_pool, prelude::*};
@@ -32,7 +36,7 @@ const PARALLELISM_VARIABLE: &str = "EXECUTOR_COMMON_PARALLELISM";
 #[doc(alias = "commonPool")]
 pub fn common_pool() -> &'static ForkJoinHandle {
     static COMMON: LazyLock<ForkJoinHandle> = LazyLock::new(|| {
-        let builder = ForkJoinPool::builder().name("common");
+        let builder = Builder::default().name("common");
         let builder = builder.when_full(WhenFull::Block);
         builder.parallelism(parallelism()).build_common()
     });
@@ -51,9 +55,8 @@ fn parallelism() -> usize {
             "{PARALLELISM_VARIABLE} is {value:?}; it must be a number from 1 to {MAX_THREADS}, \
              so the common pool uses {default}"
         );
-        if tracing::enabled!(tracing::Level::WARN) {
-            tracing::warn!(pool = "common", "{complaint}");
-        } else {
+        log_event!(warn, pool = "common", "{complaint}");
+        if contain_subscriber(|| tracing::enabled!(tracing::Level::WARN)) != Some(true) {
             _ = writeln!(io::stderr(), "warning: {complaint}");
         }
         default
@@ -73,5 +76,6 @@ pub(crate) fn on_current_pool<R: Send>(f: impl FnOnce(&Worker) -> R + Send) -> R
 #[inline(never)]
 fn on_common_pool<R: Send>(f: impl FnOnce(&Worker) -> R + Send) -> R {
     let on_worker = || current::with_worker(|worker| f(worker.expect("tasks run on workers")));
-    (common_pool().invoke(on_worker)).expect("the common pool is never shut down")
+    (common_pool().pool().invoke(on_worker, IfInterrupted::Wait))
+        .expect("the common pool is never shut down")
 }

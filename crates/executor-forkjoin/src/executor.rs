@@ -1,14 +1,14 @@
 //! The pool's owner, and its handles.
 
-use crate::Builder;
 use crate::pool::Pool;
+use executor_core::kit::RoomWatch;
 use executor_core::runtime::ExecutorContext;
-use executor_core::sync::{self, Arc};
+use executor_core::sync::Arc;
 use executor_core::{
-    ConfigError, Executor, ExecutorService, Rejected, RunState, Stats, Task, Terminated, WaitError,
-    WhenFull,
+    ConfigError, Executor, ExecutorService, RejectReason, Rejected, RunState, Stats, Task,
+    Terminated, WaitError, WhenFull,
 };
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::task::Waker;
 use std::time::Duration;
 
 /// A work-stealing pool for computations that split themselves, and for virtual threads.
@@ -60,16 +60,9 @@ pub struct ForkJoinPool {
 #[derive(Clone)]
 pub struct ForkJoinHandle(Arc<Pool>);
 
-// No panic leaves a pool half changed.
-impl UnwindSafe for ForkJoinHandle {}
-impl RefUnwindSafe for ForkJoinHandle {}
+executor_core::own_service!(ForkJoinPool, ForkJoinHandle, |handle| handle.0.lifecycle);
 
 impl ForkJoinPool {
-    /// Starts from the defaults.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
     pub(crate) fn new(pool: Arc<Pool>) -> Self {
         Self {
             handle: ForkJoinHandle::new(pool),
@@ -77,33 +70,11 @@ impl ForkJoinPool {
         }
     }
 
-    /// Shuts down without waiting. The accepted tasks still run, unless the process ends first.
-    pub fn shutdown_background(mut self) {
-        self.closes_on_drop = false;
-        self.shutdown();
-    }
-
     #[inline]
     pub(crate) fn pool(&self) -> &Arc<Pool> {
         self.handle.pool()
     }
 }
-
-impl Drop for ForkJoinPool {
-    fn drop(&mut self) {
-        if !self.closes_on_drop {
-            return;
-        }
-        if sync::panicking() {
-            // The tasks may be waiting for something that the panicking code was going to do.
-            (self.pool().parts.context).enter(|| drop(self.shutdown_now()));
-        } else {
-            self.close();
-        }
-    }
-}
-
-executor_core::forward_service!(impl[] for ForkJoinPool, |this| this.handle);
 
 impl ForkJoinHandle {
     pub(crate) fn new(pool: Arc<Pool>) -> Self {
@@ -118,36 +89,58 @@ impl ForkJoinHandle {
     /// For a monitor.
     #[doc(hidden)]
     pub fn context(&self) -> &Arc<ExecutorContext> {
-        &self.0.parts.context
+        self.0.lifecycle.context()
     }
 
     /// For a monitor: whether `set_parallelism` would accept `workers`.
     #[doc(hidden)]
     pub fn check_parallelism(workers: usize) -> Result<(), ConfigError> {
-        crate::pool::check_parallelism(workers)
+        crate::permits::check_parallelism(workers)
+    }
+
+    /// For an executor that runs on this pool: counts and describes a refusal of its own.
+    #[doc(hidden)]
+    pub fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
+        self.0.reject(task, reason)
     }
 
     /// The pool, unless it is the common one.
-    fn mortal(&self) -> Option<&Arc<Pool>> {
-        (!self.0.parts.is_common).then_some(&self.0)
+    fn closable(&self) -> Option<&Arc<Pool>> {
+        (!self.0.config.is_common).then_some(&self.0)
     }
 }
 
 impl Executor for ForkJoinHandle {
     #[inline]
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.submit(self.0.adopt(task), self.0.parts.when_full)
+        self.0
+            .submit(self.0.lifecycle.prepare(task), self.0.config.when_full)
     }
 
     #[inline]
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.submit(self.0.adopt(task), WhenFull::Abort)
+        self.0
+            .submit(self.0.lifecycle.prepare(task), WhenFull::Abort)
+    }
+
+    fn capture_context(&self, task: Task) -> Task {
+        self.0.lifecycle.capture_context(task)
+    }
+
+    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        let (pool, has_room) = (&self.0, Pool::has_answer);
+        Some(RoomWatch::in_line(
+            pool,
+            |pool| &pool.submissions.room,
+            has_room,
+            waker,
+        ))
     }
 }
 
 impl ExecutorService for ForkJoinHandle {
     fn shutdown(&self) {
-        if let Some(pool) = self.mortal() {
+        if let Some(pool) = self.closable() {
             pool.shutdown();
         }
     }
@@ -155,19 +148,30 @@ impl ExecutorService for ForkJoinHandle {
     /// Returns the submissions that have not started. Queued forks and unfinished virtual threads
     /// are cancelled. A `join` or a `fork_scope` that has begun runs to its end, interrupted.
     fn shutdown_now(&self) -> Vec<Task> {
-        self.mortal().map(Pool::shutdown_now).unwrap_or_default()
+        self.closable().map(Pool::shutdown_now).unwrap_or_default()
     }
 
     fn run_state(&self) -> RunState {
-        self.0.control.load().state()
+        self.0.lifecycle.run_state()
     }
 
     fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        (self.mortal().ok_or(WaitError::TimedOut)?).await_termination(timeout)
+        if self.0.config.is_common {
+            (self.0.lifecycle).await_quiescence(timeout, || self.0.is_quiescent())?;
+            return Err(WaitError::TimedOut);
+        }
+        self.0.lifecycle.await_termination(timeout)
+    }
+
+    fn close(&self) {
+        if let Some(pool) = self.closable() {
+            pool.shutdown();
+            pool.lifecycle.await_closed();
+        }
     }
 
     fn terminated(&self) -> Terminated {
-        (self.mortal()).map_or_else(|| Terminated::new(async {}), |pool| pool.terminated())
+        self.0.lifecycle.terminated()
     }
 
     fn stats(&self) -> Stats {

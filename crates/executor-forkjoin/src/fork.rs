@@ -1,7 +1,7 @@
 //! `fork`: a task with a handle, on the current pool.
 
-use crate::common_pool;
-use crate::queue::{Kind, Slim};
+use crate::common::common_pool;
+use crate::queue::{Kind, LocalEntry};
 use crate::worker::{Worker, current};
 use executor_core::runtime::RunRef;
 use executor_core::{Executor, FutureTask, Task, TaskHandle};
@@ -27,20 +27,23 @@ use executor_core::{Executor, FutureTask, Task, TaskHandle};
 pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHandle<T> {
     let (run_ref, handle) = FutureTask::new(f).into_run_ref();
     current::with_worker(|worker| match worker {
-        Some(worker) if worker.pool.parts.context.is_observed() => fork_observed(worker, run_ref),
         Some(worker) => {
-            run_ref.raw().set_home(worker.pool.id());
-            worker.push_slim(Slim::Fork(run_ref));
+            let lifecycle = &worker.pool.lifecycle;
+            if lifecycle.context().is_observed() || lifecycle.propagates_span() {
+                return fork_as_task(worker, run_ref);
+            }
+            run_ref.raw().set_executor_id(worker.pool.id());
+            worker.push_local(LocalEntry::Fork(run_ref));
         }
         None => fork_from_outside(run_ref),
     });
     handle
 }
 
-/// Only a whole task has room for the time of its submission.
+/// Only a whole task has room for a span, and for the time of its submission.
 #[inline(never)]
-fn fork_observed(worker: &Worker, run_ref: RunRef) {
-    let task = worker.pool.adopt(Task::from_runnable(run_ref));
+fn fork_as_task(worker: &Worker, run_ref: RunRef) {
+    let task = worker.pool.lifecycle.prepare(Task::from_runnable(run_ref));
     worker.push(task, Kind::Awaited);
 }
 

@@ -1,37 +1,83 @@
 //! Running a closure that borrows in a pool, and waiting for it.
 #![allow(unsafe_code)]
 
-use crate::managed_block;
-use crate::pool::Pool;
+use crate::blocking::managed_block;
+use crate::pool::{Pool, position};
+use crate::queue::{Closed, Entry, Kind};
 use crate::worker::current;
-use executor_core::runtime::{Loan, TaskFrame};
-use executor_core::sync::Arc;
-use executor_core::{RejectReason, Rejected, Task, TaskError};
+use executor_core::runtime::{ErasedBorrow, TaskFrame, forward_interrupt};
+use executor_core::sync::Ordering::SeqCst;
+use executor_core::sync::{Arc, fence};
+use executor_core::{RejectReason, Rejected, RunState, Task, TaskError};
 use std::panic::resume_unwind;
+
+/// What the caller's interrupt does to a closure that is still queued.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IfInterrupted {
+    Refuse,
+    /// For a caller that has no way to report a refusal.
+    Wait,
+}
 
 impl Pool {
     pub(crate) fn invoke<R: Send>(
         self: &Arc<Self>,
         f: impl FnOnce() -> R + Send,
+        if_interrupted: IfInterrupted,
     ) -> Result<R, Rejected> {
         if current::is_in(self) {
             return Ok(f());
         }
-        // A worker of another pool lends its seat there, since `f` may call back into that pool.
+        // A worker of another pool releases its permit there, since `f` may call back into that pool.
         let outcome = managed_block(|| {
-            TaskFrame::with_current_abroad(|caller| {
-                // SAFETY: the loan is a local that is joined or dropped in this closure, which
-                // `caller` and the borrows in `f` and `R` outlive.
-                let (task, loan) = unsafe { Loan::new(move || caller.enter(f)) };
-                self.run_or_queue(task).map(|()| loan.join())
+            TaskFrame::with_current_for_other_executor(|caller| {
+                // SAFETY: the guard is a local of this closure, which `caller` and the borrows in
+                // `f` and `R` outlive.
+                let (task, guard, mut result) =
+                    unsafe { ErasedBorrow::new(move || caller.enter(f)) };
+                self.run_or_queue(task)?;
+                if guard.raw().is_done() || if_interrupted == IfInterrupted::Wait {
+                    return Ok(result.join());
+                }
+                let cancel = || self.discard(guard.raw());
+                Ok(forward_interrupt(&cancel, || result.join()))
             })
         });
         match outcome? {
             Ok(result) => Ok(result),
             Err(TaskError::Panicked(panic)) => resume_unwind(panic.into_payload()),
-            Err(_cancelled_by_shutdown_now) => {
-                Err(self.reject(Task::placeholder(), RejectReason::Shutdown))
+            Err(_cancelled) => {
+                let reason = match self.lifecycle.run_state() >= RunState::Stop {
+                    true => RejectReason::Shutdown,
+                    false => RejectReason::Interrupted,
+                };
+                Err(self.reject(Task::placeholder(), reason))
             }
         }
+    }
+
+    /// Runs a task that the caller will wait for: on this thread, if a permit is free.
+    fn run_or_queue(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        if let Err(Closed) = self.submissions.admit_awaited() {
+            return Err(self.reject(task, RejectReason::Shutdown));
+        }
+        let (task, kind) = (self.lifecycle.prepare(task), Kind::Awaited);
+        if !self.permits.try_acquire() {
+            self.push_shared(task, kind, position::SUBMITTED);
+            self.signal();
+            return Ok(());
+        }
+        let has_work = current::enter_pool(self, |caller| {
+            caller.run_task(Entry { task, kind });
+            caller.release_permit();
+            fence(SeqCst);
+            caller.sees_work()
+        });
+        // Outside the pool, or the last hook could fork into a pool that has ended.
+        self.check_drained();
+        if has_work {
+            self.signal();
+        }
+        Ok(())
     }
 }

@@ -41,22 +41,28 @@ mod invoke;
 mod join;
 mod methods;
 mod parallel;
+mod permits;
 mod pool;
 mod queue;
 mod recursive;
 mod scope;
+mod stack_job;
+mod submit;
+mod tokens;
 mod virtual_thread;
 mod worker;
 
-pub use blocking::managed_block;
+pub use blocking::{managed_block, worker_index};
 pub use builder::Builder;
 pub use common::common_pool;
 pub use executor::{ForkJoinHandle, ForkJoinPool};
 pub use fork::fork;
-pub use join::join;
-pub use parallel::{Divisible, for_each, map_reduce};
+pub use join::{join, join_context};
+pub use parallel::{
+    Divisible, for_each, for_each_interruptibly, map_reduce, map_reduce_interruptibly,
+};
 pub use recursive::{RecursiveAction, RecursiveTask};
-pub use scope::{ForkScope, fork_scope};
+pub use scope::{ForkScope, fork_scope, fork_scope_interruptibly};
 pub use virtual_thread::yield_now;
 
 pub use executor_core::exports::*;

@@ -1,12 +1,16 @@
 //! Parallel loops that choose their own grain.
 //!
-//! A loop splits its remainder in two whenever a `join` would make an offer, and otherwise works
-//! through a short run of items. So it splits about as often as somebody steals.
+//! A loop first splits itself into as many equal parts as its worker's [tokens](crate::tokens) pay
+//! for, which for a loop of slow items is one part for each. A part splits its remainder in two
+//! whenever a thief has taken a job. It looks for that after each item if the tokens allow, and
+//! otherwise after a run of items, which the compiler can vectorise.
 
-use crate::join;
-use crate::worker::current;
+use crate::common::on_current_pool;
+use crate::join::{Caller, push_and_join};
+use crate::worker::{Worker, current};
+use executor_core::{Interrupted, interrupt};
 use std::ops::{Range, RangeInclusive};
-use std::slice;
+use std::{iter, slice};
 
 /// A run is long enough to be vectorised, and short enough not to keep a thief waiting.
 const LONGEST_RUN: usize = 256;
@@ -44,32 +48,112 @@ pub fn map_reduce<I: IntoIterator<IntoIter: Divisible>, T: Send>(
     map: impl Fn(I::Item) -> T + Sync,
     reduce: impl Fn(T, T) -> T + Sync,
 ) -> Option<T> {
-    fold(None, items.into_iter(), &map, &reduce)
+    let items = items.into_iter();
+    match items.size_hint().0 {
+        0 | 1 => items.map(map).next(),
+        _ => on_current_pool(|worker| Loop::<_, _, false>::run(worker, items, &map, &reduce)),
+    }
 }
 
-/// Adds `items` to `total`, which comes from the items before them.
-fn fold<D: Divisible, T: Send>(
-    mut total: Option<T>,
-    mut items: D,
-    map: &(impl Fn(D::Item) -> T + Sync),
-    reduce: &(impl Fn(T, T) -> T + Sync),
-) -> Option<T> {
-    while let left @ 1.. = items.size_hint().0 {
-        if left > 1 && !current::has_enough_on_offer() {
-            let front = items.split_off_front(left / 2);
-            return match join(
-                || fold(total, front, map, reduce),
-                || fold(None, items, map, reduce),
-            ) {
-                (Some(front), Some(back)) => Some(reduce(front, back)),
-                (front, back) => front.or(back),
+/// Like [`for_each`], but no item starts once the calling task is [interrupted](interrupt).
+///
+/// It then waits for the items that have started, and fails.
+pub fn for_each_interruptibly<I: IntoIterator<IntoIter: Divisible>>(
+    items: I,
+    f: impl Fn(I::Item) + Sync,
+) -> Result<(), Interrupted> {
+    map_reduce_interruptibly(items, f, |(), ()| ()).map(drop)
+}
+
+/// Like [`map_reduce`], but no item starts once the calling task is [interrupted](interrupt).
+///
+/// It then waits for the items that have started, and fails.
+pub fn map_reduce_interruptibly<I: IntoIterator<IntoIter: Divisible>, T: Send>(
+    items: I,
+    map: impl Fn(I::Item) -> T + Sync,
+    reduce: impl Fn(T, T) -> T + Sync,
+) -> Result<Option<T>, Interrupted> {
+    let items = items.into_iter();
+    on_current_pool(|worker| {
+        let total = Loop::<_, _, true>::run(worker, items, &map, &reduce);
+        // An interrupt stays set, so this sees whatever made a part stop.
+        interrupt::check().map(|()| total)
+    })
+}
+
+/// What the parts of one loop share.
+struct Loop<'a, M, R, const INTERRUPTIBLE: bool> {
+    map: &'a M,
+    reduce: &'a R,
+    /// A part of more items than this is split, whether or not a thief is waiting.
+    grain: usize,
+}
+
+impl<'a, M: Sync, R: Sync, const INTERRUPTIBLE: bool> Loop<'a, M, R, INTERRUPTIBLE> {
+    fn run<D: Divisible, T: Send>(worker: &Worker, items: D, map: &'a M, reduce: &'a R) -> Option<T>
+    where
+        M: Fn(D::Item) -> T,
+        R: Fn(T, T) -> T,
+    {
+        let length = items.size_hint().0;
+        let parts = match worker.pool.permits.parallelism() {
+            1 => 1,
+            _ => worker.local.tokens.take_half(length).max(1),
+        };
+        let grain = length.div_ceil(parts);
+        Self { map, reduce, grain }.fold(None, items)
+    }
+
+    #[inline]
+    fn may_go_on() -> bool {
+        !(INTERRUPTIBLE && interrupt::is_requested())
+    }
+
+    /// Adds `items` to `total`, which comes from the items before them.
+    fn fold<D: Divisible, T: Send>(&self, mut total: Option<T>, mut items: D) -> Option<T>
+    where
+        M: Fn(D::Item) -> T,
+        R: Fn(T, T) -> T,
+    {
+        while let (left @ 1.., true) = (items.size_hint().0, Self::may_go_on()) {
+            if left > 1 && (left > self.grain || !current::has_enough_jobs()) {
+                let front = items.split_off_front(left / 2);
+                let (a, b) = (|| self.fold(total, front), |_| self.fold(None, items));
+                return match push_and_join(Caller::Loop, a, b) {
+                    (Some(front), Some(back)) => Some((self.reduce)(front, back)),
+                    (front, back) => front.or(back),
+                };
+            }
+            let length = (left / RUNS_IN_REMAINDER).min(LONGEST_RUN);
+            let has_token = || current::with_worker(|it| it.is_some_and(Worker::take_token));
+            total = if INTERRUPTIBLE || length <= 1 || has_token() {
+                let mut taken = 0;
+                let until_needed_elsewhere = iter::from_fn(|| {
+                    taken += 1;
+                    let goes_on = taken == 1
+                        || taken <= LONGEST_RUN && current::has_enough_jobs() && Self::may_go_on();
+                    goes_on.then(|| items.next())?
+                });
+                add(total, until_needed_elsewhere.map(self.map), self.reduce)
+            } else {
+                add(
+                    total,
+                    items.split_off_front(length).map(self.map),
+                    self.reduce,
+                )
             };
         }
-        let length = (left / RUNS_IN_REMAINDER).clamp(1, LONGEST_RUN);
-        let mut run = items.split_off_front(length).map(map);
-        total = (total.or_else(|| run.next())).map(|total| run.fold(total, reduce));
+        total
     }
-    total
+}
+
+#[inline]
+fn add<T>(
+    total: Option<T>,
+    mut run: impl Iterator<Item = T>,
+    reduce: impl Fn(T, T) -> T,
+) -> Option<T> {
+    (total.or_else(|| run.next())).map(|total| run.fold(total, reduce))
 }
 
 /// An iterator that can be cut in two, for [`for_each`] and [`map_reduce`].

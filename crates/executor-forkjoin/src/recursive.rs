@@ -1,6 +1,7 @@
 //! Java's task classes, for code that is ported from them.
 
-use crate::{for_each, fork};
+use crate::fork::fork;
+use crate::parallel::for_each;
 use executor_core::TaskHandle;
 
 /// A computation that splits itself, and has a result.

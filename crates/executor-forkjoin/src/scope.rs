@@ -4,9 +4,9 @@
 use crate::common::on_current_pool;
 use crate::pool::Pool;
 use crate::worker::Worker;
-use executor_core::TaskError;
-use executor_core::runtime::{Host, Loan, TaskFrame, contain};
+use executor_core::runtime::{CurrentWorker, ErasedBorrow, JoinRef, TaskFrame, contain};
 use executor_core::sync::{Arc, Mutex};
+use executor_core::{Interrupted, TaskError, TaskState, interrupt};
 use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
@@ -16,7 +16,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 ///
 /// It uses the current pool, as [`join`](crate::join()) does. A fork is never refused or
 /// cancelled, not even by `shutdown_now`, and it sees the calling task's
-/// [interrupt](crate::interrupt). For a handle to each task, use the `scope` that every executor has.
+/// [interrupt](crate::interrupt). To skip forks after an interrupt, use [`fork_scope_interruptibly`].
+/// For a handle to each task, use the `scope` that every executor has.
 ///
 /// ```
 /// let mut rows = vec![vec![3, 1, 2], vec![9, 8]];
@@ -45,29 +46,46 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub fn fork_scope<'env, R: Send>(
     body: impl for<'scope> FnOnce(&'scope ForkScope<'scope, 'env>) -> R + Send,
 ) -> R {
+    on_current_pool(|worker| run_scope(worker, false, body))
+}
+
+/// Like [`fork_scope`], but no fork starts once the calling task is [interrupted](interrupt).
+///
+/// It then drops the others, waits for those that have started, and fails.
+pub fn fork_scope_interruptibly<'env, R: Send>(
+    body: impl for<'scope> FnOnce(&'scope ForkScope<'scope, 'env>) -> R + Send,
+) -> Result<R, Interrupted> {
     on_current_pool(|worker| {
-        TaskFrame::with_current(|task| {
-            let forks = Mutex::default();
-            let scope = ForkScope {
-                pool: &worker.pool,
-                task,
-                forks: &forks,
-                _invariant: PhantomData,
-            };
-            let outcome = catch_unwind(AssertUnwindSafe(|| body(&scope)));
-            match outcome {
-                Ok(result) => match join_all(worker, &forks, None) {
-                    None => result,
-                    Some(panic) => {
-                        contain(|| drop(result));
-                        resume_unwind(panic)
-                    }
-                },
-                Err(panic) => {
-                    resume_unwind(join_all(worker, &forks, Some(panic)).expect("it is kept"))
+        let result = run_scope(worker, true, body);
+        // An interrupt stays set, so this sees whatever made a fork stop.
+        interrupt::check().map(|()| result)
+    })
+}
+
+fn run_scope<'env, R>(
+    worker: &Worker,
+    is_interruptible: bool,
+    body: impl for<'scope> FnOnce(&'scope ForkScope<'scope, 'env>) -> R,
+) -> R {
+    TaskFrame::with_current(|task| {
+        let forks = Mutex::default();
+        let scope = ForkScope {
+            pool: &worker.pool,
+            task,
+            forks: &forks,
+            is_interruptible,
+            _invariant: PhantomData,
+        };
+        match catch_unwind(AssertUnwindSafe(|| body(&scope))) {
+            Ok(result) => match join_all(worker, &forks, None) {
+                None => result,
+                Some(panic) => {
+                    contain(|| drop(result));
+                    resume_unwind(panic)
                 }
-            }
-        })
+            },
+            Err(panic) => resume_unwind(join_all(worker, &forks, Some(panic)).expect("it is kept")),
+        }
     })
 }
 
@@ -94,23 +112,39 @@ pub struct ForkScope<'scope, 'env: 'scope> {
     pool: &'scope Arc<Pool>,
     task: TaskFrame<'scope>,
     forks: &'scope Forks,
+    /// Whether a fork is dropped unrun once the task is interrupted.
+    is_interruptible: bool,
     /// If `'scope` could shrink, a fork could borrow from the body's own locals.
     _invariant: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
 }
 
-type Forks = Mutex<Vec<Loan<()>>>;
+type Forks = Mutex<Vec<(ErasedBorrow, JoinRef<()>)>>;
 type Payload = Box<dyn Any + Send>;
 
 impl<'scope> ForkScope<'scope, '_> {
     /// Queues `f`. It has ended by the time that [`fork_scope`] returns.
     pub fn fork(&'scope self, f: impl FnOnce() + Send + 'scope) {
-        let owner = self.task;
-        // SAFETY: the loan goes into `forks`, which `join_all` empties within `'scope`. Only the
+        let (owner, is_interruptible) = (self.task, self.is_interruptible);
+        let unless_interrupted = move || {
+            if !(is_interruptible && interrupt::is_requested()) {
+                f();
+            }
+        };
+        // SAFETY: the guard goes into `forks`, which `join_all` empties within `'scope`. Only the
         // body and unfinished forks can get here, so none is added after it has found the last.
-        let (task, loan) = unsafe { Loan::new(move || owner.enter(f)) };
-        let task = self.pool.adopt(task);
-        self.forks.lock().push(loan);
-        self.pool.add_part(task);
+        let (task, guard, result) =
+            unsafe { ErasedBorrow::new(move || owner.enter(unless_interrupted)) };
+        let task = self.pool.lifecycle.prepare(task);
+        let mut forks = self.forks.lock();
+        if forks.len() == forks.capacity() {
+            // A long scope must not keep every fork. Dropping these runs no user code.
+            forks.retain(|(guard, _)| guard.raw().state() != TaskState::Succeeded);
+            let kept = forks.len();
+            forks.reserve(kept);
+        }
+        forks.push((guard, result));
+        drop(forks);
+        self.pool.submit_scoped(task);
     }
 }
 
@@ -120,10 +154,10 @@ fn join_all(worker: &Worker, forks: &Forks, mut panic: Option<Payload>) -> Optio
     loop {
         // Help with all before waiting for any: one that runs may be waiting for one that is queued.
         let newest = forks.lock().pop();
-        let fork = match newest {
+        let (_guard, mut result) = match newest {
             Some(fork) => {
-                contain(|| _ = worker.help(fork.raw()));
-                if !fork.raw().is_done() {
+                contain(|| _ = worker.help(fork.0.raw()));
+                if !fork.0.raw().is_done() {
                     elsewhere.push(fork);
                     continue;
                 }
@@ -134,11 +168,13 @@ fn join_all(worker: &Worker, forks: &Forks, mut panic: Option<Payload>) -> Optio
                 None => return panic,
             },
         };
-        contain(|| {
+        let panic = &mut panic;
+        contain(move || {
             if panic.is_some() {
-                fork.discard();
-            } else if let Err(TaskError::Panicked(first)) = fork.join() {
-                panic = Some(first.into_payload());
+                // A panic that is left in place reports itself.
+                _ = result.help_or_wait();
+            } else if let Err(TaskError::Panicked(first)) = result.join() {
+                *panic = Some(first.into_payload());
             }
         });
     }
@@ -146,6 +182,8 @@ fn join_all(worker: &Worker, forks: &Forks, mut panic: Option<Payload>) -> Optio
 
 impl fmt::Debug for ForkScope<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("ForkScope").field("pool", &self.pool.name())).finish_non_exhaustive()
+        (f.debug_struct("ForkScope")
+            .field("pool", &self.pool.lifecycle.name()))
+        .finish_non_exhaustive()
     }
 }

@@ -262,6 +262,11 @@ impl Lifecycle {
 /// For this workspace's executors, which manage their workers step by step. Not stable.
 #[doc(hidden)]
 impl Lifecycle {
+    /// The wait of `close`, which no interrupt ends.
+    pub fn await_closed(&self) {
+        _ = crate::task::frame::outside(|| self.await_termination(Duration::MAX));
+    }
+
     /// The run state and the worker count.
     #[inline]
     pub fn control(&self) -> &Control {

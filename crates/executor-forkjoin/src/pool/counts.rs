@@ -1,69 +1,48 @@
 //! Counting tasks in and out.
 
-use super::Pool;
-use executor_core::runtime::Wait;
-use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::sync::{AtomicU64, AtomicUsize};
-use executor_core::{Stats, WaitError};
-use std::time::Duration;
-
-/// What neither the inbox nor the desks count.
-#[derive(Default)]
-pub(super) struct Counts {
-    /// Turns of virtual threads, other than the first.
-    pub(super) resumed: AtomicU64,
-    /// Forks into a scope by threads that are not the pool's.
-    pub(super) foreign_forks: AtomicU64,
-    /// Tasks that `shutdown_now` took out.
-    pub(super) withdrawn: AtomicU64,
-    pub(super) rejected: AtomicU64,
-    pub(super) largest_size: AtomicUsize,
-}
+use super::state::Pool;
+use super::workers::WorkerShared;
+use executor_core::Stats;
+use executor_core::sync::Ordering::SeqCst;
+use std::iter::Sum;
 
 impl Pool {
+    pub(crate) fn sum_over_workers<N: Sum>(&self, count: fn(&WorkerShared) -> N) -> N {
+        self.workers.all().iter().map(|worker| count(worker)).sum()
+    }
+
     fn submitted(&self) -> u64 {
-        let pushed: u64 = self.desks.all().iter().map(|desk| desk.pushes.get()).sum();
-        pushed + self.inbox.accepted() + self.counts.foreign_forks.load(SeqCst)
+        let pushed = self.sum_over_workers(|worker| worker.pushes.get());
+        pushed + self.submissions.accepted() + self.counts.external_forks.load(SeqCst)
     }
 
     /// A task is counted in before it can be counted out, and the outs are read first. So if the
-    /// two are equal, there was a moment between the readings when no task was inside. Offers need
-    /// no count: each ends within a task.
+    /// two are equal, there was a moment between the readings when no task was inside. The jobs of
+    /// a `join` need no count: each ends within a task.
     pub(super) fn has_no_tasks(&self) -> bool {
-        let out = self.ledger.finished() + self.counts.withdrawn.load(SeqCst);
+        let out = self.lifecycle.metrics().finished() + self.counts.removed.load(SeqCst);
         out == self.submitted() + self.counts.resumed.load(SeqCst)
     }
 
     pub(crate) fn is_quiescent(&self) -> bool {
-        self.has_no_tasks() && self.seats.active() == 0
+        self.has_no_tasks() && self.permits.active() == 0
     }
 
-    pub(crate) fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
-        if self.parts.context.is_entered() {
-            return Err(WaitError::TimedOut);
-        }
-        let mut wait = Wait::interruptible(timeout);
-        let _subscription = self.quiescence.subscribe(wait.waker());
-        wait.until(|| self.is_quiescent())
+    pub(crate) fn has_work(&self) -> bool {
+        !self.submissions.tasks.is_empty() || self.workers.all().iter().any(|it| it.has_work())
     }
 
-    pub(crate) fn steals(&self) -> u64 {
-        self.desks.all().iter().map(|desk| desk.steals.get()).sum()
-    }
-
-    pub(crate) fn queued_on_desks(&self) -> usize {
-        self.desks.all().iter().map(|desk| desk.tasks.len()).sum()
+    /// How many more tasks could start at once, on threads that exist or not.
+    #[inline]
+    pub(crate) fn idle_workers(&self) -> usize {
+        (self.permits.parallelism()).saturating_sub(self.permits.active())
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let mut stats = self.ledger.stats();
-        stats.pool_size = self.control.load().workers();
-        stats.active = self.seats.active();
-        stats.largest_pool_size = self.counts.largest_size.load(Relaxed);
-        stats.queued = self.inbox.line.len() + self.queued_on_desks();
+        let mut stats = self.lifecycle.stats();
+        stats.active = self.permits.active();
+        stats.queued = self.submissions.tasks.len() + self.sum_over_workers(|it| it.tasks.len());
         stats.submitted = self.submitted();
-        stats.rejected = self.counts.rejected.load(Relaxed);
-        stats.panicked = self.parts.context.panicked();
         stats
     }
 }

@@ -2,15 +2,15 @@
 //!
 //! # Why no work is overlooked
 //!
-//! A worker can start on something when there is **work**, a **vacant seat** and an **idle
+//! A worker can start on something when there is **work**, a **free permit** and an **idle
 //! thread**, or room for a new one. Whoever supplies one of the three then passes a fence and
 //! looks at the other two:
 //!
 //! | Who | Supplies | Then |
 //! |---|---|---|
-//! | A submitter, a forker, an offerer, a waker, a digger | work | [`Pool::signal`] |
-//! | A guest or a stand-in that leaves, a thread that blocks, `set_parallelism` | a seat | [`Pool::signal_if_work`] |
-//! | A worker that runs out of work | a seat and a thread | registers in `idle`, and looks once more |
+//! | Whoever pushes a task or a job, or has moved tasks to remove one | work | [`Pool::signal`] |
+//! | A caller that leaves, a thread that blocks, `set_parallelism` | a permit | [`Pool::signal_if_work`] |
+//! | A worker that runs out of work | a permit and a thread | registers in `idle`, and looks once more |
 //! | A spare that retires | room for a thread | [`Pool::signal_if_work`] |
 //!
 //! The fences are totally ordered, so whoever passes the last of them sees all three.
@@ -19,40 +19,30 @@
 //! enough because a searcher that finds work passes the signal on: `Waiters` wakes the next
 //! sleeper, and if there is none, [`Pool::grow_if_needed`] starts a thread.
 
-use super::{Pool, check_parallelism};
-use crate::worker::{Worker, current};
-use executor_core::runtime::{ControlWord, Job};
+use super::state::Pool;
+use crate::permits::check_parallelism;
+use executor_core::runtime::{ControlWord, Job, log_event};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, fence};
 use executor_core::{ConfigError, RunState};
 use std::io;
 
 /// What a new thread is handed.
-struct Recruit(Arc<Pool>);
+struct NewWorker(Arc<Pool>);
 
-impl Job for Recruit {
+impl Job for NewWorker {
     fn run(self) {
         let pool = self.0;
-        tracing::debug!(pool = pool.name(), "worker started");
-        // The hooks run without a seat or a desk, so to the pool they are outsiders.
-        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_start());
-        Worker::serve(&pool, Worker::run_until_retired);
+        // The hooks run without a permit or a deque, so to the pool they are external threads.
+        pool.lifecycle.worker_started();
+        (pool.config.run_worker)(&pool);
         pool.signal_if_work(|| pool.has_work());
-        (pool.parts.context).call_hooks(|hooks| hooks.on_thread_stop());
-        tracing::debug!(pool = pool.name(), "worker stopped");
-        pool.control.finish_leaving();
-        pool.try_terminate();
+        pool.lifecycle.worker_stopped(|| pool.drained.is_set());
     }
 
     fn abandon(self) {
-        let pool = self.0;
-        tracing::error!(
-            pool = pool.name(),
-            "a thread ended without running its worker"
-        );
-        pool.control.begin_leaving(|_| true);
-        pool.control.finish_leaving();
-        pool.after_failed_start();
+        self.0.lifecycle.worker_lost(|| ());
+        self.0.after_failed_start();
     }
 }
 
@@ -60,30 +50,24 @@ impl Pool {
     /// Call after adding work. It is a fence.
     #[inline]
     pub(crate) fn signal(self: &Arc<Self>) {
-        fence(SeqCst);
-        if self.seats.has_vacancy() {
-            self.recruit();
-        }
+        self.signal_if_work(|| true);
     }
 
-    /// Call after freeing a seat, or anything else that may let waiting work start.
+    /// Call after freeing a permit, or anything else that may let waiting work start.
+    #[inline]
     pub(crate) fn signal_if_work(self: &Arc<Self>, has_work: impl FnOnce() -> bool) {
         fence(SeqCst);
-        if self.seats.has_vacancy() && has_work() {
-            self.recruit();
+        if self.permits.has_free() && has_work() {
+            self.wake_or_start_worker();
         }
     }
 
     /// Called by a worker that has stopped searching, and on whom a signal may have relied.
     pub(crate) fn grow_if_needed(self: &Arc<Self>, has_work: impl FnOnce() -> bool) {
-        self.signal_if_work(|| self.may_grow(self.control.load()) && has_work());
+        self.signal_if_work(|| self.may_grow(self.lifecycle.control().load()) && has_work());
     }
 
-    pub(crate) fn has_work(&self) -> bool {
-        !self.inbox.line.is_empty() || self.desks.all().iter().any(|desk| desk.has_work())
-    }
-
-    fn recruit(self: &Arc<Self>) {
+    pub(crate) fn wake_or_start_worker(self: &Arc<Self>) {
         if self.idle.is_empty() {
             // The pool carries on with the threads that it has.
             _ = self.start_worker(|_| true);
@@ -92,62 +76,57 @@ impl Pool {
         }
     }
 
-    /// Whether more threads are blocked than spares may cover for.
-    pub(crate) fn is_out_of_spares(&self) -> bool {
-        self.seats.lent() > self.parts.max_spare_threads
+    /// Whether a blocked thread may be left without a spare, if `more` threads block.
+    pub(crate) fn lacks_spares(&self, more: usize) -> bool {
+        self.permits.blocked() + more > self.config.max_spare_threads
+            || self.start_failed.load(Relaxed)
     }
 
     fn may_grow(&self, now: ControlWord) -> bool {
-        let spares = self.seats.lent().min(self.parts.max_spare_threads);
-        now.workers() < self.seats.parallelism() + spares && now.state() < RunState::Tidying
+        let spares = self.permits.blocked().min(self.config.max_spare_threads);
+        now.workers() < self.permits.parallelism() + spares && now.state() < RunState::Tidying
     }
 
     /// Starts a thread if there is room for one and `is_wanted` agrees. Returns whether it did.
-    pub(super) fn start_worker(
+    pub(crate) fn start_worker(
         self: &Arc<Self>,
         is_wanted: impl Fn(ControlWord) -> bool,
     ) -> io::Result<bool> {
-        let Some(after) = (self.control).begin_start(|now| is_wanted(now) && self.may_grow(now))
-        else {
+        let control = self.lifecycle.control();
+        let Some(counted) = control.begin_start(|now| is_wanted(now) && self.may_grow(now)) else {
             return Ok(false);
         };
-        if let Err((_, cause)) = self.parts.threads.spawn(Recruit(Arc::clone(self))) {
-            self.control.cancel_start();
+        // First, so that it cannot hide this start's failure.
+        if self.start_failed.load(Relaxed) {
+            self.start_failed.store(false, Relaxed);
+        }
+        let (job, is_drained) = (NewWorker(Arc::clone(self)), || self.drained.is_set());
+        if let Err((_, cause)) = self.lifecycle.start_thread(counted, job, is_drained) {
+            control.cancel_start();
             self.after_failed_start();
-            tracing::warn!(pool = self.name(), %cause, "could not start a worker");
             return Err(cause);
         }
-        self.counts.largest_size.fetch_max(after.workers(), Relaxed);
-        self.control.confirm_start();
-        // The worker may have come and gone already.
-        self.try_terminate();
         Ok(true)
     }
 
-    /// Work may have been accepted because there seemed to be a worker. If there is none, it is
-    /// too late to refuse it, so this thread stands in. One that is a guest does so as it leaves.
+    /// Others may have counted on the thread: joiners, and submitters whose tasks are accepted.
     #[cold]
     fn after_failed_start(self: &Arc<Self>) {
-        let is_stranded = || {
-            fence(SeqCst);
-            self.control.load().workers() == 0 && self.has_work()
-        };
-        while !current::is_in(self) && is_stranded() && self.seats.try_take() {
-            Worker::serve(self, |worker| worker.work_while_seated(worker.find_work()));
-            self.settle();
-            // A worker may have started meanwhile, and gone to sleep for want of this seat.
-            self.signal_if_work(|| self.control.load().workers() > 0 && self.has_work());
-        }
+        self.start_failed.store(true, Relaxed);
+        self.covered_joiners.wake_all();
+        (self.config.run_stranded)(self);
         self.try_terminate();
     }
 
     pub(crate) fn set_parallelism(self: &Arc<Self>, parallelism: usize) -> Result<(), ConfigError> {
         check_parallelism(parallelism)?;
-        self.seats.set_parallelism(parallelism);
+        self.permits.set_parallelism(parallelism);
         // The sleepers work out anew whether they are spares.
         self.idle.notify_all();
         self.signal_if_work(|| self.has_work());
-        tracing::debug!(pool = self.name(), parallelism, "pool tuned");
+        self.submissions.room.notify_all();
+        let pool = self.lifecycle.name();
+        log_event!(debug, pool, parallelism, "pool tuned");
         Ok(())
     }
 }

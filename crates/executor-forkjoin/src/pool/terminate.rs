@@ -4,55 +4,48 @@
 //! *drained*: closed, with every task counted out and no virtual thread alive. After that nothing
 //! can add work.
 
-use super::Pool;
+use super::state::Pool;
 use crate::queue::{Entry, Kind};
+use executor_core::sync::Arc;
 use executor_core::sync::Ordering::SeqCst;
-use executor_core::sync::{Arc, fence};
-use executor_core::{RunState, Task, Terminated, WaitError};
-use std::time::Duration;
+use executor_core::{RunState, Task};
 
 impl Pool {
     pub(crate) fn shutdown(&self) {
-        self.close_and_advance(RunState::Shutdown);
-        self.settle();
+        // First, so that whoever sees the new state is refused.
+        self.submissions.close();
+        self.lifecycle.shutdown();
+        self.check_drained();
     }
 
     pub(crate) fn shutdown_now(self: &Arc<Self>) -> Vec<Task> {
-        self.close_and_advance(RunState::Stop);
-        let is_unstarted = |entry: &Entry| entry.kind != Kind::Part;
-        let mut entries = self.inbox.line.extract(is_unstarted);
-        for desk in self.desks.all().iter() {
-            entries.append(&mut desk.tasks.extract(is_unstarted));
+        self.submissions.close();
+        self.lifecycle.stop();
+        let is_unstarted = |entry: &Entry| entry.kind != Kind::Continuation;
+        let mut entries = self.submissions.tasks.extract(is_unstarted);
+        for worker in self.workers.all().iter() {
+            entries.append(&mut worker.tasks.extract(is_unstarted));
         }
         // Only now, or an interrupted worker would start the tasks that we are to hand back.
-        self.stop.set();
+        self.lifecycle.interrupt_all();
 
         let count = entries.len() as u64;
-        let submissions = self.parts.context.enter(|| {
+        let submissions = self.lifecycle.context().enter(|| {
             self.virtual_threads.cancel_all();
             let submissions = entries.into_iter().filter(|it| it.kind != Kind::Awaited);
-            let tasks = submissions.map(|entry| entry.task);
-            tasks.inspect(Task::cancel_if_scoped).collect()
+            (self.lifecycle).hand_back(submissions.map(|entry| entry.task).collect())
         });
-        self.counts.withdrawn.fetch_add(count, SeqCst);
+        self.counts.removed.fetch_add(count, SeqCst);
         self.signal_if_work(|| self.has_work());
-        self.settle();
+        self.check_drained();
         submissions
     }
 
-    /// In this order, so that whoever sees the new state is refused.
-    fn close_and_advance(&self, state: RunState) {
-        self.inbox.close();
-        if self.control.advance(state) {
-            tracing::debug!(pool = self.name(), "pool {state}");
-        }
-    }
-
     /// Called after everything that may have left the pool without work.
-    pub(crate) fn settle(&self) {
+    pub(crate) fn check_drained(&self) {
         // This is a fence. Of two threads that each take one of the last steps, one sees both.
-        self.quiescence.wake_all();
-        if self.control.load().state() > RunState::Running
+        self.lifecycle.notify_quiescence(|| self.is_quiescent());
+        if self.lifecycle.run_state() > RunState::Running
             && self.virtual_threads.close_if_empty(|| self.has_no_tasks())
         {
             self.drained.set();
@@ -61,22 +54,7 @@ impl Pool {
         }
     }
 
-    /// Called when the pool has drained, and whenever a thread has gone.
     pub(super) fn try_terminate(&self) {
-        fence(SeqCst);
-        if self.control.begin_tidying(|| self.drained.is_set()) {
-            self.termination
-                .finish(&self.control, &self.parts.context, || {
-                    tracing::debug!(pool = self.name(), "pool terminated");
-                });
-        }
-    }
-
-    pub(crate) fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        (self.termination).wait(&self.control, &self.parts.threads, timeout)
-    }
-
-    pub(crate) fn terminated(&self) -> Terminated {
-        self.termination.future()
+        self.lifecycle.try_terminate(|| self.drained.is_set());
     }
 }

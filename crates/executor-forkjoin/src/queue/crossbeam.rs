@@ -1,6 +1,6 @@
 //! The deques of an ordinary build.
 
-use super::Source;
+use super::entry::Source;
 use crossbeam_deque::Steal;
 
 pub(crate) use crossbeam_deque::{Injector, Stealer, Worker as Deque};

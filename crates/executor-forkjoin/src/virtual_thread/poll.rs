@@ -1,7 +1,7 @@
-//! Polling a future in its cell, with a waker that is a link to that cell.
+//! Polling a future in its cell, with a waker that is a reference to that cell.
 #![allow(unsafe_code)]
 
-use super::Strand;
+use super::state::VirtualThread;
 use executor_core::runtime::{Body, RawTask};
 use std::mem::{self, ManuallyDrop};
 use std::pin::Pin;
@@ -18,14 +18,14 @@ impl<F> Polled<F> {
 
 impl<F: Future<Output: Send> + Send> Body for Polled<F> {
     type Output = F::Output;
-    type Shared = Strand;
+    type Shared = VirtualThread;
 
-    fn step(self: Pin<&mut Self>, raw: &RawTask<Strand>) -> Option<F::Output> {
+    fn step(self: Pin<&mut Self>, raw: &RawTask<VirtualThread>) -> Option<F::Output> {
         // SAFETY: the future is never moved out of its wrapper, which has no destructor, and which
         // is `Unpin` only if the future is.
         let future = unsafe { self.map_unchecked_mut(|this| &mut this.0) };
-        // SAFETY: the waker stands in for `raw`, which outlives it, and it is never dropped. Links
-        // and strands are `Send + Sync`, as a waker must be.
+        // SAFETY: the waker stands in for `raw`, which outlives it, and it is never dropped. Raw tasks
+        // and `VirtualThread` are `Send + Sync`, as a waker must be.
         let waker = ManuallyDrop::new(unsafe { Waker::new(raw.as_ptr(), &VTABLE) });
         match future.poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(output) => Some(output),
@@ -33,31 +33,34 @@ impl<F: Future<Output: Send> + Send> Body for Polled<F> {
         }
     }
 
-    fn cancelled(raw: &RawTask<Strand>) {
+    fn cancelled(raw: &RawTask<VirtualThread>) {
         raw.shared().wake();
     }
 }
 
-/// A waker's pointer stands for one `RawTask<Strand>`, which `wake` and `release` use up.
+/// A waker's pointer stands for one `RawTask<VirtualThread>`, which `wake` and `release` use up.
 static VTABLE: RawWakerVTable = RawWakerVTable::new(clone, wake, wake_by_ref, release);
 
 /// # Safety
 ///
 /// For this and the functions below: `cell` is the pointer of a live waker with [`VTABLE`].
-unsafe fn borrow(cell: *const ()) -> ManuallyDrop<RawTask<Strand>> {
-    // SAFETY: the waker keeps its reference, since this link is not dropped.
+unsafe fn borrow(cell: *const ()) -> ManuallyDrop<RawTask<VirtualThread>> {
+    // SAFETY: the waker keeps its reference, since this copy is not dropped.
     ManuallyDrop::new(unsafe { RawTask::from_ptr(cell) })
 }
 
 unsafe fn clone(cell: *const ()) -> RawWaker {
-    // SAFETY: as required. The new waker stands for the link that is forgotten.
-    mem::forget(RawTask::clone(&*unsafe { borrow(cell) }));
+    // SAFETY: as required. The new waker stands for the reference that is forgotten.
+    let raw = unsafe { borrow(cell) };
+    raw.shared().add_waker();
+    mem::forget(RawTask::clone(&raw));
     RawWaker::new(cell, &VTABLE)
 }
 
 unsafe fn wake(cell: *const ()) {
     // SAFETY: the waker gives up its reference.
-    unsafe { RawTask::<Strand>::from_ptr(cell) }.shared().wake();
+    let raw = unsafe { RawTask::<VirtualThread>::from_ptr(cell) };
+    raw.shared().wake_and_drop_waker();
 }
 
 unsafe fn wake_by_ref(cell: *const ()) {
@@ -67,5 +70,6 @@ unsafe fn wake_by_ref(cell: *const ()) {
 
 unsafe fn release(cell: *const ()) {
     // SAFETY: the waker gives up its reference.
-    drop(unsafe { RawTask::<Strand>::from_ptr(cell) });
+    let raw = unsafe { RawTask::<VirtualThread>::from_ptr(cell) };
+    raw.shared().drop_waker();
 }

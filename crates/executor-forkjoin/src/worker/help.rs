@@ -1,45 +1,58 @@
-//! What a worker does when its task waits.
+//! What a worker does when its task joins a handle, or blocks.
 //!
-//! A worker that joins a handle runs that very task if it is still queued. It runs no other: a
-//! stranger, even a fork of the awaited task, might want a lock that the joiner holds, or block
-//! until the joiner has gone on. If the task is running elsewhere, the worker lends its seat to a
-//! spare thread, which can run strangers safely on a stack of its own.
+//! A worker that joins a handle runs that very task if it is still queued. It runs no other: any
+//! other, even a fork of the awaited task, might want a lock that the joiner holds, or block until
+//! the joiner has gone on. If the task is running elsewhere, the worker releases its permit to a
+//! spare thread, which can run other tasks safely on a stack of its own.
 //!
-//! A virtual thread comes back to the queue for each turn, and by then every thread may be in a
-//! join. So a joiner that no spare can cover for runs those turns itself.
+//! A virtual thread comes back to the queue for each poll, and by then every thread may be in a
+//! join. So a joiner that no spare can cover for runs those polls itself.
 
-use super::Worker;
-use crate::pool::{Mode, Pool};
-use crate::queue::{Entry, Kind, Slim};
-use executor_core::runtime::{Help, Host, Latch, RawTask, Runnable, Wait, waker_calling};
-use executor_core::sync::{Arc, Backoff, Mutex};
+use super::state::Worker;
+use crate::permits::Activity;
+use crate::pool::position;
+use crate::queue::{Entry, Kind, LocalEntry};
+use executor_core::runtime::{
+    CurrentWorker, Help, Joiner, Latch, RawTask, Subscription, Wait, waker_calling,
+};
+use executor_core::sync::{Arc, Backoff};
 use executor_core::{Task, TaskState};
-use std::mem;
+use std::task::{Wake, Waker};
 
-impl Host for Worker {
+impl CurrentWorker for Worker {
     fn executor(&self) -> u32 {
         self.pool.id()
     }
 
     fn stop(&self) -> &Latch {
-        &self.pool.stop
+        self.pool.lifecycle.stop_latch()
     }
 
     fn help(&self, wanted: &RawTask) -> Help {
-        if let Some(entry) = self.drawers.tasks.take_if_newest(wanted) {
-            self.run_newest(entry);
-        } else if wanted.home() == self.pool.id()
-            && let Some(entry) = self.dig_for(wanted)
-        {
-            self.run_inside_task(entry);
-        } else {
-            return Help::Unable;
+        let newest = self.local.tasks.take_if_newest(wanted).map(Entry::from);
+        match newest.or_else(|| self.remove_queued(wanted)) {
+            Some(entry) => self.run_inside_task(entry),
+            None => Help::Unable,
         }
-        Help::Ran
     }
 
-    /// The thread that ends the task reclaims the seat for us. If it is a worker, it then finds the
-    /// pool overfull and stands up, so no more than `parallelism` threads compute.
+    /// A fork that its own forker joins is the usual case, and need not become a whole task.
+    fn help_join(&self, joiner: Joiner<'_>) -> Help {
+        let is_plain = self.activity.get() == Activity::Running
+            && !self.pool.is_stopped()
+            && self.pool.lifecycle.context().only_calls_tasks();
+        match self.local.tasks.take_if_newest(joiner.raw()) {
+            Some(LocalEntry::Fork(run_ref)) if is_plain => {
+                self.local.metrics.finish(run_ref.run_for(joiner));
+                Help::Ran
+            }
+            Some(entry) => self.run_inside_task(entry.into()),
+            None => self.help(joiner.raw()),
+        }
+    }
+
+    /// The thread that ends the task reacquires the permit for us. If it is a worker, it then finds
+    /// the pool over its limit and releases its own, so no more than `parallelism` threads compute.
     fn wait_for(&self, task: &RawTask) {
         let mut backoff = Backoff::new();
         while backoff.snooze() {
@@ -47,140 +60,130 @@ impl Host for Worker {
                 return;
             }
         }
-        let Some(_away) = self.step_away(None) else {
-            return self.take_turns_if_uncovered(task);
-        };
-        let absence = Arc::new(Absence::default());
-        let (pool, ours) = (Arc::clone(&self.pool), Arc::clone(&absence));
-        // Before lending, or the task's thread could miss us and go on to other work.
-        task.wake_when_done(waker_calling(move || ours.end(&pool)));
-        absence.begin(&self.pool);
-        self.pool.signal_if_work(|| self.sees_work());
-        self.take_turns_if_uncovered(task);
+        if self.is_blocked.get() {
+            return self.await_or_poll(task);
+        }
+        let _blocked = Blocked::begin(self, false);
+        let reacquired = Arc::new(Latch::new());
+        let (pool, latch) = (Arc::clone(&self.pool), Arc::clone(&reacquired));
+        // Before releasing, or the task's thread could miss us and go on to other work.
+        task.wake_when_done(waker_calling(move || {
+            pool.permits.reacquire();
+            latch.set();
+        }));
+        self.pool.permits.release_to_block();
+        self.signal_blocked();
+        self.await_or_poll(task);
         // This wait cannot fail.
-        _ = absence.over.wait(&mut Wait::uninterruptible());
+        _ = reacquired.wait(&mut Wait::uninterruptible());
+    }
+
+    /// A spare can always take a queued task, once this worker has blocked.
+    fn watch_free_workers(&self, waker: Waker) -> Option<Subscription> {
+        let subscription = self.pool.covered_joiners.subscribe(waker);
+        (!self.pool.lacks_spares(1)).then_some(subscription)
     }
 
     fn run_nested(&self, task: Task) {
-        self.desk().pushes.increment();
-        let kind = Kind::Inside;
+        self.local.shared.pushes.increment();
+        let kind = Kind::Internal;
         self.run_inside_task(Entry { task, kind });
     }
 }
 
 impl Worker {
-    /// A fork that its own forker joins is the usual case, and need not become a whole task.
-    #[inline]
-    fn run_newest(&self, entry: Slim) {
-        let is_plain = self.mode() == Mode::Running
-            && !self.pool.stop.is_set()
-            && self.pool.parts.context.only_calls_tasks();
-        match entry {
-            Slim::Fork(run_ref) if is_plain => self.count(|| Runnable::run(run_ref, None)),
-            entry => self.run_inside_task(entry.into()),
-        }
-    }
-
     #[inline(never)]
-    fn run_inside_task(&self, entry: Entry) {
-        let mode = self.mode();
+    fn run_inside_task(&self, entry: Entry) -> Help {
+        let activity = self.activity.get();
         self.run_task(entry);
-        self.set_mode(mode);
+        self.set_activity(activity);
+        Help::Ran
     }
 
-    /// Call with the seat lent. Of the threads that block, the last always finds itself uncovered.
-    /// If its task ends it goes back to the queue, and so gets to the others' turns.
-    fn take_turns_if_uncovered(&self, task: &RawTask) {
-        if !self.pool.is_out_of_spares() {
+    fn remove_queued(&self, wanted: &RawTask) -> Option<Entry> {
+        let may_be_here =
+            wanted.executor_id() == self.pool.id() && wanted.state() == TaskState::Pending;
+        may_be_here.then(|| self.pool.remove(wanted))?
+    }
+
+    /// Sleeps until `task` is done. From the moment that the pool lacks spares, runs its polls.
+    fn await_or_poll(&self, task: &RawTask) {
+        let mut wait = Wait::uninterruptible();
+        let covered = self.pool.covered_joiners.subscribe(wait.waker());
+        task.wake_when_done(wait.waker());
+        _ = wait.until(|| task.is_done() || self.pool.lacks_spares(0));
+        drop(covered);
+        if task.is_done() {
             return;
         }
-        let mut wait = Wait::uninterruptible();
-        let _subscription = self.pool.uncovered_joiners.subscribe(wait.waker());
-        task.wake_when_done(wait.waker());
+        let if_resumed = Arc::new(IfResumed(task.clone(), wait.waker()));
+        let _uncovered = self.pool.uncovered_joiners.subscribe(if_resumed.into());
         while !task.is_done() {
-            match self.dig_for(task) {
-                Some(turn) => self.run_inside_task(turn),
+            match self.remove_queued(task) {
+                Some(poll) => _ = self.run_inside_task(poll),
                 None => _ = wait.park(),
             }
         }
     }
 
-    #[cold]
-    fn dig_for(&self, wanted: &RawTask) -> Option<Entry> {
-        if wanted.state() != TaskState::Pending {
-            return None;
+    /// Runs `blocking` with this thread's permit free for another.
+    pub(crate) fn without_permit<R>(&self, blocking: impl FnOnce() -> R) -> R {
+        if self.is_blocked.get() {
+            return blocking();
         }
-        let found = (self.desk().tasks.dig_for(wanted))
-            .or_else(|| self.pool.inbox.line.dig_for(wanted))
-            .or_else(|| self.search_desks(|desk| desk.tasks.dig_for(wanted)));
-        self.pool.signal_if_work(|| self.sees_work());
-        found
-    }
-
-    /// Runs `blocking` with this thread's seat free for another.
-    pub(crate) fn without_seat<R>(&self, blocking: impl FnOnce() -> R) -> R {
-        let away = self.step_away(Some(&self.pool));
-        if away.is_some() {
-            self.pool.seats.lend();
-            self.pool.signal_if_work(|| self.sees_work());
-        }
+        let _blocked = Blocked::begin(self, true);
+        self.pool.permits.release_to_block();
+        self.signal_blocked();
         blocking()
     }
 
-    /// Returns `None` if this thread is away already.
-    fn step_away<'a>(&'a self, reclaim_from: Option<&'a Pool>) -> Option<Away<'a>> {
-        if self.has_lent_seat.replace(true) {
-            return None;
+    /// Call after releasing the permit to block.
+    pub(super) fn signal_blocked(&self) {
+        self.pool.signal_if_work(|| self.sees_work());
+        if self.pool.lacks_spares(0) {
+            self.pool.covered_joiners.wake_all();
         }
-        let mode = self.mode();
-        self.set_mode(Mode::Waiting);
-        Some(Away {
-            worker: self,
-            mode,
-            reclaim_from,
-        })
     }
 }
 
-/// A joiner's time without its seat, which the end of the awaited task may forestall.
-#[derive(Default)]
-struct Absence {
-    /// Set by the first of `begin` and `end`. The seat moves only if that is `begin`.
-    is_decided: Mutex<bool>,
-    over: Latch,
-}
+/// Passes on a wake-up only if this virtual thread is queued again.
+struct IfResumed(RawTask, Waker);
 
-impl Absence {
-    fn begin(&self, pool: &Pool) {
-        let mut is_decided = self.is_decided.lock();
-        if !mem::replace(&mut *is_decided, true) {
-            pool.seats.lend();
+impl Wake for IfResumed {
+    fn wake(self: Arc<Self>) {
+        if self.0.position() == position::RESUMED {
+            self.1.wake_by_ref();
         }
-    }
-
-    fn end(&self, pool: &Pool) {
-        let has_begun = mem::replace(&mut *self.is_decided.lock(), true);
-        if has_begun {
-            pool.seats.reclaim();
-        }
-        self.over.set();
     }
 }
 
-/// The time for which a worker's seat is lent.
-struct Away<'a> {
+/// Marks a worker as blocked until it is dropped.
+struct Blocked<'a> {
     worker: &'a Worker,
-    mode: Mode,
-    /// `None` if another thread reclaims the seat.
-    reclaim_from: Option<&'a Pool>,
+    before: Activity,
+    /// `false` if another thread reacquires the permit.
+    reacquires: bool,
 }
 
-impl Drop for Away<'_> {
-    fn drop(&mut self) {
-        if let Some(pool) = self.reclaim_from {
-            pool.seats.reclaim();
+impl<'a> Blocked<'a> {
+    fn begin(worker: &'a Worker, reacquires: bool) -> Self {
+        let before = worker.activity.get();
+        worker.is_blocked.set(true);
+        worker.set_activity(Activity::Waiting);
+        Self {
+            worker,
+            before,
+            reacquires,
         }
-        self.worker.set_mode(self.mode);
-        self.worker.has_lent_seat.set(false);
+    }
+}
+
+impl Drop for Blocked<'_> {
+    fn drop(&mut self) {
+        if self.reacquires {
+            self.worker.pool.permits.reacquire();
+        }
+        self.worker.set_activity(self.before);
+        self.worker.is_blocked.set(false);
     }
 }

@@ -1,60 +1,106 @@
-//! The life of one of the pool's own threads.
+//! The life of one of the pool's own threads: finding work, sleeping and retiring.
 
-use super::Worker;
-use crate::join::Stolen;
-use crate::pool::Mode;
-use crate::queue::Entry;
+use super::current;
+use super::state::Worker;
+use crate::permits::Activity;
+use crate::pool::Pool;
+use crate::queue::{Entry, Kind};
+use crate::stack_job::StolenJob;
 use executor_core::WaitError;
-use executor_core::runtime::{Moment, Wait};
+use executor_core::runtime::{Moment, Wait, before_result};
+use executor_core::sync::Ordering::SeqCst;
+use executor_core::sync::{Arc, fence};
 
-/// In this many searches, the inbox comes first once, and so do the other threads' desks. A source
-/// that never runs dry thus starves neither.
+/// In this many searches, the submission queue comes first once, and so do the other workers'
+/// deques. A source that never runs dry thus starves neither.
 const FAIRNESS_PERIOD: usize = 32;
 
-pub(crate) enum Work {
+/// So many submissions in a row mean a producer that does not wait for its results.
+const STREAM: usize = 3;
+
+enum Work {
     Task(Entry),
-    Offer(Stolen),
+    Job(StolenJob),
+}
+
+/// Works until this thread retires. Returns with it counted as leaving.
+pub(crate) fn run_worker(pool: &Arc<Pool>) {
+    current::enter_pool(pool, |worker| {
+        let mut is_in_stream = false;
+        while let Some(first) = worker.await_work(is_in_stream) {
+            pool.grow_if_needed(|| worker.sees_work());
+            is_in_stream = worker.run_while_permitted(Some(first)) >= STREAM;
+            pool.check_drained();
+        }
+    });
+}
+
+/// Called after a failed start. Work may have been accepted because there seemed to be a worker. If
+/// there is none, it is too late to refuse it, so this thread runs it. One that is in `invoke` does
+/// so as it leaves.
+pub(crate) fn run_stranded(pool: &Arc<Pool>) {
+    let is_stranded = || {
+        fence(SeqCst);
+        pool.lifecycle.pool_size() == 0 && pool.has_work()
+    };
+    while !current::is_in(pool) && is_stranded() && pool.permits.try_acquire() {
+        current::enter_pool(pool, |it| it.run_while_permitted(it.find_work()));
+        pool.check_drained();
+        // A worker may have started meanwhile, and gone to sleep for want of this permit.
+        pool.signal_if_work(|| pool.lifecycle.pool_size() > 0 && pool.has_work());
+    }
 }
 
 impl Worker {
-    /// Returns with the thread counted as leaving.
-    pub(crate) fn run_until_retired(&self) {
-        let pool = &self.pool;
-        while let Some(first) = self.await_work() {
-            pool.grow_if_needed(|| self.sees_work());
-            self.work_while_seated(Some(first));
-            pool.settle();
-        }
-    }
-
-    /// Runs `next` and all that it can find after it, then stands up.
-    pub(crate) fn work_while_seated(&self, mut next: Option<Work>) {
+    /// Runs `next` and all that it can find after it, then releases the permit. Returns how many
+    /// tasks from outside that were.
+    fn run_while_permitted(&self, mut next: Option<Work>) -> usize {
+        let mut external = 0;
         while let Some(work) = next {
             match work {
-                Work::Task(entry) => self.run_task(entry),
-                Work::Offer(offer) => self.restraint.pace(|| self.run_stolen(offer, Mode::Idle)),
+                Work::Task(entry) => {
+                    external += usize::from(entry.kind == Kind::External);
+                    self.run_outermost(entry);
+                }
+                Work::Job(job) => {
+                    let run = || self.run_stolen(job, Activity::Idle);
+                    self.steal_backoff.pace(&self.local.tokens, run);
+                }
             }
-            next = match self.pool.seats.is_overfull() {
+            next = match self.pool.permits.is_over_limit() {
                 true => None,
                 false => self.find_work(),
             };
         }
-        self.stand_up();
+        self.release_permit();
+        external
     }
 
-    /// Returns with a seat and some work, or with `None` when this thread is to end.
-    fn await_work(&self) -> Option<Work> {
-        let pool = &self.pool;
+    /// A caller that has seen a result may submit again at once, and counts on this worker as room.
+    /// That can only matter if the queue is shorter than the pool is wide.
+    #[inline]
+    fn run_outermost(&self, Entry { task, kind }: Entry) {
+        let run = |task| self.run_task(Entry { task, kind });
+        match self.pool.submissions.capacity() < self.pool.permits.parallelism() {
+            true => before_result(task, &|| self.set_activity(Activity::Idle), run),
+            false => run(task),
+        }
+    }
+
+    /// Returns with a permit and some work, or with `None` when this thread is to end.
+    fn await_work(&self, is_in_stream: bool) -> Option<Work> {
+        let (pool, permits) = (&self.pool, &self.pool.permits);
         loop {
-            let parallelism = pool.seats.parallelism();
-            let deadline = match pool.control.load().workers() > parallelism {
-                true => pool.parts.clock.moment().after(pool.parts.keep_alive),
+            let parallelism = permits.parallelism();
+            let deadline = match pool.lifecycle.pool_size() > parallelism {
+                true => pool.config.clock.moment().after(pool.config.keep_alive),
                 false => Moment::NEVER,
             };
-            let is_recalled = || pool.drained.is_set() || pool.seats.parallelism() != parallelism;
-            let mut wait = Wait::idle(&pool.parts.clock, deadline, &is_recalled);
-            let can_start = || pool.seats.has_vacancy() && self.sees_work();
-            let attempt = || can_start().then(|| self.sit_down())?;
+            let is_recalled = || pool.drained.is_set() || permits.parallelism() != parallelism;
+            let mut wait = Wait::idle(&pool.config.clock, deadline, &is_recalled);
+            wait.set_in_stream(is_in_stream);
+            let can_start = || permits.has_free() && self.sees_work();
+            let attempt = || can_start().then(|| self.try_start())?;
             // With a keep-alive of zero the wait is over before it has made an attempt.
             let found = (pool.idle.wait_for(&mut wait, attempt, can_start))
                 .or_else(|reason| attempt().ok_or(reason));
@@ -62,58 +108,58 @@ impl Worker {
                 Ok(work) => return Some(work),
                 Err(reason) => reason == WaitError::TimedOut,
             };
-            if pool.control.begin_leaving(|now| {
-                pool.drained.is_set() || has_expired && now.workers() > pool.seats.parallelism()
+            if pool.lifecycle.control().begin_leaving(|now| {
+                pool.drained.is_set() || has_expired && now.workers() > permits.parallelism()
             }) {
                 return None;
             }
         }
     }
 
-    /// Takes a seat and some work, or neither.
-    fn sit_down(&self) -> Option<Work> {
-        if !self.pool.seats.try_take() {
+    /// Takes a permit and some work, or neither.
+    fn try_start(&self) -> Option<Work> {
+        if !self.pool.permits.try_acquire() {
             return None;
         }
         let work = self.find_work();
         if work.is_none() {
-            self.pool.seats.give_up();
+            self.pool.permits.release();
         }
         work
     }
 
-    pub(crate) fn find_work(&self) -> Option<Work> {
+    fn find_work(&self) -> Option<Work> {
         let searches = self.searches.get().wrapping_add(1);
         self.searches.set(searches);
-        let out_of_turn = match searches % FAIRNESS_PERIOD {
-            0 => self.take_from_inbox(),
+        let for_fairness = match searches % FAIRNESS_PERIOD {
+            0 => self.take_submission(),
             phase if phase == FAIRNESS_PERIOD / 2 => self.steal(),
             _ => None,
         };
-        out_of_turn
+        for_fairness
             .or_else(|| self.take_own())
-            .or_else(|| self.take_from_inbox())
+            .or_else(|| self.take_submission())
             .or_else(|| self.steal())
     }
 
     fn take_own(&self) -> Option<Work> {
-        let line = &self.desk().tasks;
-        let entry = match self.pool.parts.async_mode {
-            true => line.take_oldest(),
-            false => self.drawers.tasks.take_newest(line),
+        let shared = &self.local.shared.tasks;
+        let entry = match self.pool.config.async_mode {
+            true => shared.take_oldest(),
+            false => self.local.tasks.take_newest(shared),
         };
         entry.map(Work::Task)
     }
 
-    fn take_from_inbox(&self) -> Option<Work> {
-        self.pool.inbox.line.take_oldest().map(Work::Task)
+    fn take_submission(&self) -> Option<Work> {
+        self.pool.submissions.tasks.take_oldest().map(Work::Task)
     }
 
     fn steal(&self) -> Option<Work> {
-        self.search_desks(|desk| {
-            (desk.board.steal().map(Work::Offer)).or_else(|| {
-                let entry = desk.tasks.take_oldest()?;
-                self.desk().steals.increment();
+        self.search(|victim| {
+            (victim.jobs.steal().map(Work::Job)).or_else(|| {
+                let entry = victim.tasks.take_oldest()?;
+                self.local.shared.steals.increment();
                 Some(Work::Task(entry))
             })
         })

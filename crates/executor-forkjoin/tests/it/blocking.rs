@@ -54,7 +54,7 @@ fn no_spare_starts_without_work_for_it() {
 }
 
 #[test]
-fn a_panic_while_blocking_gives_the_spare_seat_back() {
+fn a_panic_while_blocking_reacquires_the_permit() {
     let pool = pool(1);
     let text = panic_text(|| pool.invoke(|| managed_block(|| panic!("blocked"))));
     assert_eq!((text, pool.active_count()), ("blocked", 0));

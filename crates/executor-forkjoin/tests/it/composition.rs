@@ -49,7 +49,7 @@ fn trees_and_maps_fit_a_tiny_bound_from_outside_and_from_a_worker() {
 }
 
 #[test]
-fn a_serial_task_that_joins_lends_its_seat() {
+fn a_serial_task_that_joins_releases_its_permit() {
     watchdog(|| {
         let (pool, started) = (pool(1), Counter::new());
         let (task, awaited) = FutureTask::new(|| 42).split();

@@ -238,3 +238,12 @@ fn an_observer_sees_the_forks_that_their_forker_joins() {
     forker.unwrap().join().unwrap();
     assert_eq!(*stamps.0.lock().unwrap(), [false, true]);
 }
+
+#[test]
+fn a_long_chain_of_joins_does_not_overflow_the_stack() {
+    let chain = || {
+        let link = |before: TaskHandle<u32>, _| fork(move || before.join().unwrap() + 1);
+        (0..30_000).fold(fork(|| 0), link).join().unwrap()
+    };
+    assert_eq!(pool(1).invoke(chain).unwrap(), 30_000);
+}

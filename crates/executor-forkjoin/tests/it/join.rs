@@ -20,7 +20,7 @@ fn a_recursion_gives_the_same_result_on_any_number_of_workers() {
 }
 
 #[test]
-fn the_caller_of_invoke_computes_when_a_seat_is_vacant() {
+fn the_caller_of_invoke_computes_when_a_permit_is_free() {
     let pool = pool(1);
     let runner = pool.invoke(|| (fib(10), thread::current().id())).unwrap();
     assert_eq!(runner, (55, thread::current().id()));
@@ -85,8 +85,9 @@ fn many_tasks_join_inside_one_mutex() {
 }
 
 #[test]
-fn a_waiting_joiner_leaves_submissions_and_unrelated_offers_alone() {
-    let (pool, strangers) = (pool(3), Counter::new());
+fn a_waiting_joiner_leaves_submissions_and_unrelated_jobs_alone() {
+    let pool = builder(3).max_spare_threads(0).build().unwrap();
+    let strangers = Counter::new();
     let (stolen, neighbour) = (Gate::new(), Gate::new());
     let (a, b) = (stolen.clone(), stolen.task());
     let joiner = pool.submit(move || join(|| a.await_arrivals(1), b));

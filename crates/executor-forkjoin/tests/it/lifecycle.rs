@@ -5,8 +5,10 @@ use executor_forkjoin::prelude::*;
 use executor_forkjoin::{
     RejectReason, RunState, TaskError, WaitError, common_pool, fork, interrupt,
 };
-use executor_testkit::{Counter, Gate, OnDrop, PATIENCE, block_on, watchdog};
+use executor_testkit::{Background, Counter, Gate, OnDrop, PATIENCE, block_on, watchdog};
+use std::pin::pin;
 use std::sync::{Barrier, mpsc};
+use std::task::{Context, Waker};
 use std::thread;
 use std::time::Duration;
 
@@ -143,11 +145,24 @@ fn generic_code_cannot_close_the_common_pool() {
     fn close(executor: &dyn ExecutorService) {
         executor.shutdown();
         assert!(executor.shutdown_now().is_empty());
-        _ = executor.await_termination(Duration::MAX);
-        block_on(executor.terminated());
         executor.close();
     }
+    let gate = Gate::new();
+    let running = common_pool().submit(gate.task()).unwrap();
     watchdog(|| close(common_pool()));
+    let mut context = Context::from_waker(Waker::noop());
+    assert!(
+        pin!(common_pool().terminated())
+            .poll(&mut context)
+            .is_pending()
+    );
+
+    let waiter = Background::blocked(|| common_pool().await_termination(Duration::MAX));
+    gate.open();
+    assert_eq!(
+        (waiter.join(), running.is_done()),
+        (Err(WaitError::TimedOut), true)
+    );
     assert_eq!(common_pool().run_state(), RunState::Running);
     assert_eq!(fork(|| fib(15)).join().unwrap(), 610);
 }

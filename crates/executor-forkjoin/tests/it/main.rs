@@ -1,12 +1,15 @@
 //! The fork-join pool, through its public API.
 
+mod balance;
 mod blocking;
 mod composition;
 mod fork;
+mod interrupts;
 mod join;
 mod lifecycle;
 mod loops;
 mod nesting;
+mod room;
 mod scope;
 mod submit;
 mod threads;

@@ -2,7 +2,7 @@
 
 use crate::{builder, occupy, pool};
 use executor_forkjoin::prelude::*;
-use executor_forkjoin::{Hooks, TaskHandle, fork, fork_scope, interrupt, join};
+use executor_forkjoin::{Hooks, RejectReason, TaskHandle, fork, fork_scope, interrupt, join};
 use executor_testkit::{Counter, PATIENCE, eventually, watchdog};
 use std::sync::mpsc;
 
@@ -38,14 +38,18 @@ fn the_callers_shutdown_now_reaches_every_part_of_an_invoke_and_nothing_else() {
 }
 
 #[test]
-fn the_callers_shutdown_now_reaches_an_invoke_that_was_queued() {
+fn the_callers_shutdown_now_cancels_an_invoke_that_is_queued() {
     let (outer, inner) = (pool(1), pool(1));
     let (gate, handle) = (occupy(&inner), inner.handle());
-    let task = outer.submit(move || handle.invoke(interrupt::is_requested).unwrap());
+    let task = outer.submit(move || handle.invoke(|| ()).unwrap_err().reason());
     eventually("it is queued", || inner.queued_submission_count() == 1);
     outer.shutdown_now();
+    let reason = watchdog(|| task.unwrap().join().unwrap());
+    assert_eq!(
+        (reason, inner.stats().queued),
+        (RejectReason::Interrupted, 0)
+    );
     gate.open();
-    assert!(task.unwrap().join().unwrap());
 }
 
 #[test]

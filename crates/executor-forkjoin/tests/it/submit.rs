@@ -155,7 +155,7 @@ fn the_counts_are_exact_at_rest() {
     pool.execute(|| _ = fork(|| panic!("counted"))).unwrap();
     pool.submit(|| ()).unwrap().cancel();
     let busy = pool.stats();
-    assert_eq!((busy.active, busy.queued, busy.submitted), (2, 2, 4));
+    assert_eq!((busy.active, busy.queued, busy.submitted), (2, 1, 4));
     assert_eq!(
         pool.await_quiescence(Duration::ZERO),
         Err(WaitError::TimedOut)

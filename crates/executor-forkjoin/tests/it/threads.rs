@@ -7,7 +7,6 @@ use executor_testkit::{Counter, OnDrop, PATIENCE, eventually};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io, thread};
@@ -181,7 +180,7 @@ fn the_environment_sizes_the_common_pool_and_a_bad_value_is_reported() {
     }
     let cpus = thread::available_parallelism().unwrap().get();
     for (value, expected) in [("7", 7), ("0", cpus), ("many", cpus), ("99999", cpus)] {
-        let mut child = Command::new(env::current_exe().unwrap());
+        let mut child = executor_testkit::this_program();
         child.args(["--nocapture", "the_environment_sizes_the_common_pool"]);
         let output = child.env(IS_CHILD, "1").env(VARIABLE, value).output();
         let said = String::from_utf8(output.unwrap().stderr).unwrap();

@@ -16,8 +16,8 @@ use std::time::Duration;
 fn suspended(pool: &ForkJoinPool, drops: &Counter) -> TaskHandle<()> {
     let token = drops.drop_token();
     let handle = pool.spawn(async move {
-        let _held = token;
-        pending().await
+        let (_held, mut waker) = (token, None);
+        poll_fn(|context| (waker.replace(context.waker().clone()), Poll::Pending).1).await
     });
     pool.await_quiescence(PATIENCE).unwrap();
     handle.unwrap()
@@ -222,5 +222,47 @@ fn more_tasks_join_virtual_threads_than_spares_can_cover_for() {
             parent.wait_timeout(PATIENCE).unwrap();
             assert_eq!(parent.join().unwrap(), number);
         }
+    }
+}
+
+#[test]
+fn one_that_nothing_can_wake_is_cancelled() {
+    let (pool, (send, wakers)) = (pool(1), mpsc::channel());
+    let never_had_a_waker = pool.spawn(pending::<()>()).unwrap();
+    assert!(matches!(
+        watchdog(|| never_had_a_waker.join()),
+        Err(TaskError::Cancelled)
+    ));
+
+    let handle = pool.spawn(poll_fn(move |context| {
+        send.send([(); 2].map(|()| context.waker().clone()))
+            .unwrap();
+        Poll::<()>::Pending
+    }));
+    let (handle, [first, last]) = (handle.unwrap(), wakers.recv().unwrap());
+    drop(first);
+    pool.await_quiescence(PATIENCE).unwrap();
+    assert!(!handle.is_done());
+    drop(last);
+    watchdog(|| drop(pool));
+    assert!(handle.is_cancelled());
+}
+
+#[test]
+fn a_joiner_does_not_count_on_a_spare_that_could_not_start() {
+    for refused in [1..2, 1..9, 1..usize::MAX] {
+        let calls = Counter::new();
+        let pool = builder(1).thread_factory(move |worker| {
+            let is_refused = refused.contains(&calls.get());
+            calls.increment();
+            match is_refused {
+                true => Err(std::io::Error::other("no more threads")),
+                false => std::thread::Builder::new().spawn(|| worker.run()),
+            }
+        });
+        let pool = pool.build().unwrap();
+        let handle = pool.handle();
+        let joiner = pool.submit(move || handle.spawn(yield_now()).unwrap().join().unwrap());
+        watchdog(|| joiner.unwrap().join().unwrap());
     }
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 /// The joiner moves the oldest fork aside to reach the second, just as the other worker looks.
 ///
-/// Caught: `dig_for` does not signal afterwards.
+/// Caught: `Pool::remove` does not signal afterwards.
 #[test]
-fn digging_for_a_fork_against_a_thief_going_to_sleep() {
+fn removing_a_fork_against_a_thief_going_to_sleep() {
     Model::preemptions(2, 3).check(|| {
         let (pool, oldest_ran) = (pool(2), Arc::new(Latch::new()));
         let latch = Arc::clone(&oldest_ran);
@@ -28,7 +28,7 @@ fn digging_for_a_fork_against_a_thief_going_to_sleep() {
     });
 }
 
-/// Caught: `join_all` leaves a fork that is running elsewhere to the loan's destructor.
+/// Caught: `join_all` leaves a fork that is running elsewhere to the guard's destructor.
 #[test]
 fn a_scopes_exit_against_a_stolen_fork_that_forks() {
     Model::preemptions(2, 3).check(|| {

@@ -1,10 +1,10 @@
-//! Offers, thieves and joiners.
+//! Jobs, thieves and joiners.
 
-use crate::{await_set, pool};
+use crate::{await_set, builder, pool};
 use executor_core::runtime::Latch;
 use executor_core::sync::Ordering::Relaxed;
-use executor_core::sync::{AtomicU32, Model};
-use executor_forkjoin::join;
+use executor_core::sync::{Arc, AtomicU32, Model, stop_exploring};
+use executor_forkjoin::{join, prelude::*};
 
 /// A join that ends only if another thread takes its second closure.
 fn join_that_needs_a_thief() {
@@ -12,11 +12,11 @@ fn join_that_needs_a_thief() {
     join(|| await_set(&stolen), || stolen.set());
 }
 
-/// The second offer is made just as the first one's thief goes to sleep.
+/// The second job is pushed just as the first one's thief goes to sleep.
 ///
-/// Caught: no fence in `Pool::signal`.
+/// Caught: no fence in `signal_job`.
 #[test]
-fn an_offer_against_going_to_sleep() {
+fn a_push_against_going_to_sleep() {
     Model::preemptions(1, 2).check(|| {
         let twice = || (0..2).for_each(|_| join_that_needs_a_thief());
         pool(2).invoke(twice).unwrap();
@@ -51,16 +51,35 @@ fn a_latch_set_against_its_owner_returning() {
     });
 }
 
-/// Both seats are taken, so only the waiting joiner can take its thief's offer.
+/// There is no spare, so only the waiting joiner can take its thief's job.
 ///
-/// Caught: no fence in `Offer::sleep`; no `wake_a_helper`.
+/// Caught: no fence in `sleep_until_needed`; no `wake_helper`.
 #[test]
-fn a_thiefs_offer_against_its_joiner_going_to_sleep() {
+fn a_thiefs_push_against_its_joiner_going_to_sleep() {
     Model::preemptions(2, 3).check(|| {
         let (pool, stolen) = (pool(2), Latch::new());
         let thief = || {
             stolen.set();
             join_that_needs_a_thief();
+        };
+        pool.invoke(|| join(|| await_set(&stolen), thief)).unwrap();
+    });
+}
+
+/// The thief ends only when a task has run, for which the joiner's permit is the only one.
+///
+/// Caught: a joiner that goes to sleep does not signal.
+#[test]
+fn a_submit_against_a_joiner_going_to_sleep() {
+    Model::preemptions(1, 2).check(|| {
+        let pool = builder(2).max_spare_threads(1).build().unwrap();
+        let (stolen, has_run) = (Latch::new(), Arc::new(Latch::new()));
+        let thief = || {
+            stolen.set();
+            let latch = Arc::clone(&has_run);
+            pool.execute(move || latch.set()).unwrap();
+            await_set(&has_run);
+            stop_exploring();
         };
         pool.invoke(|| join(|| await_set(&stolen), thief)).unwrap();
     });

@@ -1,7 +1,7 @@
 //! Loom models of the fork-join pool. Run them with `cargo xtask loom`.
 //!
 //! They run the whole pool through its public API. Only `crossbeam-deque` is trusted, and replaced
-//! by a stand-in. A lost wake-up shows as a deadlock. Each model's comment names a fault that was
+//! by a model of it. A lost wake-up shows as a deadlock. Each model's comment names a fault that was
 //! seeded in the source, and that the model caught.
 #![cfg(executor_loom)]
 

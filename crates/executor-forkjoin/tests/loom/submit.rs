@@ -1,4 +1,4 @@
-//! Submissions, seats and shutdown.
+//! Submissions, permits and shutdown.
 
 use crate::{await_set, builder, pool};
 use executor_core::runtime::Latch;
@@ -9,7 +9,7 @@ use executor_forkjoin::{FutureTask, TaskState, WhenFull, managed_block};
 use std::sync::Arc;
 use std::time::Duration;
 
-/// Caught: `settle` does not ask whether tasks remain.
+/// Caught: `check_drained` does not ask whether tasks remain.
 #[test]
 fn a_submit_against_shutdown() {
     Model::preemptions(2, 3).check(|| {
@@ -24,7 +24,7 @@ fn a_submit_against_shutdown() {
     });
 }
 
-/// Caught: `shutdown_now` does not count what it has withdrawn.
+/// Caught: `shutdown_now` does not count what it has removed.
 #[test]
 fn a_submit_against_shutdown_now() {
     Model::preemptions(2, 3).check(|| {
@@ -40,11 +40,11 @@ fn a_submit_against_shutdown_now() {
     });
 }
 
-/// One caller finds the only seat taken, and relies on the other to find it a worker.
+/// One caller finds the only permit taken, and relies on the other to find it a worker.
 ///
-/// Caught: a guest that leaves does not signal.
+/// Caught: a caller that leaves does not signal.
 #[test]
-fn an_invoke_against_a_guest_leaving() {
+fn an_invoke_against_a_caller_leaving() {
     Model::preemptions(2, 3).check(|| {
         let pool = pool(1);
         let handle = pool.handle();
@@ -53,7 +53,7 @@ fn an_invoke_against_a_guest_leaving() {
     });
 }
 
-/// Caught: a worker that lends its seat does not signal.
+/// Caught: a worker that releases its permit does not signal.
 #[test]
 fn a_submit_against_a_worker_blocking() {
     Model::preemptions(1, 2).check(|| {
@@ -66,22 +66,22 @@ fn a_submit_against_a_worker_blocking() {
     });
 }
 
-/// Caught: `Inbox::depart` does not notify.
+/// Caught: `SubmissionQueue::depart` does not notify.
 #[test]
 fn a_blocked_submitter_against_room_being_made() {
     Model::preemptions(2, 3).check(|| {
         let pool = builder(1).when_full(WhenFull::Block);
         let pool = pool.queue_capacity(1).build().unwrap();
-        pool.execute(|| ()).unwrap();
+        (0..2).for_each(|_| pool.execute(|| ()).unwrap());
         pool.submit(|| ()).unwrap().join().unwrap();
     });
 }
 
-/// The seat is lent and reclaimed once or not at all, so afterwards it serves again.
+/// The permit is released and reacquired once, in either order, so afterwards it serves again.
 ///
-/// Caught: `Absence::end` reclaims a seat that was never lent.
+/// Caught: the permit is reacquired twice.
 #[test]
-fn a_tasks_end_against_its_joiner_lending_the_seat() {
+fn a_tasks_end_against_its_joiner_releasing_the_permit() {
     Model::preemptions(2, 3).check(|| {
         let (pool, (task, handle)) = (pool(1), FutureTask::new(|| ()).split());
         let runner = pool.invoke(|| {
@@ -111,5 +111,19 @@ fn an_execute_against_an_invoke_at_capacity_one() {
         await_set(&has_run);
         assert_eq!(invoker.join().unwrap(), 7);
         stop_exploring();
+    });
+}
+
+/// The worker or the canceller takes the entry, and the pool terminates either way.
+///
+/// Caught: `Pool::discard` does not check whether the pool is drained.
+#[test]
+fn a_cancel_against_the_worker_taking_the_task() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool(1);
+        let task = pool.submit(|| ()).unwrap();
+        pool.shutdown();
+        task.cancel();
+        pool.await_termination(Duration::MAX).unwrap();
     });
 }

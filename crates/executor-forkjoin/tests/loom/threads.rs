@@ -9,11 +9,11 @@ use std::io;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// The only seat stays taken until the task has run.
+/// The only permit stays taken until the task has run.
 ///
 /// Caught: `set_parallelism` does not signal.
 #[test]
-fn a_submit_against_a_new_seat() {
+fn a_submit_against_a_new_permit() {
     Model::preemptions(2, 3).check(|| {
         let (pool, has_run) = (pool(1), Arc::new(Latch::new()));
         let (handle, latch) = (pool.handle(), Arc::clone(&has_run));
@@ -30,7 +30,7 @@ fn a_submit_against_a_new_seat() {
 
 /// One submitter counts on the thread that the other is failing to start.
 ///
-/// Caught: a thread that fails to start a worker does not stand in.
+/// Caught: a thread that fails to start a worker does not run the stranded tasks.
 #[test]
 fn a_submit_against_a_failing_start() {
     Model::preemptions(2, 3).check(|| {
@@ -46,13 +46,13 @@ fn a_submit_against_a_failing_start() {
 
 /// The first start fails, with a task accepted meanwhile. The second succeeds.
 ///
-/// Caught: a stand-in that gives up its seat does not signal.
+/// Caught: a submitter that has run stranded tasks does not signal.
 #[test]
-fn a_new_worker_against_a_stand_in_leaving() {
+fn a_new_worker_against_a_submitter_that_ran_tasks_leaving() {
     Model::preemptions(2, 3).check(|| {
         let for_first_start = Arc::new(Mutex::new(None::<ForkJoinHandle>));
-        let (pending, standing_in) = (Arc::clone(&for_first_start), Arc::new(Latch::new()));
-        let report = Arc::clone(&standing_in);
+        let (pending, has_run) = (Arc::clone(&for_first_start), Arc::new(Latch::new()));
+        let report = Arc::clone(&has_run);
         let factory = move |worker: WorkerThread| {
             let Some(pool) = pending.lock().unwrap().take() else {
                 return ThreadBuilder::new().spawn(|| worker.run());
@@ -65,14 +65,14 @@ fn a_new_worker_against_a_stand_in_leaving() {
         *for_first_start.lock().unwrap() = Some(pool.handle());
         let handle = pool.handle();
         let refused = spawn(move || handle.execute(|| ()).unwrap_err().reason());
-        await_set(&standing_in);
+        await_set(&has_run);
         pool.submit(|| ()).unwrap().join().unwrap();
         stop_exploring();
         assert_eq!(refused.join().unwrap(), RejectReason::SpawnFailed);
     });
 }
 
-/// Caught: `settle` does not wake the watchers.
+/// Caught: `check_drained` does not wake the watchers.
 #[test]
 fn quiescence_against_the_end_of_the_last_task() {
     Model::preemptions(2, 3).check(|| {

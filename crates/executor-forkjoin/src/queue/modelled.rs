@@ -1,23 +1,23 @@
 //! The deques under a model checker, which cannot see into `crossbeam-deque`.
 //!
 //! The models trust the real deques to give each item to one taker, in order, and to order the
-//! taker after the pusher. The stand-in promises no more. Loom sees only its length, which is
+//! taker after the pusher. This one promises no more. Loom sees only its length, which is
 //! written with `Release` and read with `Acquire`, so a missing fence of ours is not hidden as it
 //! would be behind a modelled mutex.
 
-use super::Source;
+use super::entry::Source;
 use executor_core::sync::Ordering::{Acquire, Release};
 use executor_core::sync::{Arc, AtomicU64};
 use std::collections::VecDeque;
 
-pub(crate) type Deque<T> = StandIn<T>;
-pub(crate) type Injector<T> = StandIn<T>;
-pub(crate) type Stealer<T> = StandIn<T>;
+pub(crate) type Deque<T> = Modelled<T>;
+pub(crate) type Injector<T> = Modelled<T>;
+pub(crate) type Stealer<T> = Modelled<T>;
 
 /// Loom switches threads only before an operation, so the items change in one step with the length.
-pub(crate) struct StandIn<T>(Arc<(AtomicU64, std::sync::Mutex<VecDeque<T>>)>);
+pub(crate) struct Modelled<T>(Arc<(AtomicU64, std::sync::Mutex<VecDeque<T>>)>);
 
-impl<T> StandIn<T> {
+impl<T> Modelled<T> {
     pub(crate) fn new() -> Self {
         Self(Arc::default())
     }
@@ -54,7 +54,7 @@ impl<T> StandIn<T> {
     }
 }
 
-impl<T> Source<T> for StandIn<T> {
+impl<T> Source<T> for Modelled<T> {
     fn take_oldest(&self) -> Option<T> {
         self.take(VecDeque::pop_front)
     }
@@ -64,6 +64,6 @@ impl<T> Source<T> for StandIn<T> {
     }
 
     fn len(&self) -> usize {
-        StandIn::len(self)
+        Modelled::len(self)
     }
 }

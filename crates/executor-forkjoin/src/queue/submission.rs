@@ -1,18 +1,21 @@
-//! The pool's shared queue, and the bound on what outsiders put in it.
+//! The pool's shared queue, and the bound on what other threads put in it.
 
-use super::{Entry, Injector, Line};
+use super::backend::Injector;
+use super::entry::Entry;
+use super::task_queue::TaskQueue;
+use executor_core::ConfigError;
 use executor_core::runtime::{Waiters, WakeOrder};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::sync::{AtomicU64, CachePadded, fence};
+use executor_core::sync::{AtomicU64, AtomicUsize, CachePadded, fence};
 
 const CLOSED: u64 = 1 << 63;
 
-/// An outsider is first *admitted*, and then pushes. One word counts admissions and says whether
-/// the pool is shut down, so a task is either refused or counted before the shutdown. The pool
-/// does not terminate while a counted task is missing.
-pub(crate) struct Inbox {
-    pub(crate) line: Line<Injector<Entry>>,
-    pub(crate) capacity: usize,
+/// A task from outside is first *admitted*, and then pushed. One word counts admissions and says
+/// whether the pool is shut down, so a task is either refused or counted before the shutdown. The
+/// pool does not terminate while a counted task is missing.
+pub(crate) struct SubmissionQueue {
+    pub(crate) tasks: TaskQueue<Injector<Entry>>,
+    capacity: AtomicUsize,
     /// Submitters that are waiting for room.
     pub(crate) room: CachePadded<Waiters>,
     admitted: CachePadded<AtomicU64>,
@@ -25,11 +28,16 @@ pub(crate) struct Inbox {
 /// The pool has been shut down.
 pub(crate) struct Closed;
 
-impl Inbox {
+pub(crate) fn check_capacity(capacity: usize) -> Result<(), ConfigError> {
+    let refusal = || ConfigError::new("queue_capacity is 0; it must be at least 1");
+    (capacity > 0).then_some(()).ok_or_else(refusal)
+}
+
+impl SubmissionQueue {
     pub(crate) fn new(capacity: usize) -> Self {
         Self {
-            line: Line::new(Injector::new()),
-            capacity,
+            tasks: TaskQueue::new(Injector::new()),
+            capacity: AtomicUsize::new(capacity),
             room: Waiters::new(WakeOrder::OldestFirst).into(),
             admitted: CachePadded::default(),
             departed: CachePadded::default(),
@@ -37,11 +45,21 @@ impl Inbox {
         }
     }
 
-    /// Takes room for one task. `Ok(false)` means that there is none.
     #[inline]
-    pub(crate) fn admit(&self) -> Result<bool, Closed> {
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity.load(Relaxed)
+    }
+
+    pub(crate) fn set_capacity(&self, capacity: usize) {
+        self.capacity.store(capacity, Relaxed);
+        self.room.notify_all();
+    }
+
+    /// Takes room for one task. `Ok(false)` means that there is none. Each idle worker is room too.
+    #[inline]
+    pub(crate) fn admit(&self, idle_workers: impl Fn() -> usize) -> Result<bool, Closed> {
         Self::admit_if(&self.admitted, |admitted| {
-            self.occupancy(admitted) < self.capacity as u64
+            self.has_room(admitted, &idle_workers)
         })
     }
 
@@ -66,9 +84,19 @@ impl Inbox {
         Err(Closed)
     }
 
+    /// A worker calls [`Self::depart`] and then stops being idle. This reads the two in the opposite
+    /// order, so no task is counted both as queued and as running.
+    #[inline]
+    fn has_room(&self, admitted: u64, idle_workers: impl Fn() -> usize) -> bool {
+        self.occupancy(admitted) < self.capacity() || {
+            let limit = self.capacity().saturating_add(idle_workers());
+            self.occupancy(admitted) < limit
+        }
+    }
+
     #[inline]
     pub(crate) fn push(&self, entry: Entry) {
-        self.line.source.push(entry);
+        self.tasks.back.push(entry);
     }
 
     /// Gives back the room of an admitted task.
@@ -76,17 +104,23 @@ impl Inbox {
     pub(crate) fn depart(&self) {
         self.departed.fetch_add(1, SeqCst);
         fence(SeqCst);
-        (self.room).notify(|| self.occupancy(self.admitted()) <= self.capacity as u64 / 2);
+        (self.room).notify(|| self.room_taken() <= self.capacity() / 2);
     }
 
     /// Whether [`Self::admit`] would answer anything but "no room".
-    pub(crate) fn has_answer(&self) -> bool {
-        self.is_closed() || self.occupancy(self.admitted()) < self.capacity as u64
+    pub(crate) fn has_answer(&self, idle_workers: impl Fn() -> usize) -> bool {
+        self.is_closed() || self.has_room(self.admitted(), idle_workers)
+    }
+
+    /// How many queued tasks count towards the bound.
+    #[inline]
+    pub(crate) fn room_taken(&self) -> usize {
+        self.occupancy(self.admitted())
     }
 
     #[inline]
-    fn occupancy(&self, admitted: u64) -> u64 {
-        admitted.saturating_sub(self.departed.load(Relaxed))
+    fn occupancy(&self, admitted: u64) -> usize {
+        admitted.saturating_sub(self.departed.load(Relaxed)) as usize
     }
 
     #[inline]

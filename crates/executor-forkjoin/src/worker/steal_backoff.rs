@@ -1,9 +1,10 @@
-//! Keeping a thief from doing more harm than good.
+//! A pause after each steal that was too small to be worth it.
 //!
 //! A steal moves several cache lines away from the victim, which then waits for the thief. For a
-//! closure of a microsecond that is a loss. So a thief that gets such crumbs stays away for a
-//! while, and what is still on offer when it returns has lasted, and is probably larger.
+//! closure of a microsecond that is a loss. So a thief that gets such jobs stays away for a
+//! while, and what is still there when it returns has lasted, and is probably larger.
 
+use crate::tokens::Tokens;
 use executor_core::Clock;
 use executor_core::sync::MODELLED;
 use std::cell::Cell;
@@ -16,15 +17,16 @@ const SHORTEST_PAUSE: Duration = Duration::from_nanos(500);
 /// About the time that waking a sleeper takes, so a pause delays no work by more than sleep would.
 const LONGEST_PAUSE: Duration = Duration::from_micros(32);
 
-/// The length of the last pause. It doubles with each crumb in a row.
+/// The length of the last pause. It doubles with each small job in a row.
 #[derive(Default)]
-pub(super) struct Restraint(Cell<Duration>);
+pub(super) struct StealBackoff(Cell<Duration>);
 
-impl Restraint {
-    /// Calls `run_stolen`, and pauses if that was quick.
-    pub(super) fn pace(&self, run_stolen: impl FnOnce()) {
+impl StealBackoff {
+    /// Calls `run_stolen`, and pauses if that was quick. The time also refills `tokens`.
+    pub(super) fn pace(&self, tokens: &Tokens, run_stolen: impl FnOnce()) {
         let clock = Clock::system();
         let start = clock.moment();
+        tokens.refill_at(start);
         run_stolen();
         let end = clock.moment();
         if MODELLED || end.since(start) >= WORTHWHILE {
