@@ -53,6 +53,7 @@ pub mod interrupt;
 pub mod kit;
 #[cfg(doctest)]
 mod misuse;
+mod notify;
 #[doc(hidden)]
 pub mod runtime;
 mod schedule;

@@ -4,6 +4,9 @@ pub use crate::error::{
     ContainedSpan, ContainedWaker, PanicHook, PanicReporter, contain, contain_subscriber, log_event,
 };
 pub use crate::future::{ErasedBorrow, Loan};
+pub use crate::notify::latch::Latch;
+pub use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
+pub use crate::notify::wait_list::{WaitKey, WaitList};
 pub use crate::schedule::{Posting, Start, Timer, TimerQueue};
 pub use crate::service::backlog_watch::BacklogWatch;
 pub use crate::service::control::{Control, ControlWord};
@@ -21,8 +24,7 @@ pub use crate::task::{
 pub use crate::time::Moment;
 pub use crate::wait::blocking_call::Wait;
 pub use crate::wait::interrupt_watch::InterruptWatch;
-pub use crate::wait::latch::Latch;
-pub use crate::wait::subscribers::{Subscribers, Subscription, waker_calling};
+pub use crate::wait::lock_waiters::LockWaiters;
 pub use crate::wait::unblocker::forward_interrupt;
 pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
 pub use crate::wait::worker::{self, CurrentWorker, Help, Host, Role};

@@ -1,9 +1,9 @@
 //! The waiting side of a task.
 
 use crate::error::{Interrupted, TaskError, WaitError};
+use crate::notify::subscribers::waker_calling;
 use crate::task::{JoinRef, RawTask, Task, TaskState};
 use crate::wait::blocking_call::Wait;
-use crate::wait::subscribers::waker_calling;
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};

@@ -8,10 +8,10 @@
 //!    to that number is released. A later waiter is not: it may have submitted a task first.
 
 use crate::error::WaitError;
+use crate::notify::subscribers::Subscribers;
 use crate::sync::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
 use crate::sync::{AtomicU64, AtomicUsize, fence};
 use crate::wait::blocking_call::Wait;
-use crate::wait::subscribers::Subscribers;
 use std::time::Duration;
 
 /// The threads that are in one executor's `await_quiescence`.

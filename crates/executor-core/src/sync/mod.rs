@@ -5,7 +5,7 @@
 //! [shuttle](https://docs.rs/shuttle), so the models check the code that ships. Other modules ask
 //! only [`MODELLED`], except where a type must differ: the fork-join deques, and size assertions.
 
-mod backoff;
+mod back_off;
 #[cfg(not(executor_loom))]
 mod cell;
 mod once_arc;
@@ -15,13 +15,15 @@ mod recycled;
 mod recycled_arc;
 pub(crate) mod recycler;
 mod registry;
+mod spin_wait;
+mod std_mutex;
 
 #[cfg_attr(any(executor_loom, executor_shuttle), path = "model/mod.rs")]
 #[cfg_attr(not(any(executor_loom, executor_shuttle)), path = "real.rs")]
 mod backend;
 
+pub(crate) use back_off::back_off;
 pub use backend::*;
-pub use backoff::Backoff;
 #[cfg(not(executor_loom))]
 pub use cell::UnsafeCell;
 pub use crossbeam_utils::CachePadded;
@@ -31,6 +33,7 @@ pub use prefetch::prefetch;
 pub use recycled::Recycled;
 pub use recycled_arc::RecycledArc;
 pub(crate) use registry::Registry;
+pub use spin_wait::{SpinWait, SpinWait as Backoff};
 pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;
 

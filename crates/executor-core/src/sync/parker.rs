@@ -1,7 +1,7 @@
 //! One thread's means to sleep until it is woken: Java's `LockSupport`.
 
 use super::Ordering::{AcqRel, Acquire};
-use super::backend::Bell;
+use super::backend::Signal;
 use super::{Arc, AtomicBool};
 use std::cell::OnceCell;
 use std::task::Wake;
@@ -18,27 +18,29 @@ crate::per_thread! {
 #[derive(Debug)]
 pub struct Parker {
     permit: AtomicBool,
-    bell: Bell,
+    signal: Signal,
 }
 
 impl Parker {
     /// The calling thread's parker, or a fresh one while its thread-locals are being destroyed.
     pub fn current() -> Arc<Self> {
-        let fresh = || {
-            Arc::new(Self {
-                permit: AtomicBool::new(false),
-                bell: Bell::for_this_thread(),
-            })
-        };
         CURRENT
-            .try_with(|parker| Arc::clone(parker.get_or_init(fresh)))
-            .unwrap_or_else(|_| fresh())
+            .try_with(|parker| Arc::clone(parker.get_or_init(Self::fresh)))
+            .unwrap_or_else(|_| Self::fresh())
+    }
+
+    /// Another parker for the calling thread, with a permit of its own.
+    pub(crate) fn fresh() -> Arc<Self> {
+        Arc::new(Self {
+            permit: AtomicBool::new(false),
+            signal: Signal::for_this_thread(),
+        })
     }
 
     /// Sleeps until there is a permit or the time is up, or perhaps less, and uses up the permit.
     pub fn park(&self, timeout: Option<Duration>) {
         if !self.has_permit() {
-            self.bell.wait(timeout);
+            self.signal.wait(timeout);
         }
         self.use_permit();
     }
@@ -46,7 +48,7 @@ impl Parker {
     /// Like [`park`](Self::park), for a moment. The checker lets a nap run out every time.
     pub(crate) fn nap(&self, length: Duration) {
         if !self.has_permit() {
-            self.bell.nap(length);
+            self.signal.nap(length);
         }
         self.use_permit();
     }
@@ -54,7 +56,7 @@ impl Parker {
     /// Sleeps until there is a permit, and leaves it in place.
     pub(crate) fn await_permit(&self) {
         while !self.has_permit() {
-            self.bell.wait(None);
+            self.signal.wait(None);
         }
     }
 
@@ -69,7 +71,7 @@ impl Parker {
     /// Grants the permit.
     pub fn unpark(&self) {
         self.permit.swap(true, AcqRel);
-        self.bell.ring();
+        self.signal.notify();
     }
 }
 

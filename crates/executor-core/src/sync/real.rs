@@ -1,11 +1,11 @@
 //! The facade in an ordinary build.
 
-use super::Backoff;
 use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use parking_lot::{Mutex, MutexGuard};
+pub use super::std_mutex::Mutex;
+pub use std::sync::MutexGuard;
 pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
 pub use std::thread::{Builder as ThreadBuilder, JoinHandle, panicking, yield_now};
 
@@ -21,11 +21,11 @@ macro_rules! per_thread {
     };
 }
 
-/// Puts one thread to sleep and wakes it. A ring before the wait is kept; a wait may end early.
+/// Puts one thread to sleep and wakes it. An early notification is kept; a wait may end early.
 #[derive(Debug)]
-pub(super) struct Bell(thread::Thread);
+pub(super) struct Signal(thread::Thread);
 
-impl Bell {
+impl Signal {
     pub(super) fn for_this_thread() -> Self {
         Self(thread::current())
     }
@@ -42,7 +42,7 @@ impl Bell {
         thread::park_timeout(length);
     }
 
-    pub(super) fn ring(&self) {
+    pub(super) fn notify(&self) {
         self.0.unpark();
     }
 }
@@ -59,12 +59,17 @@ pub(crate) fn elapsed() -> Duration {
     origin().elapsed()
 }
 
-/// Lets some time pass after a clash over `word` with a thread that will soon be done with it.
+/// The same in nanoseconds.
 #[inline]
-pub fn await_change(_word: &AtomicU64, _is_busy: fn(u64) -> bool, backoff: &mut Backoff) {
-    backoff.stand_aside();
+pub(crate) fn nanos() -> u64 {
+    elapsed().as_nanos() as u64
 }
 
-pub(super) fn sleep(length: Duration) {
-    thread::sleep(length);
+/// Whether a contended lock is left to the checker, as a `Mutex` is. Only loom does that.
+#[inline]
+pub(crate) fn abstracts_locks() -> bool {
+    false
 }
+
+/// How a thread waits for a lock if [`abstracts_locks`].
+pub(crate) fn await_change(_word: &AtomicU64, _locked: u64) {}

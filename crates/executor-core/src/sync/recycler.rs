@@ -7,8 +7,8 @@
 #![allow(unsafe_code)]
 
 use super::MODELLED;
+use super::std_mutex::Mutex;
 use crossbeam_utils::CachePadded;
-use parking_lot::Mutex;
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::cell::RefCell;
 use std::ptr::NonNull;
@@ -101,10 +101,10 @@ pub(crate) unsafe fn give_back<T>(memory: NonNull<T>) {
 #[inline(never)]
 fn fetch_or_allocate(class: usize) -> NonNull<u8> {
     let fetch = |shelves: &RefCell<Shelves>| fetch(class, &mut shelves.borrow_mut().0[class]);
-    if DEPOTS[class].is_stocked.load(Relaxed)
-        && let Ok(Some(Block(block))) = SHELVES.try_with(fetch)
-    {
-        return block;
+    if DEPOTS[class].is_stocked.load(Relaxed) {
+        if let Ok(Some(Block(block))) = SHELVES.try_with(fetch) {
+            return block;
+        }
     }
     allocate(layout_of(class))
 }

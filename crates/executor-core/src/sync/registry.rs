@@ -1,6 +1,7 @@
 //! A process-wide directory.
 
 use super::Arc;
+use super::std_mutex::Mutex;
 use std::collections::BTreeMap;
 use std::sync::Weak;
 
@@ -8,11 +9,11 @@ use std::sync::Weak;
 ///
 /// It can be a `static`, which loom's types cannot. No model thread is ever switched while it
 /// holds this lock, so the checker need not see it.
-pub(crate) struct Registry<T>(parking_lot::Mutex<BTreeMap<u32, Weak<T>>>);
+pub(crate) struct Registry<T>(Mutex<BTreeMap<u32, Weak<T>>>);
 
 impl<T> Registry<T> {
     pub(crate) const fn new() -> Self {
-        Self(parking_lot::Mutex::new(BTreeMap::new()))
+        Self(Mutex::new(BTreeMap::new()))
     }
 
     pub(crate) fn insert(&self, id: u32, value: &Arc<T>) {

@@ -4,7 +4,7 @@
 use super::raw::RawTask;
 use crate::context;
 use crate::error::{Panic, contain};
-use crate::wait::latch::Latch;
+use crate::notify::latch::Latch;
 use std::cell::Cell;
 use std::iter;
 use std::panic::{AssertUnwindSafe, catch_unwind};

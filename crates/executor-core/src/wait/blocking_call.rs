@@ -1,10 +1,10 @@
 //! The terms of one blocking call: until when it may sleep, and what may cut it short.
 
+use crate::error::WaitError;
 use crate::interrupt::{self, Watch};
-use crate::runtime::Moment;
+use crate::notify::latch::Latch;
 use crate::sync::{Arc, Parker};
-use crate::time::SYSTEM_CLOCK;
-use crate::{Clock, WaitError};
+use crate::time::{Clock, Moment, SYSTEM_CLOCK};
 use std::fmt;
 use std::task::Waker;
 use std::time::Duration;
@@ -18,7 +18,18 @@ pub struct Wait<'a> {
     deadline: Moment,
     cut_short: CutShort<'a>,
     parker: Option<Arc<Parker>>,
-    pub(super) is_in_stream: bool,
+    pub(super) pace: Pace,
+}
+
+/// What a waiter does before it sleeps.
+#[derive(Clone, Copy)]
+pub(super) enum Pace {
+    /// It spins, if that has been paying off.
+    Spin,
+    /// The same, after letting the other end of a stream get ahead.
+    Stream,
+    /// Nothing.
+    Sleep,
 }
 
 enum CutShort<'a> {
@@ -36,7 +47,7 @@ impl<'a> Wait<'a> {
             deadline,
             cut_short,
             parker: None,
-            is_in_stream: false,
+            pace: Pace::Spin,
         }
     }
 
@@ -44,6 +55,16 @@ impl<'a> Wait<'a> {
     #[inline]
     pub fn uninterruptible() -> Self {
         Self::new(&SYSTEM_CLOCK, Moment::NEVER, CutShort::Never)
+    }
+
+    /// The wait for a lock. It can happen in the middle of another wait, whose wake-up it must not
+    /// use up, so it has a parker of its own.
+    pub(super) fn for_lock() -> Self {
+        Self {
+            parker: Some(Parker::fresh()),
+            pace: Pace::Sleep,
+            ..Self::uninterruptible()
+        }
     }
 
     /// Ends after `timeout` of real time, or when the running task is interrupted.
@@ -64,11 +85,15 @@ impl<'a> Wait<'a> {
         Self::new(clock, deadline, CutShort::When(recalled))
     }
 
-    /// Says whether the waiter has caught up with a stream of items. If so, a search begins with
-    /// [`Backoff::keep_distance`](crate::sync::Backoff::keep_distance).
+    /// Says whether the waiter has caught up with a stream of items. If so, it lets the other end
+    /// get ahead before it looks again.
     #[inline]
     pub fn set_in_stream(&mut self, is_in_stream: bool) {
-        self.is_in_stream = is_in_stream;
+        self.pace = if is_in_stream {
+            Pace::Stream
+        } else {
+            Pace::Spin
+        };
     }
 
     fn parker(&mut self) -> &Arc<Parker> {
@@ -129,6 +154,17 @@ impl<'a> Wait<'a> {
             self.cut_short = CutShort::ByInterrupt(Some(Watch::start(&self.waker())));
         }
         self.check()
+    }
+}
+
+impl Latch {
+    /// Sleeps until it is set.
+    pub fn wait(&self, wait: &mut Wait<'_>) -> Result<(), WaitError> {
+        if self.is_set() {
+            return Ok(());
+        }
+        let _subscription = self.subscribe(wait.waker());
+        wait.until(|| self.is_set())
     }
 }
 

@@ -2,9 +2,9 @@
 //!
 //! An interrupt comes from the task's own flag, or from the stop of an executor that runs it.
 
-use super::latch::Latch;
-use super::subscribers::Subscription;
 use super::worker;
+use crate::notify::latch::Latch;
+use crate::notify::subscribers::Subscription;
 use crate::task::frame::{self, TaskFrame};
 use crate::task::{Event, TaskSubscription};
 use std::task::Waker;

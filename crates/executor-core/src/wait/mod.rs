@@ -2,8 +2,8 @@
 
 pub(crate) mod blocking_call;
 pub(crate) mod interrupt_watch;
-pub(crate) mod latch;
-pub(crate) mod subscribers;
+mod lease;
+pub(crate) mod lock_waiters;
 pub(crate) mod unblocker;
 pub(crate) mod waiters;
 pub mod worker;

@@ -3,8 +3,8 @@
 
 use super::blocking_call::Wait;
 use super::interrupt_watch::{InterruptWatch, is_requested};
-use super::latch::Latch;
 use crate::error::contain;
+use crate::notify::latch::Latch;
 use crate::sync::{Arc, Mutex};
 use crate::task::frame;
 use std::mem;

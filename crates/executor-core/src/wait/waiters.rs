@@ -3,10 +3,10 @@
 //! A wake-up costs the waker about 10 µs and the sleeper 30 µs, a thousand times what it costs to
 //! pass on an item. So a waiter *searches* for a while before it sleeps, and:
 //!
-//! 1. A supplier wakes one sleeper, and only if nobody is searching.
-//! 2. A sleeper counts as searching from the moment it is chosen, so a burst wakes only one.
-//! 3. A searcher that goes to sleep first registers, then looks at the supply once more.
-//! 4. The last searcher to leave looks at the supply, and wakes the next sleeper if there is more.
+//! 1. A supplier wakes one sleeper, and only if no searcher holds a valid [lease](super::lease).
+//! 2. A sleeper gets the lease at the moment it is chosen, so a burst wakes only one.
+//! 3. A searcher that goes to sleep gives up its lease, registers, and looks at the supply again.
+//! 4. A searcher that leaves gives up its lease, looks, and wakes the next sleeper if there is more.
 //!
 //! # Why no wake-up is lost
 //!
@@ -15,86 +15,94 @@
 //! and the searcher always has one. The supplier needs none if it adds under a lock through which
 //! the searcher's look passes: either the look came later and sees the item, or it came earlier
 //! and the supplier sees the state. That is what keeps fences off a queue's fast path.
+//!
+//! This does not depend on time. A lease ends in a look, or is replaced by another that does. Its
+//! expiry only adds wake-ups, so that a searcher that has lost its core holds up no supply.
 
-use crate::WaitError;
-use crate::error::contain;
-use crate::runtime::Wait;
-use crate::sync::Ordering::{Relaxed, SeqCst};
-use crate::sync::{AtomicU64, Backoff, Mutex, fence};
-use std::collections::BTreeMap;
+use super::blocking_call::{Pace, Wait};
+use super::lease::{BATCHERS, Lease, SLEEPERS, Snapshot, State};
+use crate::error::{WaitError, contain};
+use crate::notify::wait_list::{WaitKey, WaitList};
+use crate::sync::Ordering::SeqCst;
+use crate::sync::{Mutex, SpinWait, fence, nanos};
 use std::task::Waker;
 use std::time::Duration;
 
-// The state is two flags that mirror the lists, and above them the number of searchers.
-const SLEEPERS: u64 = 1;
-const NAPPERS: u64 = 1 << 1;
-const SEARCHER: u64 = 1 << 2;
+/// The nanoseconds for which a waiter [in a stream](Wait::set_in_stream) lets the other end get
+/// ahead. Two threads that follow each other item by item share every cache line, and are five
+/// times slower than two that are some hundred items apart.
+const STREAM_PAUSE: u64 = 4_000;
 
-/// The longest that a napper can overlook a supply that is not plentiful.
-const NAP: Duration = Duration::from_millis(1);
+/// A producer that is back within this many nanoseconds of its last pause got only a few slots for
+/// it. Its consumers are slow, so it sleeps instead of following them.
+const TRICKLE: u64 = 600;
 
-/// Whom to wake first.
+/// The longest that a producer in a stream overlooks room that is not plentiful.
+const BATCH_DELAY: Duration = Duration::from_millis(1);
+
+/// The order in which sleeping waiters are woken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum WakeOrder {
     /// For workers: the newest has a warm cache, and the oldest get to expire.
     NewestFirst,
-    /// For producers, which take turns. Each first *naps*: for a millisecond, only a plentiful
-    /// supply wakes it. Otherwise a slow consumer would pay a wake-up for each slot that it frees.
+    /// For producers, so that none starves.
+    ///
+    /// One that is [in a stream](Wait::set_in_stream) first waits up to a millisecond for a
+    /// plentiful supply. Its item is far from the head of the queue anyway, and a wake-up for each
+    /// freed slot makes tasks of 5 µs take half as long again.
     OldestFirst,
 }
 
 /// The waiters for one supply.
 #[derive(Debug)]
 pub struct Waiters {
-    state: AtomicU64,
+    state: State,
     order: WakeOrder,
     lists: Mutex<Lists>,
 }
 
 #[derive(Debug, Default)]
 struct Lists {
-    next_place: u64,
-    sleepers: BTreeMap<Place, Sleeper>,
-    nappers: BTreeMap<Place, Sleeper>,
+    sleepers: WaitList<Sleeper>,
+    batchers: WaitList<Sleeper>,
 }
 
-/// A waiter's place in line.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place(u64);
+/// A registered waiter's place in its list.
+#[derive(Debug, Clone, Copy)]
+pub struct Place(WakeOn, WaitKey);
+
+#[derive(Debug, Clone, Copy)]
+enum WakeOn {
+    Any,
+    Plenty,
+}
 
 #[derive(Debug)]
 struct Sleeper {
     waker: Waker,
-    /// What waking it adds to the searchers: one for a thread, and none for a future, because
-    /// nobody knows when that will be polled.
-    searchers: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Rest {
-    Nap,
-    Sleep,
+    /// A future gets no lease, because nobody knows when it will be polled.
+    is_thread: bool,
 }
 
 impl Lists {
     fn flags(&self) -> u64 {
         u64::from(!self.sleepers.is_empty()) * SLEEPERS
-            + u64::from(!self.nappers.is_empty()) * NAPPERS
+            + u64::from(!self.batchers.is_empty()) * BATCHERS
     }
 
-    fn of(&mut self, rest: Rest) -> &mut BTreeMap<Place, Sleeper> {
-        match rest {
-            Rest::Nap => &mut self.nappers,
-            Rest::Sleep => &mut self.sleepers,
+    fn of(&mut self, wake_on: WakeOn) -> &mut WaitList<Sleeper> {
+        match wake_on {
+            WakeOn::Any => &mut self.sleepers,
+            WakeOn::Plenty => &mut self.batchers,
         }
     }
 }
 
 impl Waiters {
-    /// Nobody is waiting yet.
+    /// Creates an empty set of waiters.
     pub fn new(order: WakeOrder) -> Self {
         Self {
-            state: AtomicU64::new(0),
+            state: State::default(),
             order,
             lists: Mutex::default(),
         }
@@ -103,29 +111,34 @@ impl Waiters {
     /// Call after adding to the supply, behind a fence or a lock as the module describes.
     #[inline]
     pub fn notify(&self, is_plentiful: impl FnOnce() -> bool) {
-        match self.state.load(Relaxed) {
-            0 | SEARCHER.. => {}
-            NAPPERS if is_plentiful() => self.wake_one(Rest::Nap),
-            NAPPERS => {}
-            _ => self.wake_one(Rest::Sleep),
+        let state = self.state.load();
+        if state.has(SLEEPERS | BATCHERS) {
+            self.notify_sleeper(state, is_plentiful);
         }
     }
 
-    /// Whether nobody is searching or asleep.
+    #[inline(never)]
+    fn notify_sleeper(&self, state: Snapshot, is_plentiful: impl FnOnce() -> bool) {
+        if state.supplier_sees_searcher() {
+            return;
+        }
+        if state.has(SLEEPERS) {
+            self.wake_one(WakeOn::Any, state);
+        } else if is_plentiful() {
+            self.wake_one(WakeOn::Plenty, state);
+        }
+    }
+
+    /// Whether nobody is asleep or holds the lease.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.state.load(Relaxed) == 0
+        self.state.load().is_empty()
     }
 
     /// Wakes everybody, after a change that concerns them all. It needs no fence.
     pub fn notify_all(&self) {
-        let woken = self.edit(|lists| {
-            let mut woken = std::mem::take(&mut lists.sleepers);
-            woken.append(&mut lists.nappers);
-            let searchers: u64 = woken.values().map(|sleeper| sleeper.searchers).sum();
-            (woken, searchers.cast_signed())
-        });
-        for sleeper in woken.into_values() {
+        let woken = self.edit(|lists| lists.sleepers.take_all().chain(lists.batchers.take_all()));
+        for sleeper in woken {
             contain(|| sleeper.waker.wake());
         }
     }
@@ -141,116 +154,129 @@ impl Waiters {
         is_available: impl Fn() -> bool,
     ) -> Result<R, WaitError> {
         wait.check()?;
-        let _search = Search::begin(self, &is_available);
-        if wait.is_in_stream {
-            Backoff::keep_distance();
+        let mut search = Search {
+            waiters: self,
+            is_available: &is_available,
+            lease: Lease::default(),
+        };
+        if let Some(found) = search.spin(wait.pace, &mut attempt) {
+            return Ok(found);
         }
-        let mut backoff = Backoff::new();
-        let mut rest = match self.order {
-            WakeOrder::NewestFirst => Rest::Sleep,
-            WakeOrder::OldestFirst => Rest::Nap,
+        let mut wake_on = match (self.order, wait.pace) {
+            (WakeOrder::OldestFirst, Pace::Stream) => WakeOn::Plenty,
+            _ => WakeOn::Any,
         };
         loop {
-            if !backoff.snooze() {
-                self.rest(rest, wait, &is_available)?;
-                rest = Rest::Sleep;
-            }
+            search.sleep(wake_on, wait)?;
             if let Some(found) = attempt() {
                 return Ok(found);
             }
+            wake_on = WakeOn::Any;
         }
     }
 
-    /// Turns a searcher into a sleeper, and back.
-    fn rest(
-        &self,
-        rest: Rest,
-        wait: &mut Wait<'_>,
-        is_available: &dyn Fn() -> bool,
-    ) -> Result<(), WaitError> {
-        let _registered = Registered {
-            waiters: self,
-            place: self.register(rest, wait.waker(), 1),
-        };
-        match rest {
-            _ if is_available() => wait.check(),
-            Rest::Nap => wait.nap(NAP),
-            Rest::Sleep => wait.park(),
-        }
-    }
-
-    /// Lines a future up. It must then look at the supply once more, and later [`leave`](Self::leave).
+    /// Registers a future. It must then look at the supply again, and later [`leave`](Self::leave).
     pub fn line_up(&self, waker: Waker) -> Place {
-        self.register(Rest::Sleep, waker, 0)
+        let is_thread = false;
+        self.register(WakeOn::Any, Sleeper { waker, is_thread })
     }
 
-    /// Takes a waiter out of line. Returns `false` if it has been woken: a future that then
+    /// Takes a waiter out of its list. Returns `false` if it has been woken: a future that then
     /// leaves some of the supply behind must [`notify`](Self::notify) the next.
-    pub fn leave(&self, place: Place) -> bool {
-        let sleeper = self.edit(|lists| {
-            let sleeper = (lists.sleepers.remove(&place)).or_else(|| lists.nappers.remove(&place));
-            let searchers = sleeper.as_ref().map_or(0, |sleeper| sleeper.searchers);
-            (sleeper, searchers.cast_signed())
-        });
-        sleeper.is_some()
+    pub fn leave(&self, Place(wake_on, key): Place) -> bool {
+        let sleeper = self.edit(|lists| lists.of(wake_on).remove(key));
+        sleeper.map(|it| contain(|| drop(it))).is_some()
     }
 
-    fn register(&self, rest: Rest, waker: Waker, searchers: u64) -> Place {
-        let place = self.edit(|lists| {
-            let place = Place(lists.next_place);
-            lists.next_place += 1;
-            lists.of(rest).insert(place, Sleeper { waker, searchers });
-            (place, -searchers.cast_signed())
-        });
+    fn register(&self, wake_on: WakeOn, sleeper: Sleeper) -> Place {
+        let key = self.edit(|lists| lists.of(wake_on).push(sleeper));
         fence(SeqCst);
-        place
+        Place(wake_on, key)
     }
 
+    /// Wakes the next sleeper, unless a searcher has taken the lease since `seen` was read.
     #[cold]
-    fn wake_one(&self, rest: Rest) {
+    fn wake_one(&self, wake_on: WakeOn, seen: Snapshot) {
         let chosen = self.edit(|lists| {
-            let chosen = match self.order {
-                // Another supplier has got here first.
-                _ if self.state.load(Relaxed) >= SEARCHER => None,
-                WakeOrder::NewestFirst => lists.of(rest).pop_last(),
-                WakeOrder::OldestFirst => lists.of(rest).pop_first(),
-            };
-            let searchers = chosen.as_ref().map_or(0, |(_, sleeper)| sleeper.searchers);
-            (chosen, searchers.cast_signed())
+            let list = lists.of(wake_on);
+            let (key, sleeper) = match self.order {
+                WakeOrder::NewestFirst => list.iter().next_back(),
+                WakeOrder::OldestFirst => list.iter().next(),
+            }?;
+            (!sleeper.is_thread || self.state.reserve(seen)).then(|| list.remove(key))?
         });
-        if let Some((_, sleeper)) = chosen {
+        if let Some(sleeper) = chosen {
             contain(|| sleeper.waker.wake());
         }
     }
 
-    /// Changes the lists, then the flags and the number of searchers in one step.
-    fn edit<R>(&self, edit: impl FnOnce(&mut Lists) -> (R, i64)) -> R {
+    /// Changes the lists, and the flags that mirror them.
+    fn edit<R>(&self, edit: impl FnOnce(&mut Lists) -> R) -> R {
         let mut lists = self.lists.lock();
         let flags_before = lists.flags();
-        let (result, more_searchers) = edit(&mut lists);
-        let change = (more_searchers.cast_unsigned().wrapping_mul(SEARCHER))
-            .wrapping_add(lists.flags())
-            .wrapping_sub(flags_before);
-        if change != 0 {
-            self.state.fetch_add(change, Relaxed);
-        }
+        let result = edit(&mut lists);
+        self.state.change_flags(flags_before, lists.flags());
         result
     }
 }
 
-/// A thread's time as a searcher. Its end is rule 4, however the thread leaves.
+/// One thread's wait for the supply. Dropping it is rule 4, however the thread leaves.
 struct Search<'a, F: Fn() -> bool> {
     waiters: &'a Waiters,
     is_available: &'a F,
+    lease: Lease,
 }
 
-impl<'a, F: Fn() -> bool> Search<'a, F> {
+impl<F: Fn() -> bool> Search<'_, F> {
+    /// Makes attempts for as long as spinning is worth it.
     #[inline]
-    fn begin(waiters: &'a Waiters, is_available: &'a F) -> Self {
-        waiters.state.fetch_add(SEARCHER, Relaxed);
-        Self {
-            waiters,
-            is_available,
+    fn spin<R>(&mut self, pace: Pace, mut attempt: impl FnMut() -> Option<R>) -> Option<R> {
+        let mut spinner = SpinWait::new();
+        let mut is_spinning = match pace {
+            Pace::Sleep => return None,
+            Pace::Spin => {
+                self.renew(nanos());
+                spinner.spin()
+            }
+            Pace::Stream => {
+                let now = nanos();
+                let is_producer = self.waiters.order == WakeOrder::OldestFirst;
+                if is_producer && SpinWait::time_since_last_pause(now) < TRICKLE {
+                    return None;
+                }
+                self.renew(now + STREAM_PAUSE);
+                spinner.spin_for(STREAM_PAUSE)
+            }
+        };
+        while is_spinning {
+            if let found @ Some(_) = attempt() {
+                return found;
+            }
+            self.renew(spinner.now());
+            is_spinning = spinner.spin();
+        }
+        None
+    }
+
+    #[inline]
+    fn renew(&mut self, now: u64) {
+        if self.lease.needs_renewal(now) {
+            self.lease = self.waiters.state.renew(self.lease, now);
+        }
+    }
+
+    /// Rule 3. It returns when an attempt is worth making.
+    fn sleep(&mut self, wake_on: WakeOn, wait: &mut Wait<'_>) -> Result<(), WaitError> {
+        self.waiters.state.release(std::mem::take(&mut self.lease));
+        let (waker, is_thread) = (wait.waker(), true);
+        let registered = Registered {
+            place: self.waiters.register(wake_on, Sleeper { waker, is_thread }),
+            search: self,
+        };
+        match wake_on {
+            _ if (registered.search.is_available)() => wait.check(),
+            WakeOn::Any => wait.park(),
+            WakeOn::Plenty => wait.nap(BATCH_DELAY),
         }
     }
 }
@@ -258,24 +284,27 @@ impl<'a, F: Fn() -> bool> Search<'a, F> {
 impl<F: Fn() -> bool> Drop for Search<'_, F> {
     #[inline]
     fn drop(&mut self) {
-        let after = self.waiters.state.fetch_sub(SEARCHER, Relaxed) - SEARCHER;
-        if after < SEARCHER && after & SLEEPERS != 0 {
+        let state = self.waiters.state.release(self.lease);
+        if state.has(SLEEPERS) && !state.has_searcher() {
             fence(SeqCst);
             if (self.is_available)() {
-                self.waiters.wake_one(Rest::Sleep);
+                self.waiters.wake_one(WakeOn::Any, state);
             }
         }
     }
 }
 
-/// A thread's time in a list. Afterwards it is a searcher, whether or not anybody woke it.
-struct Registered<'a> {
-    waiters: &'a Waiters,
+/// A thread's time in a list. If it was chosen meanwhile, it takes over the lease of rule 2.
+struct Registered<'a, 'search, F: Fn() -> bool> {
+    search: &'a mut Search<'search, F>,
     place: Place,
 }
 
-impl Drop for Registered<'_> {
+impl<F: Fn() -> bool> Drop for Registered<'_, '_, F> {
     fn drop(&mut self) {
-        self.waiters.leave(self.place);
+        let waiters = self.search.waiters;
+        if !waiters.leave(self.place) {
+            self.search.lease = waiters.state.load().waking_lease();
+        }
     }
 }

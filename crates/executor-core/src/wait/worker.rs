@@ -1,10 +1,10 @@
 //! What a task can ask of the worker that is running it.
 #![allow(unsafe_code)]
 
-use super::latch::Latch;
-use super::subscribers::Subscription;
 use crate::context;
 use crate::error::PanicReporter;
+use crate::notify::latch::Latch;
+use crate::notify::subscribers::Subscription;
 use crate::task::frame::TaskFrame;
 use crate::task::{Joiner, RawTask, Task};
 use std::rc::Rc;

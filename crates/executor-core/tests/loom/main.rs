@@ -11,6 +11,7 @@ mod kit;
 mod scope;
 mod serial;
 mod threads;
+mod waiters;
 mod waiting;
 
 use executor_core::runtime::{Latch, Wait};

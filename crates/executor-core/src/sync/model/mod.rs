@@ -18,7 +18,7 @@ pub use checker::thread::{JoinHandle, yield_now};
 pub use engine::*;
 use threads::PanicWatch;
 pub use threads::{ThreadBuilder, panicking};
-pub(crate) use time::{elapsed, origin};
+pub(crate) use time::{elapsed, nanos, origin};
 
 /// Whether code is running under the model checker, which wants no spinning and tiny buffers.
 pub const MODELLED: bool = true;
@@ -36,7 +36,7 @@ fn is_full_search() -> bool {
     std::env::var_os("EXECUTOR_MODELS_FULL").is_some()
 }
 
-/// The checker's mutex with parking_lot's interface.
+/// The checker's mutex without poisoning.
 #[derive(Debug, Default)]
 pub struct Mutex<T>(checker::sync::Mutex<T>);
 
@@ -54,40 +54,35 @@ impl<T> Mutex<T> {
 
 /// Built on a condition variable, because loom's own `park` reports false deadlocks.
 #[derive(Debug, Default)]
-pub(super) struct Bell {
-    rung: Mutex<bool>,
+pub(super) struct Signal {
+    is_notified: Mutex<bool>,
     changed: checker::sync::Condvar,
 }
 
-impl Bell {
+impl Signal {
     pub(super) fn for_this_thread() -> Self {
         Self::default()
     }
 
     pub(super) fn wait(&self, timeout: Option<Duration>) {
-        let mut rung = self.rung.lock();
-        if let Some(timeout) = timeout.filter(|_| !*rung && runs_out()) {
+        let mut is_notified = self.is_notified.lock();
+        if let Some(timeout) = timeout.filter(|_| !*is_notified && runs_out()) {
             return time::pass(timeout);
         }
-        while !*rung && !wakes_spuriously() {
-            rung = (self.changed.wait(rung)).unwrap_or_else(PoisonError::into_inner);
+        while !*is_notified && !wakes_spuriously() {
+            is_notified = (self.changed.wait(is_notified)).unwrap_or_else(PoisonError::into_inner);
         }
-        *rung = false;
+        *is_notified = false;
     }
 
     pub(super) fn nap(&self, length: Duration) {
         time::pass(length);
     }
 
-    pub(super) fn ring(&self) {
-        *self.rung.lock() = true;
+    pub(super) fn notify(&self) {
+        *self.is_notified.lock() = true;
         self.changed.notify_one();
     }
-}
-
-pub(super) fn sleep(length: Duration) {
-    time::pass(length);
-    yield_now();
 }
 
 /// Runs `future` on this model thread. It is polled only when woken, so a lost wake-up deadlocks.

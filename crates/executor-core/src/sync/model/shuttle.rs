@@ -2,7 +2,6 @@
 //! `SeqCst` and no cell can race.
 
 use super::{PanicWatch, is_full_search, time};
-use crate::sync::Backoff;
 use shuttle::rand::{Rng, thread_rng};
 use shuttle::scheduler::{PctScheduler, RandomScheduler};
 use shuttle::{Config, FailurePersistence, Runner};
@@ -56,7 +55,9 @@ pub(super) fn wakes_spuriously() -> bool {
     thread_rng().gen_ratio(1, 16)
 }
 
-/// Lets other threads run. Both schedulers soon come to the one that is in the way.
-pub fn await_change(_: &AtomicU64, _: fn(u64) -> bool, _: &mut Backoff) {
-    checker::thread::yield_now();
+/// Shuttle runs the locks' own code.
+pub(crate) fn abstracts_locks() -> bool {
+    false
 }
+
+pub(crate) fn await_change(_word: &AtomicU64, _locked: u64) {}

@@ -25,3 +25,7 @@ pub(crate) fn origin() -> Instant {
 pub(crate) fn elapsed() -> Duration {
     NOW.get()
 }
+
+pub(crate) fn nanos() -> u64 {
+    u64::try_from(elapsed().as_nanos()).map_or(u64::MAX / 2, |nanos| nanos.min(u64::MAX / 2))
+}

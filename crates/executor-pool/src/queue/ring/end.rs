@@ -1,16 +1,18 @@
 //! One end of the ring: a position and a lock, in one word.
 #![allow(unsafe_code)]
 
-use executor_core::sync::Ordering::{Acquire, Relaxed, Release};
-use executor_core::sync::{AtomicU64, Backoff, UnsafeCell, await_change};
+use executor_core::runtime::LockWaiters;
+use executor_core::sync::Ordering::{Acquire, Relaxed};
+use executor_core::sync::{AtomicU64, UnsafeCell};
 
 const LOCKED: u64 = 1;
 
-/// One compare-and-swap enters. One plain store leaves, and publishes the new position.
+/// One compare-and-swap enters. One swap leaves, and publishes the new position.
 ///
 /// Positions count items and never wrap: 2^63 of them take centuries.
 pub(super) struct End<Notes> {
     word: AtomicU64,
+    waiters: LockWaiters,
     /// What only the holder may read and write.
     notes: UnsafeCell<Notes>,
 }
@@ -25,6 +27,7 @@ impl<Notes> End<Notes> {
     pub(super) fn new(notes: Notes) -> Self {
         Self {
             word: AtomicU64::new(0),
+            waiters: LockWaiters::default(),
             notes: UnsafeCell::new(notes),
         }
     }
@@ -56,13 +59,7 @@ impl<Notes> End<Notes> {
 
     #[cold]
     fn lock_contended(&self) -> u64 {
-        let mut backoff = Backoff::new();
-        loop {
-            await_change(&self.word, |word| word & LOCKED != 0, &mut backoff);
-            if let Some(position) = self.try_lock() {
-                return position;
-            }
-        }
+        (self.waiters).acquire(&self.word, LOCKED, || self.try_lock())
     }
 }
 
@@ -79,6 +76,6 @@ impl<Notes> Held<'_, Notes> {
 impl<Notes> Drop for Held<'_, Notes> {
     #[inline]
     fn drop(&mut self) {
-        self.end.word.store(self.position << 1, Release);
+        self.end.waiters.release(&self.end.word, self.position << 1);
     }
 }

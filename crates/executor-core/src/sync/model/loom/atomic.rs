@@ -9,8 +9,8 @@
 //! - Loom tries every stale value at every load, which multiplies the executions by far more than
 //!   preemptions do. So an execution gets a few stale loads, and after those it sees the latest.
 
-use crate::sync::backend::Bell;
-use crate::sync::{Backoff, Ordering};
+use crate::sync::Ordering;
+use crate::sync::backend::Signal;
 use loom::sync::atomic as modelled;
 use std::cell::Cell;
 use std::ptr;
@@ -36,7 +36,7 @@ macro_rules! atomic {
             twin: modelled::AtomicUsize,
             // Loom switches threads only before an operation, so these two change along with it.
             latest: Mutex<$value>,
-            spinners: Mutex<Vec<Arc<Bell>>>,
+            spinners: Mutex<Vec<Arc<Signal>>>,
         }
 
         #[allow(missing_docs, reason = "the methods are the standard library's")]
@@ -60,7 +60,7 @@ macro_rules! atomic {
             fn wrote(&self, value: $value) {
                 *self.latest.lock().unwrap() = value;
                 let spinners = std::mem::take(&mut *self.spinners.lock().unwrap());
-                spinners.iter().for_each(|spinner| spinner.ring());
+                spinners.iter().for_each(|spinner| spinner.notify());
             }
 
             pub fn load(&self, order: Ordering) -> $value {
@@ -164,12 +164,12 @@ impl<T> AtomicPtr<T> {
     }
 }
 
-/// Sleeps until `word` is written, if it is busy.
-pub fn await_change(word: &AtomicU64, is_busy: fn(u64) -> bool, _: &mut Backoff) {
+/// Sleeps until `word` is written, if its bit `locked` is set.
+pub(crate) fn await_change(word: &AtomicU64, locked: u64) {
     // Loom switches threads only before an operation, so no write falls between these two steps.
-    if is_busy(word.load_latest(Ordering::Relaxed)) {
-        let bell = Arc::new(Bell::for_this_thread());
-        word.spinners.lock().unwrap().push(Arc::clone(&bell));
-        bell.wait(None);
+    if word.load_latest(Ordering::Relaxed) & locked != 0 {
+        let signal = Arc::new(Signal::for_this_thread());
+        word.spinners.lock().unwrap().push(Arc::clone(&signal));
+        signal.wait(None);
     }
 }

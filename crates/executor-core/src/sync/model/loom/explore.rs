@@ -12,6 +12,7 @@ use std::time::Instant;
 thread_local! {
     /// The n-th timed wait from now runs out if bit n is set.
     static SCRIPT: Cell<u32> = const { Cell::new(0) };
+    static REAL_LOCKS: Cell<bool> = const { Cell::new(false) };
     static POLLS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -23,6 +24,7 @@ pub struct Model {
     stale_loads: usize,
     timed_waits: u32,
     polls: bool,
+    real_locks: bool,
 }
 
 impl Model {
@@ -33,6 +35,7 @@ impl Model {
             stale_loads: 1,
             timed_waits: 0,
             polls: false,
+            real_locks: false,
         }
     }
 
@@ -55,6 +58,13 @@ impl Model {
         self
     }
 
+    /// Runs the code with which threads sleep on the ring's locks. Otherwise loom lets them wait as
+    /// it does for a `Mutex`, which takes far fewer executions.
+    pub fn real_locks(mut self) -> Self {
+        self.real_locks = true;
+        self
+    }
+
     /// Runs `test` in every interleaving within the limits, and prints how many there were.
     ///
     /// Every panic fails the model, even one that an executor contains: it may be an assertion in
@@ -68,6 +78,7 @@ impl Model {
         // The environment can set these, and a search that they cut short would pass.
         (builder.max_duration, builder.max_permutations) = (None, None);
         POLLS.set(self.polls);
+        REAL_LOCKS.set(self.real_locks);
         for script in 0..1 << self.timed_waits {
             let (test, executions) = (Arc::clone(&test), Arc::clone(&executions));
             builder.check(move || {
@@ -83,6 +94,7 @@ impl Model {
         atomic::restart(0);
         SCRIPT.set(0);
         POLLS.set(false);
+        REAL_LOCKS.set(false);
         println!(
             "{}: {} executions at preemption bound {} in {:.1?}",
             thread::current().name().unwrap_or("model"),
@@ -91,6 +103,11 @@ impl Model {
             start.elapsed(),
         );
     }
+}
+
+/// Whether a contended lock is left to loom: see [`Model::real_locks`].
+pub(crate) fn abstracts_locks() -> bool {
+    !REAL_LOCKS.get()
 }
 
 /// Whether a timed wait that begins now runs out. Loom's own never do, so a script decides.

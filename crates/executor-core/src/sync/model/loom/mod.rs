@@ -3,7 +3,9 @@
 mod atomic;
 mod explore;
 
-pub use atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, await_change};
+pub(crate) use atomic::await_change;
+pub use atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+pub(crate) use explore::abstracts_locks;
 pub(super) use explore::runs_out;
 pub use explore::{Model, stop_exploring, unexplored};
 pub use loom;

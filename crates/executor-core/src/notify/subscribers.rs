@@ -1,12 +1,12 @@
 //! Sets of wakers that are all woken together.
 
+use super::wait_list::{WaitKey, WaitList};
 use crate::error::contain;
 use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, AtomicBool, Mutex, fence};
-use std::collections::BTreeMap;
 use std::task::{Wake, Waker};
 
-/// Those who want to hear of a change.
+/// Wakers that are all woken at each change of some condition.
 ///
 /// Subscribe, then look at the condition; change the condition, then wake. Both calls have a
 /// fence, so either the subscriber sees the change or the changer sees the subscriber.
@@ -17,14 +17,8 @@ pub struct Subscribers(Arc<Shared>);
 struct Shared {
     /// Mirrors the list, so that waking nobody takes no lock.
     any: AtomicBool,
-    list: Mutex<List>,
-}
-
-#[derive(Debug, Default)]
-struct List {
-    next_key: u64,
     /// In `Arc`s, because cloning a waker is user code and the list is copied under its lock.
-    wakers: BTreeMap<u64, Arc<Waker>>,
+    list: Mutex<WaitList<Arc<Waker>>>,
 }
 
 /// Dropping this unsubscribes.
@@ -32,16 +26,14 @@ struct List {
 #[must_use]
 pub struct Subscription {
     shared: Arc<Shared>,
-    key: u64,
+    key: WaitKey,
 }
 
 impl Subscribers {
     /// Has `waker` woken at every change, until the subscription is dropped.
     pub fn subscribe(&self, waker: Waker) -> Subscription {
         let mut list = self.0.list.lock();
-        let key = list.next_key;
-        list.next_key += 1;
-        list.wakers.insert(key, Arc::new(waker));
+        let key = list.push(Arc::new(waker));
         self.0.any.store(true, Relaxed);
         drop(list);
         fence(SeqCst);
@@ -62,7 +54,9 @@ impl Subscribers {
 
     #[cold]
     fn wake_listed(&self) {
-        let wakers: Vec<_> = self.0.list.lock().wakers.values().cloned().collect();
+        let wakers: Vec<_> = (self.0.list.lock().iter())
+            .map(|(_, waker)| Arc::clone(waker))
+            .collect();
         for waker in wakers {
             contain(move || waker.wake_by_ref());
         }
@@ -72,9 +66,10 @@ impl Subscribers {
 impl Drop for Subscription {
     fn drop(&mut self) {
         let mut list = self.shared.list.lock();
-        let _dropped_after_the_lock = list.wakers.remove(&self.key);
-        self.shared.any.store(!list.wakers.is_empty(), Relaxed);
+        let waker = list.remove(self.key);
+        self.shared.any.store(!list.is_empty(), Relaxed);
         drop(list);
+        contain(|| drop(waker));
     }
 }
 

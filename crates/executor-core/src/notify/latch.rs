@@ -1,7 +1,6 @@
 //! A flag that is set once, and can be waited for.
 
-use crate::WaitError;
-use crate::runtime::{Subscribers, Subscription, Wait};
+use super::subscribers::{Subscribers, Subscription};
 use crate::sync::Ordering::{Acquire, Release};
 use crate::sync::{Arc, AtomicBool};
 use std::future::poll_fn;
@@ -37,15 +36,6 @@ impl Latch {
     /// Has `waker` woken when the latch is set. Call [`Self::is_set`] afterwards.
     pub fn subscribe(&self, waker: Waker) -> Subscription {
         self.subscribers.subscribe(waker)
-    }
-
-    /// Sleeps until it is set.
-    pub fn wait(&self, wait: &mut Wait<'_>) -> Result<(), WaitError> {
-        if self.is_set() {
-            return Ok(());
-        }
-        let _subscription = self.subscribe(wait.waker());
-        wait.until(|| self.is_set())
     }
 
     /// Is ready once it is set.
