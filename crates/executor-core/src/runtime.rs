@@ -7,7 +7,7 @@ pub use crate::future::{ErasedBorrow, Loan};
 pub use crate::notify::latch::Latch;
 pub use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
 pub use crate::notify::wait_list::{WaitKey, WaitList};
-pub use crate::schedule::{Posting, Start, Timer, TimerQueue};
+pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue};
 pub use crate::service::backlog_watch::BacklogWatch;
 pub use crate::service::control::{Control, ControlWord};
 pub use crate::service::executor_context::ExecutorContext;

@@ -1,16 +1,15 @@
 //! Configuring a scheduler.
 
-use crate::agenda::Agenda;
+use crate::executor::{ScheduledThreadPoolExecutor, SchedulerHandle};
 use crate::options::Options;
-use crate::queue::DelayedWorkQueue;
+use crate::queue::{DelayedWorkQueue, Tasks};
 use crate::scheduler::Scheduler;
-use crate::{ScheduledThreadPoolExecutor, SchedulerHandle};
-use executor_core::runtime::{BacklogWatch, available_cpus};
-use executor_core::sync::{Arc, JoinHandle};
-use executor_core::{Clock, ConfigError, Hooks, WorkerThread};
+use executor_core::runtime::{CancelRegistration, TimerContext, available_cpus};
+use executor_core::sync::Arc;
+use executor_core::{Clock, ConfigError};
+use executor_pool::PoolInternals;
 use executor_pool::queue::locked::Locked;
-use executor_pool::{Foundation, ThreadPoolExecutor};
-use std::io;
+use std::sync::{OnceLock, Weak};
 
 /// About 500 MB of small timers.
 const DEFAULT_CAPACITY: usize = 4_000_000;
@@ -40,19 +39,15 @@ pub struct Builder {
     clock: Clock,
 }
 
-impl Builder {
-    fn configure(
-        mut self,
-        pool: impl FnOnce(executor_pool::Builder) -> executor_pool::Builder,
-    ) -> Self {
-        self.pool = pool(self.pool);
-        self
+impl ScheduledThreadPoolExecutor {
+    /// Starts from the defaults.
+    pub fn builder() -> Builder {
+        Builder::default()
     }
+}
 
-    /// Names the scheduler in errors and events, and its threads: see [`WorkerThread::name`].
-    pub fn name(self, name: impl Into<String>) -> Self {
-        self.configure(|pool| pool.name(name))
-    }
+impl Builder {
+    executor_core::common_settings!(pool);
 
     /// How many tasks can run at once. Each of the first tasks starts a thread, which then stays.
     #[doc(alias = "corePoolSize")]
@@ -62,13 +57,14 @@ impl Builder {
     }
 
     /// How many tasks may be pending, due or not; `usize::MAX` is no bound. Past it a new task is
-    /// refused as `Saturated`, but a periodic one is never refused its next run.
+    /// refused as `Saturated`. Due tasks for which workers are free do not count, and a periodic
+    /// task is never refused its next run.
     pub fn queue_capacity(mut self, capacity: usize) -> Self {
         self.capacity = Some(capacity);
         self
     }
 
-    /// Whether a cancelled timer leaves the queue at once, or takes up room until it is due. Unlike
+    /// Whether a cancelled task leaves the queue at once, or takes up room until it is due. Unlike
     /// on the JDK it leaves by default. Its captures are freed at once either way.
     #[doc(alias = "setRemoveOnCancelPolicy")]
     pub fn remove_on_cancel(mut self, removes: bool) -> Self {
@@ -92,31 +88,9 @@ impl Builder {
     }
 
     /// Forbids a worker that joins a due task to run it out of turn: it gets `WouldDeadlock`.
-    pub fn strict_order(self, strict: bool) -> Self {
-        self.configure(|pool| pool.strict_order(strict))
-    }
-
-    /// Runs each task inside the `tracing` span in which it was scheduled. It is off by default.
-    pub fn propagate_span(self, propagate: bool) -> Self {
-        self.configure(|pool| pool.propagate_span(propagate))
-    }
-
-    /// The size of each worker's stack, in bytes. The default is the standard library's.
-    pub fn stack_size(self, bytes: usize) -> Self {
-        self.configure(|pool| pool.stack_size(bytes))
-    }
-
-    /// Starts the threads with `spawn`: see [`WorkerThread`].
-    pub fn thread_factory(
-        self,
-        spawn: impl Fn(WorkerThread) -> io::Result<JoinHandle<()>> + Send + Sync + 'static,
-    ) -> Self {
-        self.configure(|pool| pool.thread_factory(spawn))
-    }
-
-    /// Adds hooks. Those for a task are called for each of its runs.
-    pub fn hooks(self, hooks: impl Hooks) -> Self {
-        self.configure(|pool| pool.hooks(hooks))
+    pub fn strict_order(mut self, strict: bool) -> Self {
+        self.pool = self.pool.strict_order(strict);
+        self
     }
 
     /// The clock that says what is due. Tests give a [`ManualClock`](crate::ManualClock).
@@ -125,30 +99,44 @@ impl Builder {
         self
     }
 
-    /// For the unbounded factories. Not a stable interface.
-    #[doc(hidden)]
-    pub fn watch_backlog(self, watch: BacklogWatch) -> Self {
-        self.configure(|pool| pool.watch_backlog(watch))
-    }
-
     /// Makes the scheduler, or says which values cannot work. No thread starts until it is needed.
     pub fn build(self) -> Result<ScheduledThreadPoolExecutor, ConfigError> {
         let threads = check_threads(self.threads.unwrap_or_else(available_cpus))?;
         let capacity = check_capacity(self.capacity.unwrap_or(DEFAULT_CAPACITY))?;
-        let agenda = Agenda::new(self.clock.clone(), self.options);
-        let agenda = Arc::new(Locked::new(agenda, capacity));
-        let pool: ThreadPoolExecutor = (self.pool.threads(threads).clock(self.clock.clone()))
-            .queue(DelayedWorkQueue(Arc::clone(&agenda)))
-            .build_as("timer")?;
-        let scheduler = Scheduler {
-            foundation: Foundation(pool.handle()),
-            agenda,
-            clock: self.clock,
-        };
-        Ok(ScheduledThreadPoolExecutor::new(
-            pool,
-            SchedulerHandle::new(scheduler),
-        ))
+        let queue = Arc::new(DelayedWorkQueue {
+            tasks: Locked::new(Tasks::new(self.clock.clone(), self.options), capacity),
+            free_workers: OnceLock::new(),
+        });
+        let pool = self.pool.threads(threads).clock(self.clock.clone());
+        let pool = pool.queue(Arc::clone(&queue)).build_as("timer")?;
+        let internals = PoolInternals(pool.handle());
+        let scheduler = Arc::new_cyclic(|this: &Weak<Scheduler>| {
+            let weak = this.clone();
+            let free = move |taken| {
+                weak.upgrade()
+                    .map_or(0, |it| it.internals.free_workers(taken))
+            };
+            _ = queue.free_workers.set(Box::new(free));
+            Scheduler {
+                _cancels: CancelRegistration::new(internals.context().id(), this.clone()),
+                internals,
+                queue,
+                clock: self.clock,
+            }
+        });
+        let timer_context = Arc::new(TimerContext {
+            queue: Arc::<Scheduler>::clone(&scheduler),
+            periodic: None,
+            next_due: None,
+            span: None,
+        });
+        Ok(ScheduledThreadPoolExecutor {
+            handle: SchedulerHandle {
+                scheduler,
+                timer_context,
+            },
+            pool: Some(pool),
+        })
     }
 }
 

@@ -1,15 +1,14 @@
 //! The scheduler's owner, and its handles.
 
-use crate::Builder;
 use crate::scheduler::Scheduler;
-use executor_core::runtime::Posting;
+use executor_core::runtime::TimerContext;
 use executor_core::sync::Arc;
 use executor_core::{
     ExecutorService, Rejected, RunState, ScheduledExecutorService, ScheduledTask, Stats, Task,
     Terminated, WaitError,
 };
 use executor_pool::queue::locked::Store;
-use executor_pool::{Foundation, ThreadPoolExecutor};
+use executor_pool::{PoolInternals, ThreadPoolExecutor};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::Duration;
 
@@ -39,9 +38,9 @@ use std::time::Duration;
 ///
 /// As with a pool, a drop does not wait on one of its own workers, nor during a panic.
 pub struct ScheduledThreadPoolExecutor {
-    handle: SchedulerHandle,
+    pub(crate) handle: SchedulerHandle,
     /// Its destructor does the waiting. `shutdown_background` takes it.
-    pool: Option<ThreadPoolExecutor>,
+    pub(crate) pool: Option<ThreadPoolExecutor>,
 }
 
 /// Schedules on, observes and tunes a [`ScheduledThreadPoolExecutor`] from anywhere.
@@ -60,9 +59,9 @@ pub struct ScheduledThreadPoolExecutor {
 /// ```
 #[derive(Clone)]
 pub struct SchedulerHandle {
-    scheduler: Arc<Scheduler>,
-    /// It is here because it points to the scheduler, which would otherwise own itself.
-    plain_posting: Arc<Posting>,
+    pub(crate) scheduler: Arc<Scheduler>,
+    /// For plain timers. It is here because it points to the scheduler, which must not own itself.
+    pub(crate) timer_context: Arc<TimerContext>,
 }
 
 // No panic leaves a scheduler half changed.
@@ -70,18 +69,6 @@ impl UnwindSafe for SchedulerHandle {}
 impl RefUnwindSafe for SchedulerHandle {}
 
 impl ScheduledThreadPoolExecutor {
-    /// Starts from the defaults.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
-    pub(crate) fn new(pool: ThreadPoolExecutor, handle: SchedulerHandle) -> Self {
-        Self {
-            handle,
-            pool: Some(pool),
-        }
-    }
-
     /// Shuts down without waiting. The options say which timers still run, as for `shutdown`.
     pub fn shutdown_background(mut self) {
         self.shutdown();
@@ -89,20 +76,12 @@ impl ScheduledThreadPoolExecutor {
             pool.shutdown_background();
         }
     }
-
-    pub(crate) fn as_handle(&self) -> &SchedulerHandle {
-        &self.handle
-    }
-
-    pub(crate) fn scheduler(&self) -> &Scheduler {
-        self.handle.scheduler()
-    }
 }
 
 impl Drop for ScheduledThreadPoolExecutor {
     fn drop(&mut self) {
         if self.pool.is_some() {
-            self.scheduler().change_options(|options| {
+            self.handle.scheduler.change_options(|options| {
                 options.delayed_after_shutdown = false;
                 options.periodic_after_shutdown = false;
             });
@@ -121,39 +100,19 @@ impl ScheduledExecutorService for ScheduledThreadPoolExecutor {
 }
 
 impl SchedulerHandle {
-    pub(crate) fn new(scheduler: Scheduler) -> Self {
-        let scheduler = Arc::new(scheduler);
-        Self {
-            plain_posting: Arc::new(Posting {
-                queue: Arc::<Scheduler>::clone(&scheduler),
-                periodic: None,
-                span: None,
-            }),
-            scheduler,
-        }
-    }
-
     /// For a monitor.
     #[doc(hidden)]
-    pub fn foundation(&self) -> &Foundation {
-        &self.scheduler.foundation
+    pub fn foundation(&self) -> &PoolInternals {
+        &self.scheduler.internals
     }
 
     /// For a monitor: how many tasks are due and waiting, and how many timers are not due yet.
     #[doc(hidden)]
     pub fn due_and_pending(&self) -> (usize, usize) {
-        self.scheduler.agenda.edit(|state| {
-            let pending = state.store.pending_timers();
-            (state.store.count() - pending, pending)
+        self.scheduler.edit(|state| {
+            let due = state.store.count_due(usize::MAX);
+            (due, state.store.count() - due)
         })
-    }
-
-    pub(crate) fn as_handle(&self) -> &Self {
-        self
-    }
-
-    pub(crate) fn scheduler(&self) -> &Scheduler {
-        &self.scheduler
     }
 }
 
@@ -176,6 +135,6 @@ impl ExecutorService for SchedulerHandle {
 impl ScheduledExecutorService for SchedulerHandle {
     #[inline]
     fn schedule_task(&self, task: ScheduledTask) -> Result<(), Rejected> {
-        self.scheduler.schedule(task, &self.plain_posting)
+        self.scheduler.schedule(task, &self.timer_context, None)
     }
 }

@@ -14,8 +14,9 @@
 //! ```
 //!
 //! The calls that schedule are on [`ScheduledExecutorExt`]. [`Periodic`] has the choices for a
-//! repeating task, and [`ScheduledHandle`] can put a timer off. Dropping the scheduler cancels the
-//! timers that are not yet due, so keep it for as long as they should run.
+//! repeating task, and [`ScheduledHandle`] can put a timer off. [`trigger`] has jobs that follow the
+//! calendar or a rule of your own. Dropping the scheduler cancels the timers that are not yet due,
+//! so keep it for as long as they should run.
 //!
 //! Everything of `executor-core` is re-exported, so this is the only dependency that you need.
 //!
@@ -44,19 +45,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Move the clock in steps no longer than the shortest period. One long step is what a suspended
-//! machine sees: a fixed delay runs once, and a fixed rate has [missed ticks](MissedTicks).
+//! Move the clock in steps no longer than the shortest period. After one long step a fixed delay
+//! runs once, and a fixed rate has [missed ticks](MissedTicks).
+//!
+//! # A suspended machine
+//!
+//! Delays and periods are measured with [`Instant`](std::time::Instant), and the standard library
+//! leaves open whether that counts a suspension. On Linux it does not: timers stand still, so each
+//! is later by the length of the suspension, and no tick is missed. On Windows it does, which is
+//! like one long step of a manual clock. A task that waits for the wall clock, as those of
+//! [`schedule_at_system_time`](ScheduledThreadPoolExecutor::schedule_at_system_time) and of cron
+//! do, is due within a second of the machine's waking, if its time has passed.
 
-mod agenda;
 mod builder;
 mod executor;
-mod firing;
-mod heap;
 mod methods;
 mod options;
 mod queue;
 mod scheduler;
-mod slack;
+mod timer_slack;
+mod timer_task;
+pub mod trigger;
 
 pub use builder::Builder;
 pub use executor::{ScheduledThreadPoolExecutor, SchedulerHandle};

@@ -1,16 +1,59 @@
 //! The methods that the owner and its handles both have.
 
 use crate::builder::{check_capacity, check_threads};
-use crate::{ScheduledThreadPoolExecutor, SchedulerHandle};
-use executor_core::{Clock, ConfigError, WaitError};
-use std::time::Duration;
+use crate::executor::{ScheduledThreadPoolExecutor, SchedulerHandle};
+use crate::scheduler::Scheduler;
+use crate::trigger::{JobOutput, Series, SeriesHandle};
+use executor_core::runtime::Due;
+use executor_core::{
+    Clock, ConfigError, Rejected, ScheduledExecutorService, ScheduledHandle, Task, WaitError,
+};
+use std::time::{Duration, SystemTime};
 
 macro_rules! scheduler_methods {
-    ($type:ident) => {
+    ($type:ident, |$this:ident| $handle:expr) => {
         impl $type {
+            fn as_handle(&self) -> &SchedulerHandle {
+                let $this = self;
+                $handle
+            }
+
+            fn scheduler(&self) -> &Scheduler {
+                &self.as_handle().scheduler
+            }
+
             /// A handle to this scheduler.
             pub fn handle(&self) -> SchedulerHandle {
                 self.as_handle().clone()
+            }
+
+            /// Runs `f` once the wall clock has reached `time`, which may be in the past.
+            ///
+            /// If the clock is set, or the machine is suspended, the task still runs at `time` by
+            /// that clock, or within a second of a jump past it. For this, one idle worker wakes
+            /// each second while any task waits for the wall clock.
+            pub fn schedule_at_system_time<T: Send + 'static>(
+                &self,
+                time: SystemTime,
+                f: impl FnOnce() -> T + Send + 'static,
+            ) -> Result<ScheduledHandle<T>, Rejected> {
+                let (task, handle) = ScheduledHandle::one_off(Due::AtWall(time.into()), f);
+                self.schedule_task(task).map(|()| handle)
+            }
+
+            /// Runs `job` whenever a [trigger](crate::trigger) says so. Its runs never overlap.
+            ///
+            /// For the bound and for a shutdown, the series is a periodic task.
+            pub fn schedule_series<R: JobOutput>(
+                &self,
+                series: impl Into<Series>,
+                job: impl FnMut() -> R + Send + 'static,
+            ) -> Result<SeriesHandle<R::Error>, Rejected> {
+                let SchedulerHandle {
+                    scheduler,
+                    timer_context,
+                } = self.as_handle();
+                SeriesHandle::start(scheduler, timer_context, series.into(), job)
             }
 
             /// Waits until nothing is due or running. Timers that lie in the future stay as they are.
@@ -19,6 +62,16 @@ macro_rules! scheduler_methods {
             /// shows how. On one of the scheduler's own workers it times out at once.
             pub fn await_quiescence(&self, timeout: Duration) -> Result<(), WaitError> {
                 self.scheduler().pool().await_quiescence(timeout)
+            }
+
+            /// Takes the tasks that `matches` picks out of the queue, due or not. Dropping them
+            /// cancels them, and a periodic one that you run goes on as before.
+            ///
+            /// `matches` sees the earliest first. It runs with the queue locked, so it must not use
+            /// the scheduler. If it panics, nothing is removed.
+            #[doc(alias = "remove")]
+            pub fn remove_if(&self, matches: impl FnMut(&Task) -> bool) -> Vec<Task> {
+                self.scheduler().pool().remove_if(matches)
             }
 
             /// Removes the cancelled tasks that are still queued, and returns how many there were.
@@ -74,6 +127,12 @@ macro_rules! scheduler_methods {
                 self.scheduler().pool().core_threads()
             }
 
+            /// How many workers there are.
+            #[doc(alias = "getPoolSize")]
+            pub fn pool_size(&self) -> usize {
+                self.scheduler().pool().pool_size()
+            }
+
             /// The bound on pending tasks; `usize::MAX` if there is none.
             pub fn queue_capacity(&self) -> usize {
                 self.scheduler().pool().queue_capacity()
@@ -84,7 +143,7 @@ macro_rules! scheduler_methods {
                 self.scheduler().clock.clone()
             }
 
-            /// Whether a cancelled timer leaves the queue at once.
+            /// Whether a cancelled task leaves the queue at once.
             pub fn removes_on_cancel(&self) -> bool {
                 self.scheduler().options().remove_on_cancel
             }
@@ -104,5 +163,5 @@ macro_rules! scheduler_methods {
     };
 }
 
-scheduler_methods!(ScheduledThreadPoolExecutor);
-scheduler_methods!(SchedulerHandle);
+scheduler_methods!(ScheduledThreadPoolExecutor, |this| &this.handle);
+scheduler_methods!(SchedulerHandle, |this| this);

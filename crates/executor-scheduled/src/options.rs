@@ -1,4 +1,4 @@
-//! The JDK's three switches.
+//! What a cancel and a shutdown do to queued tasks: the JDK's three policies.
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Options {

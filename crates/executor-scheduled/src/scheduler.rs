@@ -1,82 +1,92 @@
 //! What a scheduler does beyond its pool: timers come in, are moved, repeat and are dropped.
 
-use crate::agenda::Agenda;
-use crate::firing::single_run;
 use crate::options::Options;
+use crate::queue::{DelayedWorkQueue, Tasks};
+use crate::timer_task::into_task;
 use executor_core::runtime::{
-    Help, Moment, Posting, RawTask, RunRef, Start, Timer, TimerQueue, Wait, contain, worker,
+    CancelListener, CancelRegistration, ContainedSpan, Due, Help, Moment, RawTask, RunRef, Timer,
+    TimerContext, TimerQueue, Wait, worker,
 };
 use executor_core::sync::{Arc, Mutex};
-use executor_core::{
-    Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState, ScheduledTask,
-};
-use executor_pool::queue::OfferError;
-use executor_pool::queue::locked::Locked;
-use executor_pool::{Foundation, PoolHandle};
+use executor_core::{Clock, ExecutorService, RejectReason, Rejected, RunState, ScheduledTask};
+use executor_pool::queue::locked::State;
+use executor_pool::{PoolHandle, PoolInternals};
 use std::time::Duration;
-use tracing::Span;
 
 pub(crate) struct Scheduler {
-    pub(crate) foundation: Foundation,
-    pub(crate) agenda: Arc<Locked<Agenda>>,
+    pub(crate) internals: PoolInternals,
+    pub(crate) queue: Arc<DelayedWorkQueue>,
     pub(crate) clock: Clock,
+    /// Has the cancels of `submit`'s tasks reported here.
+    pub(crate) _cancels: Arc<CancelRegistration>,
 }
 
 impl Scheduler {
     #[inline]
     pub(crate) fn pool(&self) -> &PoolHandle {
-        &self.foundation.0
+        &self.internals.0
     }
 
-    /// The JDK's `delayedExecute`. `plain` is the posting that ordinary one-off timers share.
+    /// Runs `edit` under the queue's lock, and then wakes a worker if that is needed.
+    #[inline]
+    pub(crate) fn edit<R>(&self, edit: impl FnOnce(&mut State<Tasks>) -> R) -> R {
+        self.queue.tasks.edit(edit)
+    }
+
+    /// The JDK's `delayedExecute`. `shared` is the context of all plain one-off timers.
     #[inline]
     pub(crate) fn schedule(
         &self,
         task: ScheduledTask,
-        plain: &Arc<Posting>,
+        shared: &Arc<TimerContext>,
+        next_due: Option<Box<dyn Fn() -> Due + Send + Sync>>,
     ) -> Result<(), Rejected> {
-        let (run_ref, mut start, periodic) = task.into_parts();
-        if !self.foundation.has_its_core() {
+        let (timer, mut due, periodic) = task.into_parts();
+        if matches!(due, Due::After(_)) && !self.internals.has_its_core() {
             // The time that it takes to start a thread must not be added to the delay.
-            start = Start::At(start.moment(&self.clock));
+            due = Due::At(due.moment(self.clock.moment(), &self.clock));
         }
-        let posting = match periodic.is_some() || self.foundation.propagates_span() {
-            true => self.special_posting(plain, periodic),
-            false => Arc::clone(plain),
-        };
-        run_ref.raw().shared().post(posting);
-        run_ref.raw().set_home(self.foundation.context().id());
+        let span = (self
+            .internals
+            .propagates_span()
+            .then(ContainedSpan::current))
+        .flatten();
+        timer.raw().shared().context.set(match (periodic, span) {
+            (None, None) => Arc::clone(shared),
+            (periodic, span) => Arc::new(TimerContext {
+                queue: Arc::clone(&shared.queue),
+                periodic: periodic.map(|periodic| *periodic),
+                next_due,
+                span: span.map(|span| Mutex::new(Some(span.into()))),
+            }),
+        });
+        timer.raw().set_executor_id(self.internals.context().id());
 
-        let prestart = match self.foundation.before_adding() {
+        let prestart = match self.internals.before_adding() {
             Ok(prestart) => prestart,
-            Err(cause) => return Err(self.foundation.reject_for(single_run(run_ref), cause)),
+            Err(cause) => return Err(self.internals.reject_for(into_task(timer, None), cause)),
         };
         // The queue decides, but it closes a moment after the state says so.
         if self.pool().is_shutdown() {
-            return Err(self.refuse(OfferError::Closed(run_ref)));
+            return Err(self.reject(timer, RejectReason::Shutdown));
         }
-        let offered = (self.agenda)
-            .edit(|state| state.offer(run_ref, |agenda, run_ref| agenda.add_timer(start, run_ref)));
-        offered.map_err(|refused| self.refuse(refused))?;
-        self.foundation.after_adding(prestart);
+        let offered = self.edit(|state| {
+            match self
+                .queue
+                .check_room(state, || due.time_left(&self.clock).is_zero())
+            {
+                Ok(()) => Ok(state.readmit(|tasks| tasks.timers.push(due, timer))),
+                Err(reason) => Err((timer, reason)),
+            }
+        });
+        offered.map_err(|(timer, reason)| self.reject(timer, reason))?;
+        self.internals.after_adding(prestart);
         Ok(())
     }
 
-    fn special_posting(&self, plain: &Posting, periodic: Option<Box<Periodic>>) -> Arc<Posting> {
-        Arc::new(Posting {
-            queue: Arc::clone(&plain.queue),
-            periodic: periodic.map(|periodic| *periodic),
-            span: (self.foundation.propagates_span()).then(|| Mutex::new(Some(Span::current()))),
-        })
-    }
-
     #[cold]
-    fn refuse(&self, refused: OfferError<RunRef<Timer>>) -> Rejected {
-        let reason = match refused {
-            OfferError::Closed(_) => RejectReason::Shutdown,
-            _ => RejectReason::Saturated,
-        };
-        (self.foundation).reject(single_run(refused.into_item()), reason)
+    fn reject(&self, timer: RunRef<Timer>, reason: RejectReason) -> Rejected {
+        self.internals.reject(into_task(timer, None), reason)
     }
 
     pub(crate) fn shutdown(&self) {
@@ -86,100 +96,118 @@ impl Scheduler {
 
     /// After a shutdown, also drops the timers that the options no longer allow.
     pub(crate) fn change_options(&self, change: impl FnOnce(&mut Options)) {
-        let dropped = self.agenda.edit(|state| {
+        let dropped = self.edit(|state| {
             change(&mut state.store.options);
             // After `shutdown_now` the timers are not ours to drop: they are being handed back.
             match state.is_closed() && self.pool().run_state() == RunState::Shutdown {
-                true => state.store.sweep(),
+                true => state.store.remove_for_shutdown(),
                 false => Vec::new(),
             }
         });
-        self.foundation.context().enter(|| {
-            for timer in dropped {
-                contain(|| drop(timer.item.raw().shared().take_span()));
-            }
-        });
-        self.foundation.after_removing();
+        (self.internals.context()).enter(|| dropped.into_iter().for_each(|it| discard(it.timer)));
+        self.internals.after_removing();
     }
 
     pub(crate) fn options(&self) -> Options {
-        self.agenda.edit(|state| state.store.options)
+        self.edit(|state| state.store.options)
     }
 
-    /// When the timer is due, if it is waiting.
-    fn deadline(&self, timer: &RawTask<Timer>) -> Option<Moment> {
-        (self.agenda)
-            .edit(|state| Some(state.store.timers.entries()[state.store.place_of(timer)?].due))
+    /// Moves a waiting timer to the time that `due` gives under the lock, if it gives one. `due` is
+    /// told whether the queue is closed. Returns whether the timer was moved.
+    pub(crate) fn move_timer(
+        &self,
+        timer: &RawTask<Timer>,
+        due: impl FnOnce(bool) -> Option<Due>,
+    ) -> bool {
+        let was_first = self.edit(|state| {
+            let due = due(state.is_closed()).filter(|_| !timer.is_cancelled())?;
+            let was_first = state.store.timers.is_first(timer.erased());
+            (state.store.timers.reschedule(timer, due)).map(|()| was_first)
+        });
+        if was_first == Some(true) {
+            self.internals.after_removing();
+        }
+        was_first.is_some()
+    }
+}
+
+/// Cancels a timer that has left the queue, and closes its span.
+fn discard(timer: RunRef<Timer>) {
+    timer.raw().shared().replace_span(None);
+}
+
+/// For the tasks of `submit`.
+impl CancelListener for Scheduler {
+    fn cancelled(&self, task: &RawTask) {
+        let removed = self.edit(|state| {
+            let removes = state.store.options.remove_on_cancel;
+            removes.then(|| state.store.remove_immediate(task))?
+        });
+        if let Some(task) = removed {
+            self.internals.context().enter(|| drop(task));
+            self.internals.after_removing();
+        }
     }
 }
 
 impl TimerQueue for Scheduler {
-    fn cancelled(&self, timer: &RawTask<Timer>) {
-        let removed = self.agenda.edit(|state| {
+    fn remove_cancelled(&self, timer: &RawTask) {
+        let removed = self.edit(|state| {
             // After a shutdown a dead timer would hold up termination until it was due.
-            let removes = state.store.options.remove_on_cancel || state.is_closed();
-            let place = state.store.place_of(timer).filter(|_| removes)?;
-            Some((place, state.store.timers.remove(place)))
+            if !(state.store.options.remove_on_cancel || state.is_closed()) {
+                return None;
+            }
+            // Quiescence waits only for the first timer, and termination for the last.
+            let was_awaited = state.is_closed() || state.store.timers.is_first(timer);
+            Some((state.store.timers.remove(timer)?, was_awaited))
         });
-        // If it was not the first, then the first is still there to be waited for.
-        if let Some((0, _)) = removed {
-            self.foundation.after_removing();
+        if let Some((_, true)) = removed {
+            self.internals.after_removing();
         }
     }
 
-    fn time_left(&self, timer: &RawTask<Timer>) -> Duration {
-        (self.deadline(timer)).map_or(Duration::ZERO, |due| due.since(self.clock.moment()))
+    fn time_left(&self, timer: &RawTask) -> Duration {
+        let due = self.edit(|state| state.store.timers.due(timer));
+        due.map_or(Duration::ZERO, |due| due.time_left(&self.clock))
     }
 
     /// The deadline cannot move during the wait, because the joiner has the only handle.
-    fn before_join(&self, timer: &RawTask<Timer>) {
-        if !worker::works_for(self.foundation.context().id()) {
+    fn before_join(&self, timer: &RawTask) {
+        if !worker::works_for(self.internals.context().id()) {
             return;
         }
-        while let Some(due) = self.deadline(timer).filter(|_| !timer.is_done()) {
-            match worker::with_host(|host| host.help(timer.erased())) {
-                Some(Help::Ran) => {}
-                Some(Help::Unable) => _ = timer.wait(&mut Wait::idle(&self.clock, due, &|| false)),
-                Some(Help::WouldDeadlock) | None => return,
+        let alarm = || self.edit(|state| state.store.timers.alarm_for(timer));
+        while let Some(due) = alarm().filter(|_| !timer.is_done()) {
+            match worker::help(timer) {
+                Help::Ran => {}
+                Help::Unable => _ = timer.wait(&mut Wait::idle(&self.clock, due, &|| false)),
+                Help::WouldDeadlock => return,
             }
         }
     }
 
     fn reschedule(&self, timer: &RawTask<Timer>, delay: Duration) -> bool {
-        let due = self.clock.moment().after(delay);
-        let old_place = self.agenda.edit(|state| {
-            let may_move = !state.is_closed() && !timer.is_cancelled();
-            let place = state.store.place_of(timer).filter(|_| may_move)?;
-            state.store.move_timer(place, due);
-            Some(place)
-        });
-        if old_place == Some(0) {
-            self.foundation.after_removing();
-        }
-        old_place.is_some()
+        self.move_timer(timer, |is_closed| (!is_closed).then(|| Due::after(delay)))
     }
 
     /// The JDK's `reExecutePeriodic`. The bound does not apply: the task was accepted already.
     ///
     /// A cancel or a shutdown changes its state and then takes the lock to look for the timer; this
     /// looks at both states under the lock. So either they find it, or it is not put back.
-    fn repeat(&self, run_ref: RunRef<Timer>, due: Moment) {
-        let posting = run_ref.raw().shared().posting();
-        let Some(periodic) = posting.and_then(|posting| posting.periodic.as_ref()) else {
-            return;
-        };
-        let next = periodic.next_moment(due, self.clock.moment());
-        let _cancelled_outside_the_lock = self.agenda.edit(|state| {
+    fn repeat(&self, timer: RunRef<Timer>, due: Moment) {
+        let refused = self.edit(|state| {
             let may_repeat = match self.pool().run_state() {
                 RunState::Running => true,
                 RunState::Shutdown => state.store.options.periodic_after_shutdown,
                 _ => false,
             };
-            if !may_repeat || run_ref.raw().is_cancelled() {
-                return Some(run_ref);
+            if !may_repeat || timer.raw().is_cancelled() {
+                return Some(timer);
             }
-            state.readmit(|agenda| agenda.timers.push(next, run_ref));
+            let next = timer.raw().shared().next_due(due, &self.clock);
+            state.readmit(|tasks| tasks.timers.push_again(next, timer));
             None
         });
+        refused.into_iter().for_each(discard);
     }
 }

@@ -54,6 +54,9 @@ const FURTHER: &[(&str, &str)] = &[
     (MONITOR, "serde"),
 ];
 
+/// What a feature may add. The monitor's may add anything.
+const BEHIND_FEATURES: &[(&str, &str)] = &[(SCHEDULED, "croner"), (SCHEDULED, "jiff")];
+
 /// Only our own model checks build for these.
 const CHECKERS: &[&str] = &["cfg(executor_loom)", "cfg(executor_shuttle)"];
 
@@ -102,7 +105,7 @@ fn unlisted(name: &str, dependency: &Dependency) -> Option<String> {
         || target.is_some_and(|it| CHECKERS.contains(&it.to_string().as_str()))
         || EVERYWHERE.contains(&other)
         || FURTHER.contains(&(name, other))
-        || name == MONITOR && dependency.optional;
+        || dependency.optional && (name == MONITOR || BEHIND_FEATURES.contains(&(name, other)));
     (!is_allowed).then(|| format!("{name} may not bring {other} to its users"))
 }
 

@@ -11,4 +11,4 @@ pub use handle::{Canceller, TaskHandle};
 
 // The former paths.
 pub(crate) use crate::task as cell;
-pub(crate) use crate::task::{Body, Event, JoinRef, Once, RawTask, RunRef, Step, allocate};
+pub(crate) use crate::task::{Body, Event, JoinRef, Once, RawTask, allocate};

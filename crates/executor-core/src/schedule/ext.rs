@@ -1,11 +1,11 @@
 //! The generic calls, which every scheduler gets for free.
 
-use super::timer::{OneOff, Repeated};
-use super::{
-    Periodic, ScheduledExecutorService, ScheduledHandle, ScheduledTask, Sleep, Start, Timer,
-};
-use crate::future::{Body, allocate};
-use crate::{RejectReason, Rejected};
+use super::due::Due;
+use super::handle::ScheduledHandle;
+use super::periodic::Periodic;
+use super::service::ScheduledExecutorService;
+use super::sleep::Sleep;
+use crate::Rejected;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -31,7 +31,8 @@ pub trait ScheduledExecutorExt: ScheduledExecutorService {
         delay: Duration,
         f: impl FnOnce() -> T + Send + 'static,
     ) -> Result<ScheduledHandle<T>, Rejected> {
-        post(self, Start::after(delay), None, OneOff(Some(f)))
+        let (task, handle) = ScheduledHandle::one_off(Due::after(delay), f);
+        self.schedule_task(task).map(|()| handle)
     }
 
     /// Runs `f` once the scheduler's clock has reached `deadline`, which may be in the past.
@@ -41,7 +42,8 @@ pub trait ScheduledExecutorExt: ScheduledExecutorService {
         deadline: Instant,
         f: impl FnOnce() -> T + Send + 'static,
     ) -> Result<ScheduledHandle<T>, Rejected> {
-        post(self, Start::At(deadline.into()), None, OneOff(Some(f)))
+        let (task, handle) = ScheduledHandle::one_off(Due::At(deadline.into()), f);
+        self.schedule_task(task).map(|()| handle)
     }
 
     /// Runs `f` after `initial_delay` and then every `period`, until it is cancelled or panics.
@@ -76,16 +78,8 @@ pub trait ScheduledExecutorExt: ScheduledExecutorService {
         periodic: Periodic,
         f: impl FnMut() -> ControlFlow<T> + Send + 'static,
     ) -> Result<ScheduledHandle<T>, Rejected> {
-        let body = Repeated {
-            run: f,
-            survives_panics: periodic.survives_panics,
-        };
-        post(
-            self,
-            Start::after(initial_delay),
-            Some(periodic.into()),
-            body,
-        )
+        let (task, handle) = ScheduledHandle::repeated(Due::after(initial_delay), periodic, f)?;
+        self.schedule_task(task).map(|()| handle)
     }
 
     /// A future, for any runtime, that is ready `duration` from now.
@@ -102,32 +96,4 @@ fn for_ever(mut f: impl FnMut()) -> impl FnMut() -> ControlFlow<()> {
         f();
         ControlFlow::Continue(())
     }
-}
-
-#[inline]
-fn post<B: Body<Shared = Timer, Output: 'static> + 'static>(
-    scheduler: &(impl ScheduledExecutorService + ?Sized),
-    start: Start,
-    periodic: Option<Box<Periodic>>,
-    body: B,
-) -> Result<ScheduledHandle<B::Output>, Rejected> {
-    let delay_nanos = match start {
-        Start::After(nanos) => nanos,
-        Start::At(_) => 0,
-    };
-    let (run_ref, join_ref) = allocate(body, Timer::new(delay_nanos));
-    let task = ScheduledTask {
-        run_ref,
-        start,
-        periodic,
-    };
-    if task
-        .periodic()
-        .is_some_and(|periodic| periodic.period().is_zero())
-    {
-        return Err(Rejected::new(task.into_task(), RejectReason::ZeroPeriod));
-    }
-    scheduler
-        .schedule_task(task)
-        .map(|()| ScheduledHandle::new(join_ref))
 }

@@ -1,10 +1,17 @@
 //! The waiting side of a scheduled task.
 
-use super::Timer;
-use crate::future::JoinRef;
-use crate::runtime::Wait;
-use crate::{Canceller, Interrupted, Task, TaskError, TaskHandle, TaskState, WaitError};
+use super::due::Due;
+use super::periodic::Periodic;
+use super::task::ScheduledTask;
+use super::timer::{OneOff, Repeated, Timer};
+use crate::error::{Interrupted, TaskError, WaitError};
+use crate::future::{Canceller, TaskHandle};
+use crate::sync::{AtomicU64, OnceArc};
+use crate::task::{Body, JoinRef, RawTask, Task, TaskState, allocate};
+use crate::wait::blocking_call::Wait;
+use crate::{RejectReason, Rejected};
 use std::fmt;
+use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -29,10 +36,61 @@ pub struct ScheduledHandle<T>(JoinRef<T, Timer>);
 // The output is never pinned.
 impl<T> Unpin for ScheduledHandle<T> {}
 
-impl<T> ScheduledHandle<T> {
+/// Making a task and its handle. Not a stable interface.
+#[doc(hidden)]
+impl<T: Send + 'static> ScheduledHandle<T> {
     #[inline]
-    pub(super) fn new(join_ref: JoinRef<T, Timer>) -> Self {
-        Self(join_ref)
+    pub fn one_off(due: Due, f: impl FnOnce() -> T + Send + 'static) -> (ScheduledTask, Self) {
+        Self::with_body(due, None, OneOff(Some(f)))
+    }
+
+    pub fn repeated(
+        due: Due,
+        periodic: Periodic,
+        run: impl FnMut() -> ControlFlow<T> + Send + 'static,
+    ) -> Result<(ScheduledTask, Self), Rejected> {
+        let (period, survives_panics) = (periodic.period(), periodic.survives_panics);
+        let body = Repeated {
+            run,
+            survives_panics,
+        };
+        let (task, handle) = Self::with_body(due, Some(periodic.into()), body);
+        match period.is_zero() {
+            true => Err(Rejected::new(task.into_task(), RejectReason::ZeroPeriod)),
+            false => Ok((task, handle)),
+        }
+    }
+
+    #[inline]
+    fn with_body(
+        due: Due,
+        periodic: Option<Box<Periodic>>,
+        body: impl Body<Shared = Timer, Output = T> + 'static,
+    ) -> (ScheduledTask, Self) {
+        let timer = Timer {
+            context: OnceArc::new(),
+            sequence: AtomicU64::new(if let Due::After(nanos) = due {
+                nanos
+            } else {
+                0
+            }),
+        };
+        let (run_ref, join_ref) = allocate(body, timer);
+        (
+            ScheduledTask {
+                run_ref,
+                due,
+                periodic,
+            },
+            Self(join_ref),
+        )
+    }
+}
+
+impl<T> ScheduledHandle<T> {
+    #[doc(hidden)]
+    pub fn raw(&self) -> &RawTask<Timer> {
+        self.0.raw()
     }
 
     /// The time until the next run is due. It is zero if that is now, or the task is running or
@@ -42,23 +100,23 @@ impl<T> ScheduledHandle<T> {
         self.0.raw().time_left()
     }
 
-    /// Makes the next run due `delay` from now, without allocating. A fixed rate counts on from
-    /// there.
+    /// Makes the next run due `delay` from now. A fixed rate counts on from there. Putting off a
+    /// timer that has a delay allocates nothing.
     ///
     /// Returns `false`, and changes nothing, if the task is running or done, or its scheduler is
     /// shut down or not from this workspace.
     #[must_use = "the task may have run already"]
     pub fn reschedule(&self, delay: Duration) -> bool {
         let raw = self.0.raw();
-        (raw.shared().posting()).is_some_and(|posting| posting.queue.reschedule(raw, delay))
+        (raw.shared().queue()).is_some_and(|queue| queue.reschedule(raw, delay))
     }
 
     /// As [`TaskHandle::join`]. One of the scheduler's own workers waits until the task is due,
     /// and then runs it, unless another worker does.
     pub fn join(mut self) -> Result<T, TaskError> {
         let raw = self.0.raw();
-        if let Some(posting) = raw.shared().posting() {
-            posting.queue.before_join(raw);
+        if let Some(queue) = raw.shared().queue() {
+            queue.before_join(raw.erased());
         }
         self.0.join()
     }

@@ -1,6 +1,5 @@
 //! When a periodic task runs next.
 
-use crate::runtime::Moment;
 use std::borrow::Cow;
 use std::time::Duration;
 
@@ -106,6 +105,7 @@ impl Periodic {
     /// For your own scheduler: when the next run is due, given when the last was `due` and when it
     /// `ended`. All three count from any one origin.
     pub fn next_due(&self, due: Duration, ended: Duration) -> Duration {
+        const NANOS: u128 = 1_000_000_000;
         let on_time = due.saturating_add(self.period);
         let afresh = ended.saturating_add(self.period);
         match self.missed_ticks {
@@ -114,15 +114,9 @@ impl Periodic {
             MissedTicks::Burst => on_time,
             MissedTicks::Delay => afresh,
             MissedTicks::Skip => {
-                afresh
-                    - Duration::from_nanos_u128((ended - due).as_nanos() % self.period.as_nanos())
+                let late = (ended - due).as_nanos() % self.period.as_nanos();
+                afresh - Duration::new((late / NANOS) as u64, (late % NANOS) as u32)
             }
         }
-    }
-
-    #[doc(hidden)]
-    pub fn next_moment(&self, due: Moment, ended: Moment) -> Moment {
-        let origin = Moment::ORIGIN;
-        origin.after(self.next_due(due.since(origin), ended.since(origin)))
     }
 }

@@ -1,7 +1,8 @@
 //! A timer as a future.
 
-use super::ScheduledHandle;
-use crate::{RejectReason, Rejected, Task};
+use super::handle::ScheduledHandle;
+use crate::task::Task;
+use crate::{RejectReason, Rejected};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 

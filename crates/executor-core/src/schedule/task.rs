@@ -1,9 +1,10 @@
 //! What a scheduler is given.
 
-use super::{Periodic, Timer};
-use crate::future::{RunRef, Step};
-use crate::runtime::Moment;
-use crate::{Clock, Task};
+use super::due::Due;
+use super::periodic::Periodic;
+use super::timer::Timer;
+use crate::task::{RunRef, Step, Task};
+use crate::time::Clock;
 use std::time::Duration;
 
 /// A task with a time to run, as [`schedule_task`](super::ScheduledExecutorService::schedule_task)
@@ -26,43 +27,15 @@ use std::time::Duration;
 #[doc(alias = "RunnableScheduledFuture")]
 pub struct ScheduledTask {
     pub(super) run_ref: RunRef<Timer>,
-    pub(super) start: Start,
+    pub(super) due: Due,
     pub(super) periodic: Option<Box<Periodic>>,
-}
-
-/// When a task is first due.
-#[derive(Debug, Clone, Copy)]
-pub enum Start {
-    /// This many nanoseconds after it is scheduled; `u64::MAX` is never.
-    After(u64),
-    /// At this time on the scheduler's clock.
-    At(Moment),
-}
-
-impl Start {
-    #[inline]
-    pub(super) fn after(delay: Duration) -> Self {
-        Self::After(Moment::ORIGIN.after(delay).to_bits())
-    }
-
-    /// The same on `clock`.
-    #[inline]
-    pub fn moment(self, clock: &Clock) -> Moment {
-        match self {
-            Self::After(nanos) => Moment::from_bits(clock.moment().to_bits().saturating_add(nanos)),
-            Self::At(moment) => moment,
-        }
-    }
 }
 
 impl ScheduledTask {
     /// How long after being scheduled the task is first due. `clock` is the scheduler's, and
     /// matters only to a task that was scheduled for an `Instant`.
     pub fn delay(&self, clock: &Clock) -> Duration {
-        match self.start {
-            Start::After(nanos) => Moment::from_bits(nanos).since(Moment::ORIGIN),
-            Start::At(moment) => moment.since(clock.moment()),
-        }
+        self.due.time_left(clock)
     }
 
     /// How it repeats, if it does. The period is not zero.
@@ -96,7 +69,7 @@ impl ScheduledTask {
 
     #[doc(hidden)]
     #[inline]
-    pub fn into_parts(self) -> (RunRef<Timer>, Start, Option<Box<Periodic>>) {
-        (self.run_ref, self.start, self.periodic)
+    pub fn into_parts(self) -> (RunRef<Timer>, Due, Option<Box<Periodic>>) {
+        (self.run_ref, self.due, self.periodic)
     }
 }

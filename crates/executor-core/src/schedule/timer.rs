@@ -1,111 +1,113 @@
 //! What a scheduled task keeps beside its state, and the bodies that go with it.
 
-use super::Periodic;
-use crate::Panic;
-use crate::future::{Body, RawTask, RunRef};
-use crate::runtime::Moment;
+use super::due::Due;
+use super::periodic::Periodic;
+use crate::error::{ContainedSpan, Panic};
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, Mutex, OnceArc};
+use crate::task::{Body, RawTask, RunRef};
+use crate::time::{Clock, Moment};
 use std::fmt;
 use std::ops::ControlFlow;
 use std::pin::Pin;
 use std::time::Duration;
-use tracing::Span;
 
-/// The scheduler's side of a timer.
+/// The scheduler, as its timers see it.
 pub trait TimerQueue: Send + Sync {
     /// The timer has been cancelled while it was not running.
-    fn cancelled(&self, timer: &RawTask<Timer>);
+    fn remove_cancelled(&self, timer: &RawTask);
 
     /// How long until it is due; zero if it is not waiting.
-    fn time_left(&self, timer: &RawTask<Timer>) -> Duration;
+    fn time_left(&self, timer: &RawTask) -> Duration;
 
     /// Moves it, if it is waiting.
     fn reschedule(&self, timer: &RawTask<Timer>, delay: Duration) -> bool;
 
     /// The caller is about to join it, and may be the only worker that could run it.
-    fn before_join(&self, timer: &RawTask<Timer>);
+    fn before_join(&self, timer: &RawTask);
 
     /// The run that was `due` is over, and the task wants another.
-    fn repeat(&self, run_ref: RunRef<Timer>, due: Moment);
+    fn repeat(&self, timer: RunRef<Timer>, due: Moment);
 }
 
-/// Where a timer waits, and on what terms. A scheduler's one-off timers all share one.
-pub struct Posting {
+/// A timer's scheduler, and the settings that few timers have. Plain one-off timers all share one.
+pub struct TimerContext {
     /// The scheduler.
     pub queue: Arc<dyn TimerQueue>,
     /// How the task repeats, if it does.
     pub periodic: Option<Periodic>,
-    /// The span in which it runs. It is taken out at the end, which a handle may long outlive.
-    pub span: Option<Mutex<Option<Span>>>,
+    /// Says when the next run is due, in place of `periodic`. It is called under the queue's lock.
+    pub next_due: Option<Box<dyn Fn() -> Due + Send + Sync>>,
+    /// The span in which it runs. It is here only while the timer waits, because a handle may
+    /// long outlive the task.
+    pub span: Option<Mutex<Option<Box<ContainedSpan>>>>,
 }
 
-/// Lives in a scheduled task's cell. A million of these may be pending, so it is small.
+/// The part of a scheduled task's cell that is the scheduler's. A million may be pending, so it is
+/// small.
 #[derive(Debug)]
 pub struct Timer {
-    posting: OnceArc<Posting>,
-    /// What its scheduler's queue finds it by. Until it is posted, the delay that was asked for.
-    pub place: AtomicU64,
-    /// Breaks ties between equal deadlines.
-    pub age: AtomicU64,
+    /// It is set when one of this workspace's schedulers is given the task.
+    pub context: OnceArc<TimerContext>,
+    /// Breaks ties between equal deadlines. With no context, it is the delay that was asked for.
+    pub sequence: AtomicU64,
 }
 
 impl Timer {
+    /// Its scheduler, if that is one of this workspace's.
     #[inline]
-    pub(super) fn new(delay_nanos: u64) -> Self {
-        Self {
-            posting: OnceArc::new(),
-            place: AtomicU64::new(delay_nanos),
-            age: AtomicU64::new(0),
+    pub fn queue(&self) -> Option<&dyn TimerQueue> {
+        Some(&*self.context.get()?.queue)
+    }
+
+    /// How it repeats, if it does.
+    #[inline]
+    pub fn periodic(&self) -> Option<&Periodic> {
+        self.context.get()?.periodic.as_ref()
+    }
+
+    /// When it is due again after the run that was `due`, which has just ended.
+    pub fn next_due(&self, due: Moment, clock: &Clock) -> Due {
+        if let Some(next_due) = self.context.get().and_then(|it| it.next_due.as_ref()) {
+            return next_due();
         }
+        let (due, ended) = (
+            due.since(Moment::ORIGIN),
+            clock.moment().since(Moment::ORIGIN),
+        );
+        let next = (self.periodic()).map_or(Duration::MAX, |it| it.next_due(due, ended));
+        Due::At(Moment::ORIGIN.after(next))
     }
 
-    /// Ties the timer to its scheduler, for good.
+    /// Exchanges its span. Dropping one is user code.
     #[inline]
-    pub fn post(&self, posting: Arc<Posting>) {
-        self.posting.set(posting);
-    }
-
-    /// Its scheduler, if that is one of ours.
-    #[inline]
-    pub fn posting(&self) -> Option<&Posting> {
-        self.posting.get()
-    }
-
-    /// Removes its span. Dropping that is user code.
-    #[inline]
-    pub fn take_span(&self) -> Option<Span> {
-        self.posting()?.span.as_ref()?.lock().take()
-    }
-
-    /// Undoes [`take_span`](Self::take_span), for the next run.
-    pub fn restore_span(&self, span: Span) {
-        if let Some(slot) = self.posting().and_then(|posting| posting.span.as_ref()) {
-            *slot.lock() = Some(span);
-        }
+    pub fn replace_span(&self, span: Option<Box<ContainedSpan>>) -> Option<Box<ContainedSpan>> {
+        std::mem::replace(&mut self.context.get()?.span.as_ref()?.lock(), span)
     }
 }
 
 impl RawTask<Timer> {
     pub(super) fn time_left(&self) -> Duration {
-        match self.shared().posting() {
+        match self.shared().queue() {
             _ if self.is_done() => Duration::ZERO,
-            Some(posting) => posting.queue.time_left(self),
-            None => Moment::from_bits(self.shared().place.load(Relaxed)).since(Moment::ORIGIN),
+            Some(queue) => queue.time_left(self.erased()),
+            None => Moment::from_bits(self.shared().sequence.load(Relaxed)).since(Moment::ORIGIN),
         }
     }
 
     fn tell_scheduler_of_cancel(&self) {
-        if let Some(posting) = self.shared().posting() {
-            posting.queue.cancelled(self);
-            drop(self.shared().take_span());
+        if let Some(queue) = self.shared().queue() {
+            queue.remove_cancelled(self.erased());
+            self.shared().replace_span(None);
         }
     }
 }
 
-impl fmt::Debug for Posting {
+impl fmt::Debug for TimerContext {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Posting").field("periodic", &self.periodic)).finish_non_exhaustive()
+        (f.debug_struct("TimerContext")
+            .field("periodic", &self.periodic))
+        .finish_non_exhaustive()
     }
 }
 

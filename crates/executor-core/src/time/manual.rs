@@ -1,10 +1,10 @@
 //! The clock that tests move by hand.
 
-use super::{Clock, Moment};
+use super::moment::Moment;
 use crate::sync::Ordering::{Acquire, Release};
-use crate::sync::{Arc, AtomicU64, Mutex, Parker};
+use crate::sync::{self, Arc, AtomicU64, Mutex, Parker};
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Time that stands still until a test moves it. It drives timers and keep-alive.
 ///
@@ -26,6 +26,8 @@ pub struct ManualClock(Arc<Shared>);
 struct Shared {
     /// Written only under the lock of `sleepers`, so that no thread sleeps through its deadline.
     now: AtomicU64,
+    /// The wall clock. It is written under the same lock.
+    wall: AtomicU64,
     sleepers: Mutex<Vec<Sleeper>>,
 }
 
@@ -38,21 +40,42 @@ impl ManualClock {
     /// A clock that is stopped at the present.
     pub fn new() -> Self {
         Self(Arc::new(Shared {
-            now: AtomicU64::new(Clock::system().moment().to_bits()),
+            now: AtomicU64::new(Moment::ORIGIN.after(sync::elapsed()).to_bits()),
+            wall: AtomicU64::new(Moment::from(SystemTime::now()).to_bits()),
             sleepers: Mutex::default(),
         }))
     }
 
     /// The current time.
     pub fn now(&self) -> Instant {
-        Clock::from(self.clone()).now()
+        self.moment().to_instant()
     }
 
-    /// Moves the time forward and wakes the threads whose deadline has come, without waiting for
+    /// The current time on the wall clock.
+    pub fn system_time(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_nanos(self.0.wall.load(Acquire))
+    }
+
+    /// Sets the wall clock, forwards or back, and leaves the monotonic clock where it is: what an
+    /// administrator does, or a suspended machine on Linux. It keeps to the years 1970 to 2554.
+    ///
+    /// As on a real machine, nobody is woken. A scheduler notices in its `await_quiescence`, or
+    /// once this clock has been advanced by a second.
+    pub fn set_system_time(&self, time: SystemTime) {
+        let _sleepers = self.0.sleepers.lock();
+        self.set_wall(time.into());
+    }
+
+    fn set_wall(&self, time: Moment) {
+        self.0.wall.store(time.min(Moment::LAST).to_bits(), Release);
+    }
+
+    /// Moves both clocks forward and wakes the threads whose deadline has come, without waiting for
     /// them. The clock stops for good after 584 years; a delay of `Duration::MAX` never ends.
     pub fn advance(&self, by: Duration) {
         let sleepers = self.0.sleepers.lock();
         let now = self.moment().after(by).min(Moment::LAST);
+        self.set_wall(Moment::from(self.system_time()).after(by));
         self.0.now.store(now.to_bits(), Release);
         for sleeper in sleepers.iter().filter(|sleeper| sleeper.deadline <= now) {
             sleeper.parker.unpark();

@@ -1,83 +1,10 @@
 //! Time: the system's, or one that a test moves.
 
+mod clock;
 mod manual;
 mod moment;
 
+pub use clock::Clock;
+pub(crate) use clock::SYSTEM_CLOCK;
 pub use manual::ManualClock;
 pub use moment::Moment;
-
-use crate::sync::{self, Arc, Parker};
-use std::time::{Duration, Instant};
-
-pub(crate) static SYSTEM_CLOCK: Clock = Clock::system();
-
-/// Where an executor reads the time. The default is the system's monotonic clock.
-///
-/// ```
-/// use executor_core::{Clock, ManualClock};
-/// use std::time::Duration;
-///
-/// let manual = ManualClock::new();
-/// let clock = Clock::from(manual.clone());
-/// let start = clock.now();
-/// manual.advance(Duration::from_secs(60));
-/// assert_eq!(clock.now() - start, Duration::from_secs(60));
-/// ```
-#[derive(Debug, Clone, Default)]
-pub struct Clock {
-    manual: Option<ManualClock>,
-}
-
-impl Clock {
-    /// The system's monotonic clock.
-    pub const fn system() -> Self {
-        Self { manual: None }
-    }
-
-    /// The current time.
-    pub fn now(&self) -> Instant {
-        sync::origin() + self.moment().since(Moment::ORIGIN)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn moment(&self) -> Moment {
-        match &self.manual {
-            Some(manual) => manual.moment(),
-            None => Moment::ORIGIN.after(sync::elapsed()),
-        }
-    }
-
-    /// The time, if only a test can move it. Reading such a clock costs next to nothing.
-    #[doc(hidden)]
-    #[inline]
-    pub fn manual_moment(&self) -> Option<Moment> {
-        self.manual.as_ref().map(ManualClock::moment)
-    }
-
-    /// When `timeout` runs out. An endless one does not read the clock.
-    #[inline]
-    pub(crate) fn deadline(&self, timeout: Duration) -> Moment {
-        match timeout {
-            Duration::MAX => Moment::NEVER,
-            _ => self.moment().after(timeout),
-        }
-    }
-
-    /// Parks the calling thread until `deadline` at the latest.
-    pub(crate) fn park(&self, parker: &Arc<Parker>, deadline: Moment) {
-        match &self.manual {
-            Some(manual) => manual.park(parker, deadline),
-            None if deadline == Moment::NEVER => parker.park(None),
-            None => parker.park(Some(deadline.since(self.moment()))),
-        }
-    }
-}
-
-impl From<ManualClock> for Clock {
-    fn from(manual: ManualClock) -> Self {
-        Self {
-            manual: Some(manual),
-        }
-    }
-}

@@ -1,9 +1,10 @@
 //! Points in time that cannot overflow.
 
 use crate::sync;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-/// A point in time, in nanoseconds from the process's first look at a clock.
+/// A point in time, in nanoseconds from the process's first look at a clock. On the wall clock
+/// it counts from the Unix epoch.
 ///
 /// Unlike an `Instant` it takes any `Duration`: all that lies beyond 584 years is [`Self::NEVER`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +15,7 @@ impl Moment {
     pub const ORIGIN: Self = Self(0);
     /// No clock gets this far.
     pub const NEVER: Self = Self(u64::MAX);
+    /// The last moment before never.
     pub(super) const LAST: Self = Self(u64::MAX - 1);
 
     /// The moment that comes `delay` later.
@@ -33,6 +35,16 @@ impl Moment {
         }
     }
 
+    /// The same on the monotonic clock. It must not be never.
+    pub(super) fn to_instant(self) -> Instant {
+        sync::origin() + self.since(Self::ORIGIN)
+    }
+
+    /// The same on the wall clock, unless it is never.
+    pub fn to_system_time(self) -> Option<SystemTime> {
+        SystemTime::UNIX_EPOCH.checked_add(self.since(Self::ORIGIN))
+    }
+
     /// The form in which an atomic can hold it.
     #[inline]
     pub const fn to_bits(self) -> u64 {
@@ -49,5 +61,11 @@ impl Moment {
 impl From<Instant> for Moment {
     fn from(instant: Instant) -> Self {
         Self::ORIGIN.after(instant.saturating_duration_since(sync::origin()))
+    }
+}
+
+impl From<SystemTime> for Moment {
+    fn from(time: SystemTime) -> Self {
+        Self::ORIGIN.after((time.duration_since(SystemTime::UNIX_EPOCH)).unwrap_or_default())
     }
 }

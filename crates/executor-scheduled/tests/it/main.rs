@@ -2,6 +2,9 @@
 #![cfg(not(executor_loom))]
 
 mod bound;
+#[cfg(feature = "cron")]
+mod cron;
+mod crowded;
 mod dropping;
 mod extremes;
 mod handles;
@@ -14,7 +17,10 @@ mod one_off;
 mod panics;
 mod periodic;
 mod rig;
+mod room;
+mod series;
 mod shutdown;
 mod sleep;
 mod third_party;
 mod threads;
+mod wall_clock;

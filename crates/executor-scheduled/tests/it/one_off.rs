@@ -144,7 +144,8 @@ proptest! {
         let timers: Vec<_> = expected.iter().map(schedule).collect();
         for (id, delay) in changes {
             let id = id % timers.len();
-            let was_pending = expected.extract_if(.., |timer| timer.0 == id).count() == 1;
+            let was_pending = expected.iter().any(|timer| timer.0 == id);
+            expected.retain(|timer| timer.0 != id);
             let worked = match delay {
                 Some(delay) => timers[id].reschedule(ms(delay)),
                 None => timers[id].cancel(),

@@ -8,7 +8,7 @@ use executor_scheduled::{ManualClock, prelude::*};
 
 /// The first timer blocks until the second has run, so its worker must pass the lead on.
 ///
-/// Catches: `Takers::summon` waking no follower unless the queue is closed.
+/// Catches: `Consumers::signal` waking no follower unless the queue is closed.
 #[test]
 fn a_leader_that_takes_a_timer_hands_over_the_next() {
     Model::preemptions(2, 3).check(|| {
@@ -30,7 +30,7 @@ fn a_leader_that_takes_a_timer_hands_over_the_next() {
     });
 }
 
-/// Catches: `Takers::has_alarm_by` being content with any leader, however late its alarm.
+/// Catches: `Consumers::has_alarm_by` being content with any leader, however late its alarm.
 #[test]
 fn an_earlier_timer_cuts_the_leaders_wait_short() {
     Model::preemptions(2, 3).check(|| {
@@ -45,7 +45,7 @@ fn an_earlier_timer_cuts_the_leaders_wait_short() {
     });
 }
 
-/// Catches: `Scheduler::cancelled` leaving a dead timer in a closed queue.
+/// Catches: `Scheduler::remove_cancelled` leaving a dead timer in a closed queue.
 #[test]
 fn cancelling_the_last_timer_during_a_shutdown_ends_the_leaders_wait() {
     Model::preemptions(2, 3).check(|| {
@@ -55,6 +55,22 @@ fn cancelling_the_last_timer_during_a_shutdown_ends_the_leaders_wait() {
         let canceller = spawn(move || timer.cancel());
         scheduler.close();
         assert!(canceller.join().unwrap());
+        stop_exploring();
+    });
+}
+
+/// In a model every timer after the first is staged.
+///
+/// Catches: `Timers::alarm` overlooking the staged timers.
+#[test]
+fn the_leader_wakes_for_a_staged_timer() {
+    Model::preemptions(2, 3).check(|| {
+        let clock = ManualClock::new();
+        let scheduler = on_clock(&clock, 1).build().unwrap();
+        let [late, staged] = [HOUR, TICK].map(|delay| scheduler.schedule(delay, || ()).unwrap());
+        assert!(late.cancel());
+        clock.advance(TICK);
+        staged.join().unwrap();
         stop_exploring();
     });
 }

@@ -5,6 +5,7 @@
 
 mod leader;
 mod races;
+mod series;
 
 use executor_scheduled::{Builder, ManualClock, ScheduledThreadPoolExecutor};
 use std::time::Duration;

@@ -1,15 +1,15 @@
 //! A timer that fires or repeats while it is cancelled, or its scheduler is shut down.
 
 use crate::{HOUR, TICK, on_clock};
+use executor_core::runtime::{Latch, Wait};
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{Model, stop_exploring};
-use executor_scheduled::{ManualClock, TaskState, prelude::*};
+use executor_core::sync::{Arc, Model, stop_exploring, unexplored};
+use executor_scheduled::{FutureTask, ManualClock, TaskState, prelude::*};
 use std::time::Duration;
 
-/// When the first timer fires, the next moves into its place in the heap. They arrive out of order,
-/// because a sorted heap gives no mark to a second timer.
+/// When the first timer fires, the next moves into its position in the heap.
 ///
-/// Catches: `Agenda::place_of` trusting a timer's place without looking at who is there.
+/// Catches: `Heap::find` trusting a timer's position without looking at who is there.
 #[test]
 fn a_cancel_that_races_the_firing_spares_the_next_timer() {
     Model::preemptions(2, 3).check(|| {
@@ -88,7 +88,7 @@ fn a_scheduler_that_says_it_is_shut_down_accepts_no_timer() {
     });
 }
 
-/// Catches: `Scheduler::reschedule` saying yes for a timer that has left the queue.
+/// Catches: `Scheduler::move_timer` saying yes for a timer that has left the queue.
 #[test]
 fn a_timer_that_is_put_off_as_it_fires_does_one_or_the_other() {
     Model::preemptions(2, 3).check(|| {
@@ -117,5 +117,24 @@ fn the_only_worker_joins_a_timer_that_is_coming_due() {
         clock.advance(TICK);
         joiner.join().unwrap();
         stop_exploring();
+    });
+}
+
+/// Catches: `DelayedWorkQueue::offer` not looking whether the task has been cancelled on its way.
+#[test]
+fn a_cancel_that_races_a_submit_leaves_nothing_queued() {
+    Model::preemptions(2, 3).check(|| {
+        let scheduler = on_clock(&ManualClock::new(), 1).build().unwrap();
+        let release = Arc::new(Latch::new());
+        let awaited = Arc::clone(&release);
+        unexplored(|| scheduler.execute(move || _ = awaited.wait(&mut Wait::uninterruptible())))
+            .unwrap();
+        let (task, handle) = FutureTask::new(|| ()).split();
+        let canceller = spawn(move || handle.cancel());
+        scheduler.execute_task(task).unwrap();
+        assert!(canceller.join().unwrap());
+        stop_exploring();
+        assert_eq!(scheduler.stats().queued, 0);
+        release.set();
     });
 }

@@ -1,4 +1,4 @@
-//! Asking the kernel for punctual wake-ups.
+//! Linux's *timer slack*: how late the kernel may end a thread's sleep.
 #![allow(unsafe_code)]
 
 /// Linux lets a timed sleep run 50 µs over, so that it can serve several with one interrupt.

@@ -1,0 +1,76 @@
+//! A timer in the form of a [`Task`], which is all that the pool knows.
+
+use executor_core::runtime::{ContainedSpan, Moment, RawTask, RunRef, Runnable, Step, Timer};
+use executor_core::{Periodic, RunOutcome, Task};
+
+/// The task that runs a timer once. If the timer was `due` in the queue and is periodic, the task
+/// then queues it again.
+pub(crate) fn into_task(timer: RunRef<Timer>, due: Option<Moment>) -> Task {
+    let shared = timer.raw().shared();
+    let (name, span) = (name_of(shared), shared.replace_span(None));
+    let mut task = named(name, TimerRun { timer, span, due });
+    if let Some(due) = due {
+        task.stamp(due);
+    }
+    task
+}
+
+/// A task with the timer's name and handle but no work, for a predicate to examine.
+pub(crate) fn preview(timer: &RawTask<Timer>) -> Task {
+    named(name_of(timer.shared()), Preview(timer.erased().clone()))
+}
+
+type Name = Option<std::borrow::Cow<'static, str>>;
+
+fn name_of(timer: &Timer) -> Name {
+    timer.periodic().and_then(Periodic::task_name)
+}
+
+fn named(name: Name, work: impl Runnable) -> Task {
+    (name.into_iter()).fold(Task::from_runnable(work), Task::with_name)
+}
+
+/// One run of a timer: the JDK's `ScheduledFutureTask.run`.
+struct TimerRun {
+    timer: RunRef<Timer>,
+    /// Boxed, so that the whole fits inside a `Task`.
+    span: Option<Box<ContainedSpan>>,
+    due: Option<Moment>,
+}
+
+impl Runnable for TimerRun {
+    /// A periodic timer is out of the queue until its run is over, so its runs cannot overlap.
+    fn run(self, name: Option<&str>) -> RunOutcome {
+        let step = match &self.span {
+            Some(span) => span.in_scope(|| self.timer.run(name)),
+            None => self.timer.run(name),
+        };
+        match step {
+            Step::Last(outcome) => outcome,
+            Step::Again(timer, outcome) => {
+                let raw = timer.raw().clone();
+                if let Some((queue, due)) = raw.shared().queue().zip(self.due) {
+                    raw.shared().replace_span(self.span);
+                    queue.repeat(timer, due);
+                }
+                outcome
+            }
+        }
+    }
+
+    fn raw(&self) -> Option<&RawTask> {
+        Some(self.timer.raw().erased())
+    }
+}
+
+struct Preview(RawTask);
+
+impl Runnable for Preview {
+    fn run(self, _: Option<&str>) -> RunOutcome {
+        RunOutcome::Skipped
+    }
+
+    fn raw(&self) -> Option<&RawTask> {
+        Some(&self.0)
+    }
+}
