@@ -2,13 +2,13 @@
 
 pub use crate::compose::completion_service::CompletionService;
 pub use crate::compose::ext::ExecutorExt;
-pub use crate::compose::map::{Map, MapError, ScopedMap};
-pub use crate::compose::scope::{Scope, ScopeError, ScopedHandle, TryScope};
-pub use crate::compose::serial::{KeyedSerialExecutor, SerialExecutor};
-pub use crate::error::{
-    ConfigError, Failure, Interrupted, InvokeError, Panic, RejectReason, Rejected, TaskError,
-    WaitError,
+pub use crate::compose::invoke::{Failure, InvokeError};
+pub use crate::compose::map::{FailFast, InputThread, Map, MapError, ScopedMap};
+pub use crate::compose::scope::{Scope, ScopeCanceller, ScopeError, ScopedHandle, TryScope};
+pub use crate::compose::share::{
+    KeyedSerialExecutor, SerialExecutor, Share, Shares, SharesBuilder,
 };
+pub use crate::error::{ConfigError, Interrupted, Panic, TaskError, WaitError};
 pub use crate::future::{Canceller, FutureTask, TaskHandle};
 pub use crate::schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
@@ -18,6 +18,7 @@ pub use crate::service::direct::DirectExecutor;
 pub use crate::service::executor::{Executor, ExecutorService};
 pub use crate::service::hooks::Hooks;
 pub use crate::service::manual::ManualExecutor;
+pub use crate::service::rejected::{RejectReason, Rejected};
 pub use crate::service::run_state::{RunState, Terminated};
 pub use crate::service::stats::Stats;
 pub use crate::service::threads::WorkerThread;

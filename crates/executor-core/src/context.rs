@@ -34,6 +34,11 @@ pub(crate) struct Context {
     pub(crate) reporter: Cell<Borrowed>,
     /// Whether a subscriber's panic is being reported (`error/log.rs`).
     pub(crate) is_reporting_subscriber: Cell<bool>,
+    /// The address of the executor of this thread's last batch, and whether that batch cancelled
+    /// tasks (`compose/batch/room.rs`).
+    pub(crate) last_batch: Cell<Option<(usize, bool)>>,
+    /// The id of the shares for which this thread is offering a runner (`compose/share/scheduler.rs`).
+    pub(crate) offering_for: Cell<u32>,
 }
 
 crate::per_thread! {
@@ -48,6 +53,8 @@ crate::per_thread! {
         started_by: Cell::new(0),
         reporter: Cell::new(None),
         is_reporting_subscriber: Cell::new(false),
+        last_batch: Cell::new(None),
+        offering_for: Cell::new(0),
     };
 }
 

@@ -35,6 +35,7 @@
 //! |---|---|
 //! | Run tasks that borrow | [`scope`](ExecutorExt::scope), [`try_scope`](ExecutorExt::try_scope) |
 //! | Transform a long input in bounded memory | [`map_ordered`](ExecutorExt::map_ordered), [`map_unordered`](ExecutorExt::map_unordered) |
+//! | Divide an executor fairly among kinds of work, or tenants | [`Shares`] |
 //! | Run tasks in order, or in order for each key | [`SerialExecutor`], [`KeyedSerialExecutor`] |
 //! | Test without threads, or without waiting | [`DirectExecutor`], [`ManualExecutor`], [`ManualClock`] |
 //!

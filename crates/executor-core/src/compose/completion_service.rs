@@ -1,10 +1,12 @@
 //! Results in the order in which they become ready.
 
-use crate::compose::batch::Completions;
-use crate::runtime::{Wait, worker};
-use crate::{
-    Canceller, Executor, FutureTask, Interrupted, Rejected, Task, TaskError, TaskHandle, WaitError,
-};
+use crate::compose::completions::Completions;
+use crate::error::{Interrupted, TaskError, WaitError};
+use crate::future::{Canceller, FutureTask, TaskHandle};
+use crate::service::executor::Executor;
+use crate::service::rejected::Rejected;
+use crate::task::Task;
+use crate::wait::blocking_call::Wait;
 use std::time::Duration;
 use std::{fmt, iter};
 
@@ -25,7 +27,7 @@ use std::{fmt, iter};
 /// ```
 ///
 /// Any number of threads may submit and take. A task that is cancelled, or that the executor drops,
-/// arrives like any other. Results are kept until they are taken; to bound them, use
+/// is given back like any other. Results are kept until they are taken; to bound them, use
 /// [`map_unordered`](crate::ExecutorExt::map_unordered). Dropping the service detaches its tasks.
 #[doc(alias = "ExecutorCompletionService")]
 pub struct CompletionService<E, T> {
@@ -61,10 +63,9 @@ impl<E: Executor, T: Send + 'static> CompletionService<E, T> {
         task: FutureTask<T>,
     ) -> Result<Canceller, Rejected> {
         let (task, handle) = task.split();
-        let raw = task.raw().expect("it has a handle").clone();
         execute(&self.executor, task)?;
         let canceller = handle.canceller();
-        self.handles.add(raw, handle);
+        self.handles.add(handle.raw().clone(), handle);
         Ok(canceller)
     }
 
@@ -73,12 +74,8 @@ impl<E: Executor, T: Send + 'static> CompletionService<E, T> {
     /// A worker of the executor runs the tasks that are still queued, as in a join.
     pub fn take(&self) -> Result<TaskHandle<T>, Interrupted> {
         let mut wait = Wait::interruptible(Duration::MAX);
-        let taken = (self.handles).take(&mut wait, Some(&|_, raw| worker::help(raw)), || false);
-        taken
-            .ok()
-            .flatten()
-            .map(|(_, handle)| handle)
-            .ok_or(Interrupted)
+        let taken = self.handles.take(&mut wait, true, || false).ok().flatten();
+        taken.map(|(_, handle)| handle).ok_or(Interrupted)
     }
 
     /// The handle of a task that has ended, if there is one.
@@ -89,7 +86,7 @@ impl<E: Executor, T: Send + 'static> CompletionService<E, T> {
 
     /// Like [`take`](Self::take), for at most `timeout`. It runs no task itself.
     pub fn poll_timeout(&self, timeout: Duration) -> Result<TaskHandle<T>, WaitError> {
-        let taken = (self.handles).take(&mut Wait::interruptible(timeout), None, || false)?;
+        let taken = (self.handles).take(&mut Wait::interruptible(timeout), false, || false)?;
         taken.map(|(_, handle)| handle).ok_or(WaitError::TimedOut)
     }
 
@@ -97,7 +94,7 @@ impl<E: Executor, T: Send + 'static> CompletionService<E, T> {
     /// An interrupt does not end it.
     pub fn results(&self) -> impl Iterator<Item = Result<T, TaskError>> {
         iter::from_fn(|| self.handles.next(&mut Wait::uninterruptible(), true).ok()?)
-            .map(TaskHandle::join)
+            .map(|(_, handle)| handle.join())
     }
 
     /// How many tasks have been submitted and not yet taken.

@@ -1,15 +1,22 @@
 //! The generic calls, which every executor gets for free.
 
-use crate::compose::map::Order;
-use crate::compose::{batch, scope};
-use crate::{Executor, FutureTask, InvokeError, Rejected, Task, TaskError, TaskHandle};
-use crate::{Map, Scope, ScopeError, TryScope};
+use crate::compose::batch::Batch;
+use crate::compose::invoke::InvokeError;
+use crate::compose::map::{Map, Order};
+use crate::compose::scope::{Scope, ScopeError, TryScope};
+use crate::compose::{invoke, scope};
+use crate::error::{TaskError, WaitError};
+use crate::future::{FutureTask, TaskHandle};
+use crate::service::executor::Executor;
+use crate::service::rejected::Rejected;
+use crate::task::Task;
 use std::time::Duration;
 
 /// The calls that take closures. Every [`Executor`] has them, `dyn Executor` too.
 ///
-/// The `invoke_` calls, scopes and maps fit any bound: when the executor is full they wait for one
-/// of their own tasks to finish, and try again.
+/// The `invoke_` calls, scopes and maps fit any bound: when the executor is full they wait for room
+/// for as long as one of their own tasks is outstanding. An [interrupt](crate::interrupt) of the
+/// calling task cancels and interrupts their tasks.
 ///
 /// ```
 /// use executor_core::prelude::*;
@@ -56,6 +63,9 @@ pub trait ExecutorExt: Executor {
     ///
     /// If one is refused, the others are cancelled and interrupted, and the refusal is returned
     /// once none of them is running. The task in it is cancelled and empty, since it may borrow.
+    ///
+    /// If the caller is interrupted, the unfinished tasks are cancelled and interrupted. It waits
+    /// for them to stop, and their results are [`TaskError::Cancelled`].
     #[doc(alias = "invokeAll")]
     fn invoke_all<T, F>(
         &self,
@@ -65,7 +75,7 @@ pub trait ExecutorExt: Executor {
         T: Send,
         F: FnOnce() -> T + Send,
     {
-        batch::invoke_all(&self, tasks)
+        invoke::invoke_all(&self, Batch::new(self, None), tasks)
     }
 
     /// Like [`invoke_all`](Self::invoke_all), but returns after `timeout`, or at an interrupt.
@@ -82,7 +92,7 @@ pub trait ExecutorExt: Executor {
         T: Send + 'static,
         F: FnOnce() -> T + Send + 'static,
     {
-        batch::invoke_all_timeout(&self, tasks, timeout)
+        invoke::invoke_all_timeout(&self, Batch::new(self, Some(timeout)), tasks)
     }
 
     /// Returns the value of the first task to return `Ok`, and cancels and interrupts the others.
@@ -93,11 +103,11 @@ pub trait ExecutorExt: Executor {
         E: Send + 'static,
         F: FnOnce() -> Result<T, E> + Send + 'static,
     {
-        batch::invoke_any(&self, tasks, None)
+        invoke::invoke_any(&self, Batch::new(self, None), tasks)
     }
 
-    /// Like [`invoke_any`](Self::invoke_any), for at most `timeout`. The policy is not applied: a
-    /// full executor is tried again until the time is up.
+    /// Like [`invoke_any`](Self::invoke_any), for at most `timeout`. The policy is not applied: it
+    /// waits for room until the time is up.
     fn invoke_any_timeout<T, E, F>(
         &self,
         tasks: impl IntoIterator<Item = F>,
@@ -108,14 +118,14 @@ pub trait ExecutorExt: Executor {
         E: Send + 'static,
         F: FnOnce() -> Result<T, E> + Send + 'static,
     {
-        batch::invoke_any(&self, tasks, Some(timeout))
+        invoke::invoke_any(&self, Batch::new(self, Some(timeout)), tasks)
     }
 
     /// Calls `body` with a [`Scope`], whose tasks may borrow, as in [`std::thread::scope`].
     ///
     /// It returns only when every task has exited, and its captures and any result that nobody took
-    /// have been dropped. An interrupt does not end that wait, and a worker of this executor runs
-    /// the tasks that are still queued.
+    /// have been dropped. A worker of this executor runs the tasks that are still queued. An
+    /// interrupt of the caller [cancels the scope](Scope::cancel_all), and does not end the wait.
     ///
     /// A task's panic goes to its handle, or else to the executor's hooks; it does not resume here.
     /// To stop at the first one, use [`try_scope`](Self::try_scope).
@@ -128,21 +138,21 @@ pub trait ExecutorExt: Executor {
         &'env self,
         body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> R,
     ) -> R {
-        scope::scope(&self, Duration::MAX, body)
+        scope::scope(&self, Batch::new(self, None), body)
     }
 
     /// Like [`scope`](Self::scope), but the tasks that are unfinished after `timeout` are cancelled
     /// and interrupted. Since they may borrow, it still waits for them to stop.
     ///
     /// There is no timer thread: the deadline takes effect in the calls of the scope and of its
-    /// handles, and at its exit. The caller runs no task itself and the policy is not applied; a
-    /// full executor is tried again until the time is up.
+    /// handles, and at its exit. The caller runs no task itself and the policy is not applied; it
+    /// waits for room until the time is up.
     fn scope_timeout<'env, R>(
         &'env self,
         timeout: Duration,
         body: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> R,
     ) -> R {
-        scope::scope(&self, timeout, body)
+        scope::scope(&self, Batch::for_scope(self, timeout), body)
     }
 
     /// Like [`scope`](Self::scope), but the first failure of a task or of `body` cancels and
@@ -152,7 +162,7 @@ pub trait ExecutorExt: Executor {
         &'env self,
         body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,
     ) -> Result<R, ScopeError<E>> {
-        scope::try_scope(&self, Duration::MAX, body)
+        scope::try_scope(&self, Batch::new(self, None), body)
     }
 
     /// Like [`try_scope`](Self::try_scope), with the deadline of
@@ -164,7 +174,46 @@ pub trait ExecutorExt: Executor {
         timeout: Duration,
         body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, ScopeError<E>>,
     ) -> Result<R, ScopeError<E>> {
-        scope::try_scope(&self, timeout, body)
+        scope::try_scope(&self, Batch::for_scope(self, timeout), body)
+    }
+
+    /// Like [`try_scope`](Self::try_scope), but `body` and the scope return the tasks' own type of
+    /// error, so `?` works on whatever converts to that. See [`ScopeError::flatten`].
+    ///
+    /// ```
+    /// use executor_core::{DirectExecutor, prelude::*};
+    ///
+    /// fn add(left: &str, right: &str) -> Result<u32, Box<dyn std::error::Error + Send + Sync>> {
+    ///     DirectExecutor.try_scope_flat(|scope| {
+    ///         let left = scope.submit(|| Ok(left.parse::<u32>()?))?;
+    ///         Ok(right.parse::<u32>()? + left.join()?)
+    ///     })
+    /// }
+    /// assert_eq!(add("40", "2").unwrap(), 42);
+    /// assert!(add("40", "two").unwrap_err().is::<std::num::ParseIntError>());
+    /// ```
+    fn try_scope_flat<'env, R, E>(
+        &'env self,
+        body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, E>,
+    ) -> Result<R, E>
+    where
+        E: From<TaskError> + From<Rejected> + From<WaitError> + 'env,
+    {
+        self.try_scope_flat_timeout(Duration::MAX, body)
+    }
+
+    /// Like [`try_scope_flat`](Self::try_scope_flat), with the deadline of
+    /// [`scope_timeout`](Self::scope_timeout), which fails it with [`WaitError::TimedOut`].
+    fn try_scope_flat_timeout<'env, R, E>(
+        &'env self,
+        timeout: Duration,
+        body: impl for<'scope> FnOnce(&'scope TryScope<'scope, 'env, E>) -> Result<R, E>,
+    ) -> Result<R, E>
+    where
+        E: From<TaskError> + From<Rejected> + From<WaitError> + 'env,
+    {
+        self.try_scope_timeout(timeout, |scope| body(scope).map_err(ScopeError::Failed))
+            .map_err(ScopeError::flatten)
     }
 
     /// Applies `f` to each item on this executor, and yields the results in the items' order.

@@ -1,8 +1,10 @@
-//! Scopes, batches, maps and serial executors, which work on any executor.
+//! Scopes, batches, maps, shares and serial executors, which work on any executor.
 
-pub(crate) mod batch;
+mod batch;
 pub(crate) mod completion_service;
+mod completions;
 pub(crate) mod ext;
+pub(crate) mod invoke;
 pub(crate) mod map;
 pub(crate) mod scope;
-pub(crate) mod serial;
+pub(crate) mod share;

@@ -9,6 +9,3 @@ pub use erased_borrow::{ErasedBorrow, Loan};
 pub use future_task::FutureTask;
 pub use handle::{Canceller, TaskHandle};
 
-// The former paths.
-pub(crate) use crate::task as cell;
-pub(crate) use crate::task::{Body, Event, JoinRef, Once, RawTask, allocate};

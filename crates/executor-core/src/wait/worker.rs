@@ -136,5 +136,4 @@ impl TaskFrame<'_> {
 }
 
 // The former names.
-pub(crate) use current as host;
 pub use {CurrentWorker as Host, enter as serve_as, with_current as with_host};

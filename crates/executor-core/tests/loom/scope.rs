@@ -3,11 +3,15 @@
 //! What a task borrows is one of loom's cells, so a use that the exit does not order is a race.
 #![allow(unsafe_code)]
 
+use executor_core::kit::RoomWatch;
+use executor_core::runtime::{Latch, RawTask};
 use executor_core::sync::loom::thread::{JoinHandle, spawn};
 use executor_core::sync::{Model, UnsafeCell};
+use executor_core::{DirectExecutor, FutureTask};
 use executor_core::{Executor, ExecutorExt, RejectReason, Rejected, ScopeError, Task};
 use std::mem;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::task::Waker;
 use std::time::Duration;
 
 /// A count with no synchronisation of its own.
@@ -74,7 +78,7 @@ impl Executor for Threads {
     }
 }
 
-/// Catches: `recall` leaving a leaked handle's receipt alone.
+/// Catches: `Borrows::end` leaving a leaked handle's result alone.
 #[test]
 fn scope_exit_against_the_result_of_its_last_task() {
     for leaks in [false, true] {
@@ -92,7 +96,7 @@ fn scope_exit_against_the_result_of_its_last_task() {
     }
 }
 
-/// Catches: `await_all` returning after one member.
+/// Catches: `await_exits` returning after one task.
 #[test]
 fn scope_exit_against_a_task_that_submits_another() {
     Model::preemptions(2, 4).check(|| {
@@ -105,7 +109,7 @@ fn scope_exit_against_a_task_that_submits_another() {
 
 /// The scope can neither wait for this task in the usual way nor keep it from starting.
 ///
-/// Catches: `recall` waiting for `Done` instead of `Exited`.
+/// Catches: `ErasedBorrow` waiting for `Done` instead of `Exited`.
 #[test]
 fn scope_exit_against_a_refused_task_that_is_run_anyway() {
     struct TwoFaced(Threads);
@@ -130,21 +134,97 @@ fn scope_exit_against_a_refused_task_that_is_run_anyway() {
     });
 }
 
-/// Catches: a member's report of its exit waking nobody.
+/// The executor is full until the first task is done, and does not report room.
+///
+/// Catches: a task's report of its exit waking nobody.
 #[test]
 fn scope_waits_for_room_against_the_task_that_makes_it() {
+    struct OneAtATime(Threads, Mutex<Option<RawTask>>);
+
+    impl Executor for OneAtATime {
+        fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+            let last = self.1.lock().unwrap().clone();
+            if last.is_some_and(|last| !last.is_done()) {
+                return Err(Rejected::new(task, RejectReason::Saturated));
+            }
+            let raw = task.raw().cloned();
+            let _last = mem::replace(&mut *self.1.lock().unwrap(), raw);
+            self.0.execute_task(task)
+        }
+
+        fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+            self.execute_task(task)
+        }
+    }
+
     Model::preemptions(2, 3).check(|| {
-        let (threads, racy) = (Threads::refusing(0b10), Racy::new());
-        threads.scope(|scope| {
+        let (executor, racy) = (
+            OneAtATime(Threads::refusing(0), Mutex::default()),
+            Racy::new(),
+        );
+        executor.scope(|scope| {
             scope.submit(|| ()).unwrap();
             scope.submit(|| racy.bump()).unwrap();
         });
         assert_eq!(racy.bump(), 1);
-        threads.join();
+        executor.0.join();
     });
 }
 
-/// Catches: `lend` overlooking that the scope is cancelled.
+/// The executor is full of other work, so only its report of room can wake the submitter.
+///
+/// Catches: `Batch::submit` not trying again between watching for room and sleeping.
+#[test]
+fn scope_waits_for_room_against_the_executors_report() {
+    struct Opening(Arc<Latch>);
+
+    impl Executor for Opening {
+        fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+            match self.0.is_set() {
+                true => DirectExecutor.execute_task(task),
+                false => Err(Rejected::new(task, RejectReason::Saturated)),
+            }
+        }
+
+        fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+            self.execute_task(task)
+        }
+
+        fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+            Some(RoomWatch::new(self.0.subscribe(waker.clone())))
+        }
+    }
+
+    Model::preemptions(3, 5).check(|| {
+        let room = Arc::new(Latch::new());
+        let executor = Opening(Arc::clone(&room));
+        let opener = spawn(move || room.set());
+        let timeout = Duration::from_secs(1);
+        executor.scope_timeout(timeout, |scope| {
+            scope.submit(|| ()).unwrap().join().unwrap()
+        });
+        opener.join().unwrap();
+    });
+}
+
+/// The parent is interrupted before, during or after it submits a child that runs on the spot.
+///
+/// Catches: a cancel overlooking a task that is running inside the call that submits it.
+#[test]
+fn scope_interrupt_against_a_submit() {
+    Model::preemptions(3, 5).check(|| {
+        let (parent, handle) = FutureTask::new(|| {
+            let child = || executor_core::interrupt::sleep(Duration::MAX);
+            assert!(DirectExecutor.invoke_all([child]).unwrap()[0].is_err());
+        })
+        .split();
+        let interrupter = spawn(move || handle.cancel_and_interrupt());
+        parent.run();
+        assert!(interrupter.join().unwrap());
+    });
+}
+
+/// Catches: `TaskGroup::add` overlooking that the scope is cancelled.
 #[test]
 fn scope_failure_against_a_submit() {
     Model::preemptions(2, 3).check(|| {
@@ -166,7 +246,7 @@ fn scope_failure_against_a_submit() {
 
 /// A task that is dropped unrun fails its scope, unless its own handle cancelled it.
 ///
-/// Catches: `Fallible::cancelled` not excusing the task.
+/// Catches: `Fallible::cancelled` not noting the cancel.
 #[test]
 fn scope_survives_a_cancel_against_the_start_of_its_task() {
     Model::preemptions(3, 4).check(|| {
@@ -179,7 +259,7 @@ fn scope_survives_a_cancel_against_the_start_of_its_task() {
 
 /// The deadline passes before, during or after the task, whose borrow must end first all the same.
 ///
-/// Catches: `Scope::time_out` not recording the timeout.
+/// Catches: `TryScope::finish` reporting a timeout as a cancel.
 #[test]
 fn scope_deadline_against_its_task() {
     Model::preemptions(3, 4).timed_waits(1).check(|| {

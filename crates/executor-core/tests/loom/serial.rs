@@ -1,9 +1,13 @@
-//! The serial executor's hand-over from one runner to the next.
+//! The runners of serial executors and shares.
 
 use crate::scope::{Racy, Threads};
+use executor_core::runtime::Latch;
 use executor_core::sync::Model;
 use executor_core::sync::loom::thread::spawn;
-use executor_core::{ExecutorExt, KeyedSerialExecutor, SerialExecutor};
+use executor_core::{Executor, FutureTask};
+use executor_core::{
+    ExecutorExt, KeyedSerialExecutor, ManualExecutor, SerialExecutor, Shares, SharesBuilder,
+};
 use std::sync::Arc;
 
 /// The second task arrives before, during or after the first one's turn, and the second offer to
@@ -27,7 +31,7 @@ fn serial_hand_over_against_a_submit() {
 
 /// Whichever offer comes first is refused. Each task is refused or runs, and never beside the other.
 ///
-/// Catches: a new lane counting as confirmed; `Runners::queued` counting offers in progress.
+/// Catches: a new queue counting as confirmed; `State::accepted` counting offers in progress.
 #[test]
 fn serial_submitters_against_a_refusal() {
     for (keys, refusals) in [([1, 1], 0b1), ([1, 1], 0b10), ([1, 2], 0b10)] {
@@ -53,4 +57,53 @@ fn serial_submitters_against_a_refusal() {
             assert_eq!(keyed.active_keys(), 0);
         });
     }
+}
+
+/// The executor refuses the second share's runner while the first share's comes and goes.
+///
+/// Catches: a share's task being accepted on the strength of its own refused runner.
+#[test]
+fn share_without_a_runner_against_the_last_runner_leaving() {
+    Model::preemptions(3, 5).check(|| {
+        let threads = Arc::new(Threads::refusing(0b10));
+        let shares = Shares::new(Arc::clone(&threads));
+        let tasks = [1, 2].map(|key| shares.for_key(key).submit(|| ()));
+        for accepted in tasks.into_iter().flatten() {
+            accepted.join().unwrap();
+        }
+        threads.join();
+        assert!(shares.list().is_empty());
+    });
+}
+
+/// The first task waits for the second, which can start only once the limit has been raised.
+///
+/// Catches: a raise of the limit offering no runner.
+#[test]
+fn share_raise_of_the_limit_against_a_start() {
+    Model::preemptions(2, 3).check(|| {
+        let (threads, second) = (Arc::new(Threads::refusing(0)), Arc::new(Latch::new()));
+        let shares = SharesBuilder::new()
+            .max_running(1)
+            .build(Arc::clone(&threads));
+        let (share, awaited) = (shares.unwrap().share(1), Arc::clone(&second));
+        let first = share.submit(move || crate::pass(&awaited)).unwrap();
+        share.execute(move || second.set()).unwrap();
+        share.set_max_running(2).unwrap();
+        first.join().unwrap();
+        threads.join();
+    });
+}
+
+/// Catches: a task that was cancelled just before it was queued keeping its place.
+#[test]
+fn share_cancel_against_a_submit() {
+    Model::preemptions(3, 5).check(|| {
+        let share = Shares::new(ManualExecutor::new()).share(1);
+        let (task, handle) = FutureTask::new(|| ()).split();
+        let canceller = spawn(move || handle.cancel());
+        share.execute_task(task).unwrap();
+        assert!(canceller.join().unwrap());
+        assert_eq!(share.stats().queued, 0);
+    });
 }

@@ -119,17 +119,14 @@ fn it_ends_the_timed_waits_and_invoke_any() {
 }
 
 #[test]
-fn it_does_not_end_a_join_or_an_invoke_all() {
+fn it_does_not_end_a_join() {
     let (pool, gate) = busy(builder());
-    let (queued, handle) = (pool.submit(|| 7).unwrap(), pool.handle());
-    let waiters = [
-        Background::blocked(|| queued.join()),
-        Background::blocked(move || handle.invoke_all([|| 7]).unwrap().remove(0)),
-    ];
-    waiters.iter().for_each(Background::interrupt);
+    let queued = pool.submit(|| 7).unwrap();
+    let waiter = Background::blocked(|| queued.join());
+    waiter.interrupt();
     assert!(pool.await_quiescence(BRIEFLY).is_err());
     gate.open();
-    assert_eq!(waiters.map(|waiter| waiter.join().unwrap()), [7, 7]);
+    assert_eq!(waiter.join().unwrap(), 7);
 }
 
 #[test]

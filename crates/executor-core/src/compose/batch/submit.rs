@@ -1,213 +1,184 @@
-//! Fitting a batch into any bound: when the executor is full, wait for a member and try again.
+//! Fitting a batch into any bound: when the executor is full, help, or wait for room.
 
-use super::{Batch, Caller};
-use crate::future::{Event, RawTask};
-use crate::runtime::{Wait, worker};
-use crate::sync::{Arc, Backoff};
-use crate::task::frame;
-use crate::{Clock, Executor, RejectReason, Rejected, Task, TaskState, WaitError};
-use std::cell::Cell;
-use std::mem;
-use std::task::Waker;
-use std::time::Duration;
+use super::group::CancelCause;
+use super::join::Batch;
+use super::room::{self, Retries};
+use crate::error::WaitError;
+use crate::service::executor::Executor;
+use crate::service::rejected::{RejectReason, Rejected};
+use crate::task::{RawTask, Task, frame};
+use crate::time::Moment;
+use crate::wait::blocking_call::Wait;
+use crate::wait::worker;
 
-/// How often a timed batch tries an executor that is full of other people's tasks.
-const RETRY_PAUSE: Duration = Duration::from_micros(500);
-
-/// Room can also appear with no member ending: a worker takes its next task a moment after its
-/// last is done, and other people's tasks end too. So a sleeper looks again after this long, and
-/// then after twice as long each time.
-const FIRST_LOOK: Duration = Duration::from_millis(1);
-
-/// Says when a submitter has something better to do than to wait for room. One that has this is
-/// never subjected to the executor's policy, which might block it.
-pub(crate) type GiveWay<'a> = Option<&'a dyn Fn() -> bool>;
+/// Says whether the submitter has a result to deliver, which it should do before it waits for room.
+/// One that has this is never subjected to the executor's policy, which might block it.
+pub(crate) type HasResult<'a> = Option<&'a dyn Fn() -> bool>;
 
 /// Why a task was not submitted.
-pub(crate) enum Setback {
+pub(crate) enum NotSubmitted {
     Refused(Rejected),
-    Wait(WaitError, Task),
-    GaveWay(Task),
-}
-
-/// Whether a full executor may use its rejection policy. It may do so once for each task: a policy
-/// can wait, or call the user's handler.
-#[derive(Clone, Copy)]
-pub(super) enum Policy {
-    Apply,
-    Bypass,
-}
-
-crate::per_thread! {
-    /// Whether an executor has accepted a member from this thread since it last gave up on one.
-    static WAS_ACCEPTED: Cell<bool> = Cell::new(false);
+    WaitEnded(WaitError, Task),
+    /// The executor is full, and the submitter has a result or is about to have one.
+    Postponed(Task),
 }
 
 impl Batch {
-    /// Offers a task once. `Ok(Some)` hands it back because the executor is full.
-    pub(super) fn offer(
-        &self,
-        executor: &dyn Executor,
-        task: Task,
-        policy: Policy,
-    ) -> Result<Option<(Rejected, RawTask)>, Rejected> {
-        let raw = task.raw().expect("a member has a handle").clone();
-        let answer = match policy {
-            Policy::Apply if !self.is_timed => executor.execute_task(task),
-            _ => executor.try_execute_task(task),
-        };
-        match answer {
-            Ok(()) => {
-                _ = WAS_ACCEPTED.try_with(|was| was.set(true));
-                self.enrol(raw);
-                Ok(None)
-            }
-            Err(full) if full.reason() == RejectReason::Saturated => Ok(Some((full, raw))),
-            Err(refused) => Err(refused),
-        }
-    }
-
-    /// Offers a task until it is accepted, or is cancelled.
+    /// Offers a task of the group until it is accepted or cancelled.
     pub(crate) fn submit(
         &self,
         executor: &dyn Executor,
         mut task: Task,
         wait: &mut Wait<'_>,
-        give_way: GiveWay<'_>,
-    ) -> Result<(), Setback> {
-        let mut policy = match give_way.is_some() || self.is_on_foreign_worker() {
-            true => Policy::Bypass,
-            false => Policy::Apply,
-        };
-        let (mut grace, mut next_look) = (Backoff::new(), FIRST_LOOK);
-        while !task.is_cancelled() {
-            let offered = self.offer(executor, task, mem::replace(&mut policy, Policy::Bypass));
-            let Some((full, raw)) = offered.map_err(Setback::Refused)? else {
+        has_result: HasResult<'_>,
+    ) -> Result<(), NotSubmitted> {
+        let raw = task.raw().expect("a batch's task has a handle").clone();
+        // A policy can wait, or call the user's handler, so it is applied at most once.
+        let mut applies_policy =
+            !self.is_timed() && has_result.is_none() && !self.is_on_foreign_worker();
+        let (mut retries, mut room_watch) = (Retries::default(), None);
+        while !raw.is_cancelled() {
+            let answer = match std::mem::take(&mut applies_policy) {
+                true => executor.execute_task(task),
+                false => executor.try_execute_task(task),
+            };
+            // Only now, or the room that woke us would be offered to the next in line as well.
+            drop(room_watch.take());
+            let Some(full) = self.if_full(answer, &raw)? else {
                 break;
             };
-            let gives_way = || give_way.is_some_and(|is_ready| is_ready());
-            if gives_way() {
-                return Err(Setback::GaveWay(full.into_task()));
+            if has_result.is_some_and(|has_result| has_result()) {
+                return Err(NotSubmitted::Postponed(full.into_task()));
             }
-            let may_wait = self.may_wait_for_members(&raw);
-            let has_helped = match may_wait {
-                true => self.help().ok(),
-                false if full.is_order_strict() => None,
-                // Running a sibling, which submits in its turn, would nest without limit.
-                false if self.has_running_sibling() => Some(false),
-                false => self.help_from(&mut 0).ok(),
+            if !self.may_wait_for_own_tasks(&raw) {
+                return self.run_in_place(full, &raw);
+            }
+            match self.help() {
+                Ok(true) => {
+                    task = full.into_task();
+                    continue;
+                }
+                Ok(false) => {}
+                Err(_) => return Err(would_deadlock(full)),
+            }
+
+            let _changes = self.group.subscribe(wait.waker());
+            room_watch = executor.watch_room(&wait.waker());
+            let has_outstanding = self.group.watch_exits();
+            let limit = match has_outstanding {
+                false if has_result.is_some() => {
+                    return Err(NotSubmitted::Postponed(full.into_task()));
+                }
+                false if !self.is_timed() => retries.end_of_grace(|| {
+                    self.group.has_accepted_a_task()
+                        || room::may_be_held_by_last_batch(
+                            self.executor_address,
+                            room_watch.is_some(),
+                        )
+                }),
+                _ => Some(Moment::NEVER),
             };
-            task = match has_helped {
-                None => {
-                    let refused = Rejected::new(full.into_task(), RejectReason::WouldDeadlock);
-                    return Err(Setback::Refused(refused));
-                }
-                Some(true) => full.into_task(),
-                _ if !may_wait => {
-                    self.run_here(raw, full.into_task());
-                    break;
-                }
-                _ if self.watch_members(wait) => {
-                    let alarm = Clock::system().moment().after(next_look);
-                    next_look = next_look.saturating_mul(2);
-                    // We have signed on, so a cancel that this look misses will wake us.
-                    match raw.is_cancelled() || gives_way() {
-                        true => full.into_task(),
-                        false => retry_after(wait.park_until(alarm), full)?,
-                    }
-                }
-                _ if give_way.is_some() => return Err(Setback::GaveWay(full.into_task())),
-                _ => self.pause(full, wait, &mut grace)?,
+            let Some(mut wake_at) = limit else {
+                return Err(NotSubmitted::Refused(full));
             };
+            if room_watch.is_none() {
+                wake_at = wake_at.min(retries.next_try(has_outstanding));
+            }
+
+            // We are registered, so whatever these looks miss will wake us.
+            let answer = executor.try_execute_task(full.into_task());
+            let Some(full) = self.if_full(answer, &raw)? else {
+                break;
+            };
+            task = full.into_task();
+            let has_news = raw.is_cancelled() || has_result.is_some_and(|has_result| has_result());
+            let parked = if has_news {
+                Ok(())
+            } else {
+                wait.park_until(wake_at)
+            };
+            if let Err(error) = parked.and_then(|()| wait.check()) {
+                return Err(NotSubmitted::WaitEnded(error, task));
+            }
         }
         Ok(())
     }
 
-    /// What to do about a full executor when no member is left to wait for.
-    ///
-    /// A worker is ready for more only a moment after its task is done, and that may have been a
-    /// task of this thread's previous batch. So a thread that has had a member accepted lingers
-    /// before it takes the executor's word for it. After that it is refused at once.
-    pub(super) fn pause(
+    /// Like [`submit`](Self::submit), for a caller whose interrupt cancels the task anyway. At the
+    /// deadline it cancels the batch. The task comes back if it is postponed.
+    pub(crate) fn submit_until_deadline(
         &self,
-        full: Rejected,
-        wait: &mut Wait<'_>,
-        grace: &mut Backoff,
-    ) -> Result<Task, Setback> {
-        if self.is_timed {
-            return retry_after(wait.nap(RETRY_PAUSE), full);
+        executor: &dyn Executor,
+        task: Task,
+        has_result: HasResult<'_>,
+    ) -> Result<Option<Task>, Rejected> {
+        self.enforce_deadline();
+        match self.submit(executor, task, &mut self.until_deadline(), has_result) {
+            Ok(()) => Ok(None),
+            Err(NotSubmitted::Postponed(task)) => Ok(Some(task)),
+            Err(NotSubmitted::Refused(refused)) => Err(refused),
+            Err(NotSubmitted::WaitEnded(_, _cancelled)) => {
+                self.group.cancel(CancelCause::TimedOut);
+                Ok(None)
+            }
         }
-        let has_had_members = self.lock().enrolled > 0;
-        if (has_had_members || WAS_ACCEPTED.try_with(Cell::get).unwrap_or(false)) && grace.linger()
-        {
-            return Ok(full.into_task());
-        }
-        _ = WAS_ACCEPTED.try_with(Cell::take);
-        Err(Setback::Refused(full))
     }
 
-    /// Has the caller woken at the next exit of a member. Returns `false` if none is left to exit.
-    fn watch_members(&self, wait: &mut Wait<'_>) -> bool {
-        let report = Waker::from(Arc::clone(&self.roll));
-        let mut roll = self.lock();
-        // A report takes this lock, so it cannot come before it has been counted.
-        let listening = (roll.members_from(roll.watched))
-            .filter(|member| member.raw.listen(Event::Exited, report.clone()))
-            .count();
-        roll.watched = roll.enrolled;
-        roll.reports_due += listening;
-        roll.sleepers.add(wait);
-        roll.reports_due > 0
+    /// Notes an acceptance, and returns a refusal as `Some` if it is for lack of room.
+    fn if_full(
+        &self,
+        answer: Result<(), Rejected>,
+        raw: &RawTask,
+    ) -> Result<Option<Rejected>, NotSubmitted> {
+        match answer {
+            Ok(()) => {
+                self.group.mark_accepted(raw);
+                Ok(None)
+            }
+            Err(full) if full.reason() == RejectReason::Saturated => Ok(Some(full)),
+            Err(refused) => Err(NotSubmitted::Refused(refused)),
+        }
     }
 
     /// Whether the caller is a scoped task, not the owner, on an executor that is none of ours. A
     /// policy there could make a worker wait for room in its own executor.
     fn is_on_foreign_worker(&self) -> bool {
-        Caller::current() != self.owner && is_scoped_task_of(0)
+        !self.is_called_by_owner() && is_scoped_task_of(0)
     }
 
-    /// The members could all be waiting for a caller that is one of them, or is another task of the
-    /// executor that refused `task`.
-    fn may_wait_for_members(&self, task: &RawTask) -> bool {
-        if Caller::current() == self.owner {
-            return true;
-        }
-        let Some(caller) = frame::inspect(|raw| raw.cloned()) else {
-            return true;
+    /// The batch's tasks could all be waiting for a caller that is one of them, or is another task
+    /// of the executor that refused `task`.
+    fn may_wait_for_own_tasks(&self, task: &RawTask) -> bool {
+        let executor = task.executor_id();
+        let may_be_awaited = |caller: Option<&RawTask>| {
+            worker::works_for(executor)
+                || is_scoped_task_of(executor)
+                || caller.is_some_and(|caller| self.group.contains(caller))
         };
-        // The roll alone would not do: a member can start before it has been enrolled.
-        let is_colleague = worker::works_for(task.home()) || is_scoped_task_of(task.home());
-        let is_member = |caller: RawTask| (self.lock().members.iter()).any(|it| it.raw.is(&caller));
-        !is_colleague && !caller.is_some_and(is_member)
+        self.is_called_by_owner() || frame::inspect(may_be_awaited) != Some(true)
     }
 
-    fn has_running_sibling(&self) -> bool {
-        let caller = frame::inspect(|raw| raw.cloned()).flatten();
-        let is_caller = |raw: &RawTask| caller.as_ref().is_some_and(|caller| caller.is(raw));
-        (self.lock().members.iter())
-            .any(|member| member.raw.state() == TaskState::Running && !is_caller(&member.raw))
-    }
-
-    fn run_here(&self, raw: RawTask, task: Task) {
-        let is_colleague = worker::works_for(raw.home());
-        self.enrol(raw);
-        if is_colleague {
-            worker::with_host(|worker| worker.run_nested(task));
-        } else {
-            task.run();
+    /// Runs a refused task on this thread. `Task::run` moves to a new stack if such calls nest deep.
+    fn run_in_place(&self, full: Rejected, raw: &RawTask) -> Result<(), NotSubmitted> {
+        if full.is_order_strict() {
+            return Err(would_deadlock(full));
         }
+        self.group.mark_accepted(raw);
+        let task = full.into_task();
+        match worker::works_for(raw.executor_id()) {
+            true => _ = worker::with_current(|worker| worker.run_nested(task)),
+            false => _ = task.run(),
+        }
+        Ok(())
     }
 }
 
 /// Whether the running task is scoped and was given to that executor. Other people's have the id 0.
 fn is_scoped_task_of(executor: u32) -> bool {
-    let is_so = |raw: &RawTask| raw.is_scoped() && raw.home() == executor;
+    let is_so = |raw: &RawTask| raw.is_scoped() && raw.executor_id() == executor;
     frame::inspect(|raw| raw.is_some_and(is_so)) == Some(true)
 }
 
-fn retry_after(waited: Result<(), WaitError>, full: Rejected) -> Result<Task, Setback> {
-    match waited {
-        Ok(()) => Ok(full.into_task()),
-        Err(error) => Err(Setback::Wait(error, full.into_task())),
-    }
+fn would_deadlock(full: Rejected) -> NotSubmitted {
+    NotSubmitted::Refused(Rejected::new(full.into_task(), RejectReason::WouldDeadlock))
 }

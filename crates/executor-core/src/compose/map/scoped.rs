@@ -1,15 +1,20 @@
 //! Maps whose items, function and results may borrow.
 
-use super::MapError;
-use super::window::{Order, Venue, Window};
-use crate::compose::batch::{Completions, GiveWay};
+use super::error::MapError;
+use super::fail_fast::FailFast;
+use super::input_thread::InputThread;
+use super::window::{self, CancelOnError, Order, Spawner, Window};
+use crate::compose::batch::{Batch, HasResult};
+use crate::compose::scope::{Scope, ScopedHandle};
+use crate::error::TaskError;
+use crate::service::rejected::Rejected;
 use crate::sync::Arc;
-use crate::{Rejected, Scope, ScopedHandle, Task, TaskError};
-use std::fmt;
+use crate::task::Task;
 use std::iter::FusedIterator;
+use std::{fmt, io};
 
 /// The results of [`Scope::map_ordered`] or [`Scope::map_unordered`]: a [`Map`](super::Map) that
-/// may borrow.
+/// may borrow. Cancelling the scope cancels it too.
 ///
 /// ```
 /// use executor_core::{DirectExecutor, prelude::*};
@@ -21,8 +26,8 @@ use std::iter::FusedIterator;
 /// ```
 #[must_use = "a map is lazy, and does nothing until it is iterated"]
 pub struct ScopedMap<'scope, 'env, I, F, T> {
-    window: Window<I, ScopedHandle<'scope, T>>,
-    venue: InScope<'scope, 'env, F>,
+    window: Window<I, T, ScopedHandle<'scope, T>>,
+    spawner: InScope<'scope, 'env, F>,
 }
 
 struct InScope<'scope, 'env, F> {
@@ -43,7 +48,7 @@ impl<'scope, 'env> Scope<'scope, 'env> {
         F: Fn(I::Item) -> T + Send + Sync + 'scope,
         T: Send + 'scope,
     {
-        self.map(Window::new(items.into_iter(), window, Order::OfItems), f)
+        ScopedMap::new(self, items.into_iter(), window, Order::OfItems, f)
     }
 
     /// Like [`ExecutorExt::map_unordered`](crate::ExecutorExt::map_unordered), but it may borrow.
@@ -58,45 +63,63 @@ impl<'scope, 'env> Scope<'scope, 'env> {
         F: Fn(I::Item) -> T + Send + Sync + 'scope,
         T: Send + 'scope,
     {
-        self.map(
-            Window::new(items.into_iter(), window, Order::OfCompletion),
-            f,
-        )
+        ScopedMap::new(self, items.into_iter(), window, Order::OfCompletion, f)
+    }
+}
+
+impl<'scope, 'env, I: Iterator, F, T> ScopedMap<'scope, 'env, I, F, T> {
+    fn new(scope: &'scope Scope<'scope, 'env>, items: I, size: usize, order: Order, f: F) -> Self {
+        let f = Arc::new(f);
+        Self {
+            window: Window::new(Arc::default(), items, size, order),
+            spawner: InScope { scope, f },
+        }
     }
 
-    fn map<I, F, T>(
-        &'scope self,
-        window: Window<I, ScopedHandle<'scope, T>>,
-        f: F,
-    ) -> ScopedMap<'scope, 'env, I, F, T> {
-        let (scope, f) = (self, Arc::new(f));
-        ScopedMap {
-            window,
-            venue: InScope { scope, f },
+    /// As [`Map::with_input_thread`](crate::Map::with_input_thread). The input cannot borrow.
+    pub fn with_input_thread(
+        self,
+    ) -> io::Result<ScopedMap<'scope, 'env, InputThread<I::Item>, F, T>>
+    where
+        I: Iterator<Item: Send> + Send + 'static,
+    {
+        Ok(ScopedMap {
+            window: self.window.with_input_thread()?,
+            spawner: self.spawner,
+        })
+    }
+}
+
+impl<I, F, T, E> ScopedMap<'_, '_, I, F, Result<T, E>> {
+    /// Stops at the first error, and cancels the map's other tasks but not the rest of the scope.
+    /// See [`FailFast`].
+    pub fn fail_fast(mut self) -> FailFast<Self> {
+        FailFast {
+            group: self.window.cancel_on_error(),
+            map: Some(self),
         }
     }
 }
 
-impl<'scope, Item, F, T> Venue<Item> for InScope<'scope, '_, F>
+impl<'scope, Item, F, T> Spawner<Item, T> for InScope<'scope, '_, F>
 where
     Item: Send + 'scope,
     F: Fn(Item) -> T + Send + Sync + 'scope,
     T: Send + 'scope,
 {
     type Handle = ScopedHandle<'scope, T>;
-    type Output = T;
 
-    fn prepare(&self, item: Item) -> (Task, Self::Handle) {
+    fn batch(&self) -> &Batch {
+        &self.scope.batch
+    }
+
+    fn prepare(&self, item: Item, on_error: Option<CancelOnError<T>>) -> (Task, Self::Handle) {
         let f = Arc::clone(&self.f);
-        self.scope.prepare(move || f(item))
+        (self.scope).prepare(move || window::call(|| f(item), on_error))
     }
 
-    fn send(&self, task: Task, give_way: GiveWay<'_>) -> Result<Option<Task>, Rejected> {
-        self.scope.send(task, give_way)
-    }
-
-    fn next_done(&self, sent: &Completions<Self::Handle>) -> Option<Self::Handle> {
-        (self.scope).outwait(|wait| sent.next(wait, self.scope.batch().may_help()))
+    fn submit(&self, task: Task, has_result: HasResult<'_>) -> Result<Option<Task>, Rejected> {
+        (self.scope.batch).submit_until_deadline(self.scope.executor, task, has_result)
     }
 
     fn join(handle: Self::Handle) -> Result<T, TaskError> {
@@ -113,7 +136,7 @@ where
     type Item = Result<T, MapError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.window.next(&self.venue)
+        self.window.next(&self.spawner)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -1,14 +1,15 @@
 //! The waiting side of a scoped task.
 
-use super::Scope;
-use super::loans::Claim;
-use crate::future::{JoinRef, RawTask};
-use crate::runtime::Wait;
-use crate::{Canceller, Interrupted, TaskError, TaskState, WaitError};
+use super::borrows::ScopedResult;
+use crate::compose::batch::Batch;
+use crate::error::{Interrupted, TaskError, WaitError};
+use crate::future::Canceller;
+use crate::task::{RawTask, TaskState};
+use crate::wait::blocking_call::Wait;
 use std::fmt;
 use std::time::Duration;
 
-/// The result of a task in a [`Scope`]. Dropping it detaches the task, for which the scope still
+/// The result of a task in a [`Scope`](crate::Scope). Dropping it detaches the task, for which the scope still
 /// waits.
 ///
 /// ```
@@ -23,43 +24,17 @@ use std::time::Duration;
 /// ```
 #[doc(alias = "Subtask")]
 pub struct ScopedHandle<'scope, T> {
-    claim: Claim<'scope, T>,
-    scope: &'scope dyn Deadline,
-}
-
-/// What a handle needs of its scope, without the lifetime `'env`.
-trait Deadline: Sync {
-    /// If there is a deadline, waits until the task is done, and cancels the scope when it passes.
-    fn bound(&self, task: &RawTask);
-    fn wait(&self, task: &RawTask, timeout: Duration) -> Result<(), WaitError>;
-}
-
-impl Deadline for Scope<'_, '_> {
-    fn bound(&self, task: &RawTask) {
-        if self.is_timed() {
-            self.outwait(|wait| task.wait(wait));
-        }
-    }
-
-    fn wait(&self, task: &RawTask, timeout: Duration) -> Result<(), WaitError> {
-        let time_left = self.time_left();
-        match task.wait(&mut Wait::interruptible(timeout.min(time_left))) {
-            Err(WaitError::TimedOut) if time_left <= timeout => {
-                self.bound(task);
-                Ok(())
-            }
-            waited => waited,
-        }
-    }
+    result: ScopedResult<'scope, T>,
+    batch: &'scope Batch,
 }
 
 impl<'scope, T> ScopedHandle<'scope, T> {
-    pub(super) fn new(claim: Claim<'scope, T>, scope: &'scope Scope<'scope, '_>) -> Self {
-        Self { claim, scope }
+    pub(super) fn new(result: ScopedResult<'scope, T>, batch: &'scope Batch) -> Self {
+        Self { result, batch }
     }
 
     pub(crate) fn raw(&self) -> &RawTask {
-        self.claim.raw()
+        self.result.raw()
     }
 
     /// Waits for the result, as [`TaskHandle::join`](crate::TaskHandle::join) does.
@@ -68,11 +43,10 @@ impl<'scope, T> ScopedHandle<'scope, T> {
     /// [`TaskError::WouldDeadlock`], since the scope could not wait for it either.
     #[doc(alias = "get")]
     pub fn join(self) -> Result<T, TaskError> {
-        self.scope.bound(self.raw());
-        let join = |join_ref: &mut JoinRef<T>| {
-            join_ref.join().inspect_err(|_| _ = join_ref.raw().cancel())
-        };
-        self.claim.redeem(join).unwrap_or(Err(TaskError::Cancelled))
+        if self.batch.is_timed() {
+            self.batch.wait_or_cancel(|wait| self.raw().wait(wait));
+        }
+        self.result.join()
     }
 
     /// As [`TaskHandle::wait`](crate::TaskHandle::wait).
@@ -82,7 +56,14 @@ impl<'scope, T> ScopedHandle<'scope, T> {
 
     /// As [`TaskHandle::wait_timeout`](crate::TaskHandle::wait_timeout).
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
-        self.scope.wait(self.raw(), timeout)
+        let (raw, time_left) = (self.raw(), self.batch.time_left());
+        match raw.wait(&mut Wait::interruptible(timeout.min(time_left))) {
+            Err(WaitError::TimedOut) if time_left <= timeout => {
+                self.batch.wait_or_cancel(|wait| raw.wait(wait));
+                Ok(())
+            }
+            waited => waited,
+        }
     }
 
     /// As [`TaskHandle::cancel`](crate::TaskHandle::cancel).

@@ -57,6 +57,37 @@ fn a_thread_that_has_given_up_once_is_then_refused_at_once() {
 }
 
 #[test]
+fn a_batch_on_one_executor_earns_no_patience_on_another() {
+    let (full, other) = (Reluctant::default(), Reluctant::default());
+    full.refusals.store(usize::MAX, SeqCst);
+    other.invoke_all([|| ()]).unwrap();
+    assert_eq!(reason(full.invoke_all([|| ()])), RejectReason::Saturated);
+    assert_eq!(full.offers.get(), 1);
+}
+
+#[test]
+fn a_crawl_on_a_full_executor_does_not_overflow_the_stack() {
+    fn crawl<'scope>(scope: &'scope Scope<'scope, '_>, left: usize, seen: &'scope AtomicUsize) {
+        seen.fetch_add(1, SeqCst);
+        if left > 1 {
+            scope.submit(move || crawl(scope, left - 1, seen)).unwrap();
+        }
+    }
+
+    watchdog(|| {
+        let (pool, seen) = (pool(1, 1), AtomicUsize::new(0));
+        pool.scope(|scope| {
+            let first = || {
+                pool.execute(|| ()).unwrap();
+                crawl(scope, 20_000, &seen);
+            };
+            scope.submit(first).unwrap();
+        });
+        assert_eq!(seen.into_inner(), 20_000);
+    });
+}
+
+#[test]
 fn a_task_that_is_still_being_submitted_runs_its_own_child() {
     let executor = Reluctant::default();
     let child = executor.scope(|scope| {

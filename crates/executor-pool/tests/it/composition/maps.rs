@@ -124,9 +124,11 @@ fn the_only_worker_runs_its_own_maps_unless_the_order_is_strict() {
 fn the_deadline_of_a_scope_ends_its_map() {
     watchdog(|| {
         pool(1, 1).scope_timeout(BRIEFLY, |scope| {
-            let map = scope.map_unordered(0..5, 2, |_| interrupt::sleep(Duration::MAX));
+            let map = scope.map_unordered(0.., 2, |_: u64| interrupt::sleep(Duration::MAX));
             let is_cancelled = |result| matches!(result, Err(MapError::Task(TaskError::Cancelled)));
-            assert_eq!(Vec::from_iter(map.map(is_cancelled)), [true; 5]);
+            // The window's tasks, if there was time to submit them, and one for the rest.
+            let results = Vec::from_iter(map.map(is_cancelled));
+            assert!((1..=3).contains(&results.len()) && !results.contains(&false));
         });
     });
 }

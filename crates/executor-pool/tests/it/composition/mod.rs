@@ -4,9 +4,12 @@ mod bounds;
 mod completion_service;
 mod escapes;
 mod fail_fast;
+mod interrupts;
 mod maps;
+mod pipelines;
 mod scope;
 mod serial;
+mod shares;
 
 use crate::support::builder;
 use executor_pool::queue::SynchronousQueue;

@@ -96,6 +96,7 @@ fn an_interrupt_ends_a_wait_for_room_but_not_the_exit() {
         let mut has_run = false;
         executor.scope(|scope| {
             scope.submit(held.task()).unwrap();
+            held.await_arrivals(1);
             scope.submit(|| has_run = true).unwrap();
             assert_eq!(reason(scope.submit(|| ())), RejectReason::Interrupted);
             on_refusal();
@@ -105,8 +106,9 @@ fn an_interrupt_ends_a_wait_for_room_but_not_the_exit() {
     eventually("the pool is full", || pool.stats().rejected > 0);
     owner.interrupt();
     refused.await_at_least(1);
+    assert!(!owner.is_finished());
     gate.open();
-    assert!(owner.join());
+    assert!(!owner.join(), "the queued task is cancelled");
 }
 
 #[test]

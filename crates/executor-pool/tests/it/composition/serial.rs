@@ -99,6 +99,19 @@ fn a_full_key_refuses_and_leaves_room_for_the_others() {
 }
 
 #[test]
+fn a_cancelled_task_gives_back_its_place_and_its_key_and_its_runner_is_used_again() {
+    let (threads, key) = (ManualExecutor::new(), Arc::new("key"));
+    let keyed = KeyedSerialExecutor::bounded(threads.clone(), 1);
+    for _ in 0..100 {
+        assert!(keyed.submit(Arc::clone(&key), || ()).unwrap().cancel());
+    }
+    assert_eq!((keyed.active_keys(), Arc::strong_count(&key)), (0, 1));
+    let last = keyed.submit(key, || 42).unwrap();
+    assert_eq!(threads.run_until_idle(), 1);
+    assert_eq!(value(last), 42);
+}
+
+#[test]
 fn the_try_forms_do_not_wait_for_room_underneath() {
     let blocking = builder().rejection_policy(executor_pool::RejectionPolicy::Block);
     let (pool, gate) = saturated(blocking.queue_capacity(1));

@@ -1,18 +1,16 @@
 //! One task at a time, in order, on another executor's threads.
-//!
-//! [`lanes`] is the bookkeeping, and [`dispatch`] the protocol that keeps it served.
 
-mod dispatch;
-mod host;
-mod lanes;
-
+use super::scheduler::{Kind, Scheduler};
+use super::settings::Settings;
+use crate::future::{FutureTask, TaskHandle};
+use crate::service::executor::Executor;
+use crate::service::rejected::Rejected;
+use crate::service::room::RoomWatch;
 use crate::sync::Arc;
-use crate::{Executor, ExecutorExt, Rejected, Task, TaskHandle};
-use dispatch::Dispatcher;
+use crate::task::Task;
 use std::fmt;
 use std::hash::Hash;
-
-const DEFAULT_CAPACITY: usize = 1024;
+use std::task::Waker;
 
 /// Runs its tasks one at a time, in the order of submission, on another executor.
 ///
@@ -46,14 +44,14 @@ const DEFAULT_CAPACITY: usize = 1024;
 /// worker that joins a task of this executor waits and does not run it, so leave one worker free.
 #[doc(alias("SequentialExecutor", "strand"))]
 pub struct SerialExecutor<K = ()> {
-    dispatcher: Arc<Dispatcher<K>>,
+    scheduler: Arc<Scheduler<K>>,
     key: Arc<K>,
 }
 
 impl SerialExecutor {
     /// A serial executor in which up to 1,024 tasks can wait.
     pub fn new(executor: impl Executor + 'static) -> Self {
-        Self::bounded(executor, DEFAULT_CAPACITY)
+        Self::bounded(executor, Settings::DEFAULT.queue_capacity)
     }
 
     /// A serial executor that refuses a task as `Saturated` while `capacity` are waiting. The
@@ -64,28 +62,35 @@ impl SerialExecutor {
 }
 
 impl<K: Hash + Eq + Send + Sync + 'static> SerialExecutor<K> {
-    /// How many tasks are waiting for their turn, cancelled ones included.
+    /// How many tasks are waiting for their turn. A cancelled task leaves at once.
     pub fn queued(&self) -> usize {
-        self.dispatcher.lanes.lock().queued(&self.key)
+        let state = self.scheduler.lock();
+        (state.queues.get(&self.key)).map_or(0, |queue| queue.stats().queued)
     }
 }
 
 impl<K: Hash + Eq + Send + Sync + 'static> Executor for SerialExecutor<K> {
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
-        (self.dispatcher).submit(&self.key, task, |under, runner| under.execute_task(runner))
+        self.scheduler.submit(&self.key, task, true)
     }
 
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        (self.dispatcher).submit(&self.key, task, |under, runner| {
-            under.try_execute_task(runner)
-        })
+        self.scheduler.submit(&self.key, task, false)
+    }
+
+    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        self.scheduler.watch_room(waker)
+    }
+
+    fn capture_context(&self, task: Task) -> Task {
+        self.scheduler.capture_context(task)
     }
 }
 
 impl<K> Clone for SerialExecutor<K> {
     fn clone(&self) -> Self {
         Self {
-            dispatcher: Arc::clone(&self.dispatcher),
+            scheduler: Arc::clone(&self.scheduler),
             key: Arc::clone(&self.key),
         }
     }
@@ -118,30 +123,35 @@ impl<K: fmt::Debug> fmt::Debug for SerialExecutor<K> {
 /// ```
 ///
 /// Keys are hashed and compared under a lock, so neither may call the executor or panic.
-pub struct KeyedSerialExecutor<K>(Arc<Dispatcher<K>>);
+pub struct KeyedSerialExecutor<K>(Arc<Scheduler<K>>);
 
 impl<K: Hash + Eq + Send + Sync + 'static> KeyedSerialExecutor<K> {
     /// A keyed executor in which up to 1,024 tasks can wait for each key.
     pub fn new(executor: impl Executor + 'static) -> Self {
-        Self::bounded(executor, DEFAULT_CAPACITY)
+        Self::bounded(executor, Settings::DEFAULT.queue_capacity)
     }
 
     /// Like [`SerialExecutor::bounded`], with `capacity` for each key.
     pub fn bounded(executor: impl Executor + 'static, capacity: usize) -> Self {
-        Self(Dispatcher::new(Box::new(executor), capacity.max(1)))
+        let settings = Settings {
+            max_running: 1,
+            queue_capacity: capacity.max(1),
+            weight: 1,
+        };
+        Self(Scheduler::new(Box::new(executor), Kind::Serial, settings))
     }
 
     /// The executor for one key. Holding it does not keep the key active.
     pub fn for_key(&self, key: K) -> SerialExecutor<K> {
         SerialExecutor {
-            dispatcher: Arc::clone(&self.0),
+            scheduler: Arc::clone(&self.0),
             key: Arc::new(key),
         }
     }
 
     /// Runs `f` after the earlier tasks with this key.
     pub fn execute(&self, key: K, f: impl FnOnce() + Send + 'static) -> Result<(), Rejected> {
-        self.for_key(key).execute(f)
+        self.for_key(key).execute_task(Task::new(f))
     }
 
     /// Like [`execute`](Self::execute), and returns the handle to the result.
@@ -150,12 +160,13 @@ impl<K: Hash + Eq + Send + Sync + 'static> KeyedSerialExecutor<K> {
         key: K,
         f: impl FnOnce() -> T + Send + 'static,
     ) -> Result<TaskHandle<T>, Rejected> {
-        self.for_key(key).submit(f)
+        let (task, handle) = FutureTask::new(f).split();
+        self.for_key(key).execute_task(task).map(|()| handle)
     }
 
     /// Like [`execute`](Self::execute), but never waits for room and never applies a policy.
     pub fn try_execute(&self, key: K, f: impl FnOnce() + Send + 'static) -> Result<(), Rejected> {
-        self.for_key(key).try_execute(f)
+        self.for_key(key).try_execute_task(Task::new(f))
     }
 
     /// Like [`submit`](Self::submit), but never waits for room and never applies a policy.
@@ -164,12 +175,13 @@ impl<K: Hash + Eq + Send + Sync + 'static> KeyedSerialExecutor<K> {
         key: K,
         f: impl FnOnce() -> T + Send + 'static,
     ) -> Result<TaskHandle<T>, Rejected> {
-        self.for_key(key).try_submit(f)
+        let (task, handle) = FutureTask::new(f).split();
+        self.for_key(key).try_execute_task(task).map(|()| handle)
     }
 
     /// How many keys have a task that is waiting or running.
     pub fn active_keys(&self) -> usize {
-        self.0.lanes.lock().len()
+        self.0.lock().queues.len()
     }
 }
 

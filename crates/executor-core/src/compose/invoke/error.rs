@@ -1,6 +1,7 @@
 //! The errors of `invoke_any`.
 
-use super::{Rejected, TaskError, WaitError};
+use crate::error::{TaskError, WaitError};
+use crate::service::rejected::Rejected;
 use std::error::Error;
 use std::fmt;
 

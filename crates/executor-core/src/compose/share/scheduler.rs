@@ -1,0 +1,432 @@
+//! Getting the ready queues served by an executor that may refuse, drop or run on the spot.
+//!
+//! That executor is given *runners*, one for each ready queue. A runner belongs to no queue: it
+//! starts whichever task is next by then, and first offers another runner if more could start. So
+//! the shares use every worker that is free, without knowing how many there are, and a flood takes
+//! one place in the executor's own queue.
+//!
+//! # Why no task is stranded
+//!
+//! While a queue is ready, some runner is unstarted or active. Every step is taken under the lock:
+//!
+//! 1. Whoever adds to an unconfirmed queue makes a runner in the same step. If that is refused, it
+//!    takes its own task back, unless it knows that another runner will come. So nobody is told
+//!    `Ok` on the strength of an offer that then fails.
+//! 2. An active runner leaves only if no queue is ready, or another runner is active or is known to
+//!    have been accepted. Otherwise it starts the next task itself.
+//! 3. If the last runner is dropped unstarted, it cancels the ready queues' tasks.
+//!
+//! A queue that is at its limit has an active runner, which makes it ready when its task ends. The
+//! lock also orders the end of each task before the next start, on whichever threads they run.
+
+use super::queues::{Key, Queues, Started};
+use super::settings::Settings;
+use super::state::{Locked, State, drop_each};
+use super::worker::{CurrentShare, run_in_share};
+use crate::context;
+use crate::error::contain;
+use crate::service::executor::Executor;
+use crate::service::rejected::{RejectReason, Rejected};
+use crate::service::room::RoomWatch;
+use crate::sync::{Arc, Mutex, unique_id};
+use crate::task::{
+    CancelListener, CancelRegistration, Event, RawTask, RunOutcome, Runnable, Task, TaskState,
+};
+use crate::time::Clock;
+use crate::wait::subscribers::{Subscribers, waker_calling};
+use crate::wait::worker;
+use crate::wait::worker::Help;
+use std::io;
+use std::sync::Weak;
+use std::task::Waker;
+use std::time::Duration;
+
+/// How many shares may be ready while the executor underneath is full. Keys are not bounded, so
+/// beyond this a share that has nothing waiting gets that executor's answer.
+const MAX_READY_WHEN_FULL: usize = 1024;
+
+pub(super) struct Scheduler<K> {
+    id: u32,
+    executor: Box<dyn Executor>,
+    kind: Kind,
+    state: Mutex<State<K>>,
+    /// Woken when a task leaves a queue, or a bound changes.
+    room: Subscribers,
+    _cancels: Arc<CancelRegistration>,
+}
+
+pub(super) enum Kind {
+    /// Each queue's order is strict, and the queues take turns.
+    Serial,
+    /// The queues get workers' time by weight, as this clock measures it.
+    Weighted(Clock),
+}
+
+/// What came of a runner's offering another.
+#[derive(PartialEq, Eq)]
+enum Answer {
+    Accepted,
+    Declined,
+    Shutdown,
+}
+
+/// Counted as `unstarted` until it is run or dropped.
+struct Runner<K: Key>(Option<Arc<Scheduler<K>>>);
+
+/// Counted in `offers` until it is dropped, even by a panic of the executor.
+struct Offer<'a, K: Key>(&'a Scheduler<K>);
+
+/// A scheduler, and the key of the task that is running.
+struct Running<K>(Arc<Scheduler<K>>, Arc<K>);
+
+impl<K: Key> Scheduler<K> {
+    pub(super) fn new(executor: Box<dyn Executor>, kind: Kind, defaults: Settings) -> Arc<Self> {
+        let id = unique_id();
+        Arc::new_cyclic(|this: &Weak<Self>| Self {
+            id,
+            executor,
+            state: Mutex::new(State {
+                queues: Queues::new(defaults, matches!(kind, Kind::Weighted(_))),
+                unstarted: 0,
+                offers: 0,
+                active: 0,
+                is_shut_down: false,
+            }),
+            kind,
+            room: Subscribers::default(),
+            _cancels: CancelRegistration::new(id, Weak::<Self>::clone(this)),
+        })
+    }
+
+    pub(super) fn lock(&self) -> Locked<'_, K> {
+        Locked(Some(self.state.lock()))
+    }
+
+    fn is_serial(&self) -> bool {
+        matches!(self.kind, Kind::Serial)
+    }
+
+    pub(super) fn capture_context(&self, task: Task) -> Task {
+        self.executor.capture_context(task)
+    }
+
+    /// A refusal can come from a full queue here, or from the executor underneath.
+    pub(super) fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        let underneath = self.executor.watch_room(waker)?;
+        Some(RoomWatch::new((
+            underneath,
+            self.room.subscribe(waker.clone()),
+        )))
+    }
+
+    /// Acts on a change of a queue's settings.
+    pub(super) fn settings_changed(self: &Arc<Self>) {
+        self.add_runner_if_needed(self.lock());
+        self.room.wake_all();
+    }
+
+    pub(super) fn submit(
+        self: &Arc<Self>,
+        key: &Arc<K>,
+        task: Task,
+        applies_policy: bool,
+    ) -> Result<(), Rejected> {
+        let task = self.capture_context(task);
+        let _notice = task.queue_notice();
+        if let Some(raw) = task.raw() {
+            raw.set_executor_id(self.id);
+            raw.report_cancel();
+        }
+        let mut state = self.lock();
+        if state.is_shut_down {
+            return Err(Rejected::new(task, RejectReason::Shutdown));
+        }
+        if task.is_cancelled() {
+            state
+                .queues
+                .update(key, |queue| queue.counts.submitted += 1);
+            return Ok(());
+        }
+        let id = match state.queues.push(key, task) {
+            Ok(None) => return Ok(()),
+            Ok(Some(id)) => id,
+            Err(task) => {
+                let waiting = state
+                    .queues
+                    .get(key)
+                    .map_or(0, |queue| queue.stats().queued);
+                drop(state);
+                let cause = format!("{waiting} tasks are waiting for their turn");
+                return Err(self.refusal(task, RejectReason::Saturated, cause));
+            }
+        };
+        // A runner whose task has been cancelled can take this one.
+        if state.has_enough_runners() {
+            state.queues.confirm(key, id);
+            return Ok(());
+        }
+        let applies_policy = applies_policy && !self.can_do_without_runner(&state);
+        let (_offer, runner) = self.new_runner(state);
+        let answer = match applies_policy {
+            true => self.executor.execute_task(runner),
+            false => self.executor.try_execute_task(runner),
+        };
+        let mut state = self.lock();
+        let is_harmless = |refused: &Rejected| {
+            refused.reason() == RejectReason::Saturated && self.can_do_without_runner(&state)
+        };
+        let Some(refused) = answer.as_ref().err().filter(|it| !is_harmless(it)) else {
+            state.queues.confirm(key, id);
+            return Ok(());
+        };
+        // The runner is dropped only after this, or rule 3 would cancel the task.
+        let withdrawn = state.queues.withdraw(key, id);
+        drop(state);
+        self.room.wake_all();
+        withdrawn.map_or(Ok(()), |task| {
+            Err(self.refusal(task, refused.reason(), refused.to_string()))
+        })
+    }
+
+    /// Whether a share's task is accepted even if the executor underneath is full, so that another
+    /// share that has filled it does not displace this one. The submitter's own offer is not counted.
+    fn can_do_without_runner(&self, state: &State<K>) -> bool {
+        !self.is_serial()
+            && state.active + state.accepted() > 0
+            && state.queues.ready() <= MAX_READY_WHEN_FULL
+    }
+
+    fn refusal(&self, task: Task, reason: RejectReason, cause: String) -> Rejected {
+        Rejected::new(task, reason)
+            .with_cause(io::Error::other(cause))
+            .with_strict_order(self.is_serial())
+    }
+
+    fn new_runner(self: &Arc<Self>, mut state: Locked<'_, K>) -> (Offer<'_, K>, Task) {
+        state.unstarted += 1;
+        state.offers += 1;
+        drop(state);
+        // It will run other submitters' tasks, so it must not be given this one's context.
+        let runner = Task::from_runnable(Runner(Some(Arc::clone(self))));
+        (Offer(self), runner.with_span(tracing::Span::none()))
+    }
+
+    /// The life of a runner. `flag` is its interrupt flag, if a monitor has asked for one.
+    fn serve(self: &Arc<Self>, flag: Option<&RawTask>) -> RunOutcome {
+        let mut outcome = None;
+        let mut state = self.lock();
+        state.unstarted -= 1;
+        state.active += 1;
+        while let Some(started) = state.queues.start_next() {
+            // Before the task, which may take long.
+            self.add_runner_if_needed(state);
+            self.room.wake_all();
+            outcome = match flag {
+                None => Some(self.run(started)),
+                Some(flag) if outcome.is_none() => Some(self.run_with_relay(started, flag)),
+                Some(_) => self.run_as_new_task(started).or(outcome),
+            };
+            let may_leave;
+            (state, may_leave) = self.find_successor();
+            if may_leave {
+                break;
+            }
+        }
+        state.active -= 1;
+        outcome.unwrap_or(RunOutcome::Skipped)
+    }
+
+    fn run(self: &Arc<Self>, started: Started<K>) -> RunOutcome {
+        let now = || match &self.kind {
+            Kind::Weighted(clock) => Some(clock.moment()),
+            Kind::Serial => None,
+        };
+        let (start, share) = (now(), Running(Arc::clone(self), Arc::clone(&started.key)));
+        let outcome = run_in_share(share, started.task);
+        let took = (now().zip(start)).map_or(Duration::ZERO, |(end, start)| end.since(start));
+        let took = started.is_counted.then_some(took);
+        self.lock().queues.finish(&started.key, outcome, took);
+        drop_each([started.key]);
+        outcome
+    }
+
+    /// A monitor sees only the runner, so an interrupt of that goes to its task.
+    fn run_with_relay(self: &Arc<Self>, mut started: Started<K>, flag: &RawTask) -> RunOutcome {
+        let raw = started.task.interrupter();
+        let relay = waker_calling(move || match raw.state() {
+            TaskState::Pending => _ = raw.cancel_and_interrupt(),
+            _ => _ = raw.interrupt(),
+        });
+        if !flag.listen(Event::Interrupted, relay.clone()) {
+            relay.wake_by_ref();
+        }
+        let outcome = self.run(started);
+        flag.stop_listening(Event::Interrupted, &relay);
+        outcome
+    }
+
+    /// A flag can be set only once, and a monitor times the runner from its start. So each task
+    /// after a runner's first is shown to the worker as a task of its own, which has the outcome.
+    fn run_as_new_task(self: &Arc<Self>, started: Started<K>) -> Option<RunOutcome> {
+        let Some(worker) = worker::current() else {
+            return Some(self.run(started));
+        };
+        let (
+            this,
+            Started {
+                key,
+                task,
+                is_counted,
+            },
+        ) = (Arc::clone(self), started);
+        worker.run_nested(task.wrap(move |task| {
+            this.run(Started {
+                key,
+                task,
+                is_counted,
+            })
+        }));
+        None
+    }
+
+    /// Rule 2. The answer holds for as long as the lock is kept.
+    fn find_successor(self: &Arc<Self>) -> (Locked<'_, K>, bool) {
+        let state = self.lock();
+        if state.has_enough_runners() {
+            return (state, true);
+        }
+        let answer = self.offer_runner(state);
+        let is_stopping = || worker::with_current(|worker| worker.stop().is_set()) == Some(true);
+        if answer == Answer::Shutdown && is_stopping() {
+            self.cancel_ready(self.lock());
+        }
+        let state = self.lock();
+        let has_started = answer == Answer::Accepted && state.active > 1;
+        let may_leave = has_started || state.accepted() > 0;
+        (state, may_leave)
+    }
+
+    fn add_runner_if_needed(self: &Arc<Self>, state: Locked<'_, K>) {
+        if state.queues.ready() > state.unstarted {
+            self.offer_runner(state);
+        }
+    }
+
+    /// Offers one more runner, and bypasses the policy: a worker must not block on its own pool.
+    ///
+    /// If that is run on the spot, it clears `offering_for` and returns. Otherwise a long queue
+    /// would be a deep recursion.
+    fn offer_runner(self: &Arc<Self>, state: Locked<'_, K>) -> Answer {
+        let (_offer, runner) = self.new_runner(state);
+        let _outer = context::replace(|it| &it.offering_for, self.id);
+        let mut answer = Answer::Declined;
+        contain(|| match self.executor.try_execute_task(runner) {
+            Ok(()) if context::get(|it| &it.offering_for) == self.id => answer = Answer::Accepted,
+            Err(refused) if refused.reason() == RejectReason::Shutdown => {
+                self.lock().is_shut_down = true;
+                answer = Answer::Shutdown;
+            }
+            _ => {}
+        });
+        answer
+    }
+
+    fn cancel_ready(&self, mut state: Locked<'_, K>) {
+        let tasks = state.queues.drain_ready();
+        drop(state);
+        drop_each(tasks);
+        self.room.wake_all();
+    }
+}
+
+impl<K: Key> CancelListener for Scheduler<K> {
+    fn cancelled(&self, task: &RawTask) {
+        let mut state = self.lock();
+        let found = state.queues.find(task);
+        let removed = found.and_then(|(key, id)| state.queues.remove(&key, id));
+        drop(state);
+        drop_each(removed);
+        self.room.wake_all();
+    }
+}
+
+impl<K: Key> CurrentShare for Running<K> {
+    fn id(&self) -> u32 {
+        self.0.id
+    }
+
+    fn help(&self, task: &RawTask) -> Help {
+        let Self(scheduler, own_key) = self;
+        let mut state = scheduler.lock();
+        let started = state.queues.find(task).filter(|_| !task.is_done());
+        let Some((key, id)) = started else {
+            return Help::Unable;
+        };
+        let is_own = Arc::ptr_eq(&key, own_key);
+        let is_at_limit = state.queues.get(&key).is_some_and(|it| it.is_at_limit());
+        let started = match scheduler.is_serial() {
+            true if is_own => return Help::WouldDeadlock,
+            false if is_own || !is_at_limit => state.queues.start(key, id, !is_own),
+            _ => {
+                drop(key);
+                None
+            }
+        };
+        drop(state);
+        started.map_or(Help::Unable, |started| {
+            scheduler.room.wake_all();
+            scheduler.run(started);
+            scheduler.add_runner_if_needed(scheduler.lock());
+            Help::Ran
+        })
+    }
+
+    fn holds_tasks_back(&self) -> bool {
+        let state = self.0.lock();
+        (state.queues.get(&self.1)).is_some_and(|it| it.is_at_limit() && it.stats().queued > 0)
+    }
+}
+
+impl<K: Key> Runnable for Runner<K> {
+    const MAY_HAVE_RAW: bool = false;
+
+    fn run(self, name: Option<&str>) -> RunOutcome {
+        self.run_with_flag(name, None)
+    }
+
+    fn run_with_flag(mut self, _name: Option<&str>, flag: Option<&RawTask>) -> RunOutcome {
+        let mut outcome = RunOutcome::Skipped;
+        let offering_for = context::get(|it| &it.offering_for);
+        match self.0.take_if(|scheduler| scheduler.id != offering_for) {
+            Some(scheduler) => {
+                let outcome = &mut outcome;
+                // The last reference may go here, and with it the user's executor.
+                contain(move || *outcome = scheduler.serve(flag));
+            }
+            // On the spot it is as good as dropped, while another runner is active and carries on.
+            None => context::set(|it| &it.offering_for, 0),
+        }
+        outcome
+    }
+
+    fn raw(&self) -> Option<&RawTask> {
+        None
+    }
+}
+
+impl<K: Key> Drop for Runner<K> {
+    fn drop(&mut self) {
+        let Some(scheduler) = &self.0 else { return };
+        let mut state = scheduler.lock();
+        state.unstarted -= 1;
+        if state.unstarted == 0 && state.active == 0 {
+            scheduler.cancel_ready(state);
+        }
+    }
+}
+
+impl<K: Key> Drop for Offer<'_, K> {
+    fn drop(&mut self) {
+        self.0.lock().offers -= 1;
+    }
+}
