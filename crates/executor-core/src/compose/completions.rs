@@ -5,20 +5,16 @@
 
 use super::batch::Caller;
 use crate::error::WaitError;
+use crate::future::FutureTask;
 use crate::sync::{Arc, Mutex};
 use crate::task::RawTask;
-use crate::time::SYSTEM_CLOCK;
 use crate::wait::blocking_call::Wait;
+use crate::wait::interrupt_watch::InterruptWatch;
 use crate::wait::subscribers::{Subscribers, Subscription, waker_calling};
 use crate::wait::worker;
 use crate::wait::worker::Help;
 use std::collections::{BTreeMap, VecDeque};
 use std::task::Waker;
-use std::time::Duration;
-
-/// How long a worker leaves the tasks to other workers before it runs them itself. It is
-/// reluctant, because it cannot return a quick task's result while it is running a slow one.
-const HELP_AFTER: Duration = Duration::from_millis(10);
 
 /// The queue of ended tasks gives memory back when it is mostly empty, but keeps this many places.
 const SMALL: usize = 64;
@@ -36,8 +32,6 @@ struct Held<H> {
     /// Who last tried to run a task, on which executor, and the number at which it left off.
     /// Another taker starts afresh, since it may be able to run what that one could not.
     last_helper: Option<((Caller, u32), usize)>,
-    /// Whether that taker did run it. The other workers are then busy, so it does not wait again.
-    is_helping: bool,
 }
 
 #[derive(Default)]
@@ -54,7 +48,6 @@ impl<H> Completions<H> {
                 handles: BTreeMap::new(),
                 added: 0,
                 last_helper: None,
-                is_helping: false,
             }),
             ended: Arc::default(),
         }
@@ -120,16 +113,9 @@ impl<H> Completions<H> {
         }
         let helper = worker::with_current(|worker| (Caller::current(), worker.executor()));
         let helper = helper.filter(|_| may_help);
-        let (mut untried, mut delay) = (0, HELP_AFTER);
-        let held = self.held.lock();
-        if let Some((_, number)) = held.last_helper.filter(|(last, _)| Some(*last) == helper) {
-            untried = number;
-        }
-        if held.is_helping {
-            delay = Duration::ZERO;
-        }
-        drop(held);
-        let mut help_at = None;
+        let last_helper = self.held.lock().last_helper;
+        let resumed = last_helper.filter(|(last, _)| Some(*last) == helper);
+        let mut untried = resumed.map_or(0, |(_, number)| number);
         let _changes = self.subscribe(wait.waker());
         loop {
             if let Some(found) = self.poll() {
@@ -142,24 +128,43 @@ impl<H> Completions<H> {
                 wait.park()?;
                 continue;
             };
-            let help_at = *help_at.get_or_insert_with(|| SYSTEM_CLOCK.moment().after(delay));
-            if SYSTEM_CLOCK.moment() < help_at {
-                wait.park_until(help_at)?;
+            wait.check()?;
+            if self.leave_to_free_workers(wait, &is_over)? {
                 continue;
             }
-            wait.check()?;
             untried = number + 1;
             let help = worker::help(&raw);
-            let mut held = self.held.lock();
-            (held.last_helper, held.is_helping) = (Some((helper, untried)), help != Help::Unable);
-            drop(held);
-            if let Some(stuck) = (help == Help::WouldDeadlock)
-                .then(|| self.remove(number))
-                .flatten()
-            {
-                return Ok(Some(stuck));
+            self.held.lock().last_helper = Some((helper, untried));
+            if help == Help::WouldDeadlock {
+                if let Some(stuck) = self.remove(number) {
+                    return Ok(Some(stuck));
+                }
             }
         }
+    }
+
+    /// If another worker is free, sleeps until that or the tasks may have changed, and returns
+    /// `true`. The caller could not return a quick task's result while it ran a slow one.
+    fn leave_to_free_workers(
+        &self,
+        wait: &mut Wait<'_>,
+        is_over: impl Fn() -> bool,
+    ) -> Result<bool, WaitError> {
+        // A worker knows only how to wait for a task, hence one that ends when we are woken.
+        let (task, woken) = FutureTask::new(|| ()).split();
+        let waker = waker_calling(move || drop(task));
+        let watch = worker::with_current(|worker| worker.watch_free_workers(waker.clone()));
+        let Some(Some(_free_workers)) = watch else {
+            return Ok(false);
+        };
+        let _changes = (InterruptWatch::start(&waker), self.subscribe(waker.clone()));
+        wait.check()?;
+        if !self.has_result() && !is_over() {
+            // A fork-join worker has a spare take its place meanwhile.
+            worker::with_current(|worker| worker.wait_for(woken.raw()));
+            woken.raw().wait(wait)?;
+        }
+        Ok(true)
     }
 
     /// Like [`take`](Self::take), but returns `None` once no handle is held.

@@ -383,7 +383,9 @@ impl<K: Key> CurrentShare for Running<K> {
 
     fn holds_tasks_back(&self) -> bool {
         let state = self.0.lock();
-        (state.queues.get(&self.1)).is_some_and(|it| it.is_at_limit() && it.stats().queued > 0)
+        let own = state.queues.get(&self.1);
+        !state.has_enough_runners()
+            || own.is_some_and(|it| it.is_at_limit() && it.stats().queued > 0)
     }
 }
 

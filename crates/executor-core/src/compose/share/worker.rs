@@ -19,7 +19,7 @@ pub(super) trait CurrentShare: 'static {
     /// Runs `task`, which has that id, if it is waiting and may start.
     fn help(&self, task: &RawTask) -> Help;
 
-    /// Whether tasks of this share are waiting that no free worker could start.
+    /// Whether tasks are waiting that a free worker would not start.
     fn holds_tasks_back(&self) -> bool;
 }
 
