@@ -6,11 +6,11 @@
 use super::batch::Caller;
 use crate::error::WaitError;
 use crate::future::FutureTask;
+use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
 use crate::sync::{Arc, Mutex};
 use crate::task::RawTask;
 use crate::wait::blocking_call::Wait;
 use crate::wait::interrupt_watch::InterruptWatch;
-use crate::wait::subscribers::{Subscribers, Subscription, waker_calling};
 use crate::wait::worker;
 use crate::wait::worker::Help;
 use std::collections::{BTreeMap, VecDeque};

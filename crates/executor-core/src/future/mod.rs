@@ -8,4 +8,3 @@ mod join;
 pub use erased_borrow::{ErasedBorrow, Loan};
 pub use future_task::FutureTask;
 pub use handle::{Canceller, TaskHandle};
-

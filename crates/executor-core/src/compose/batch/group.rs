@@ -5,10 +5,10 @@
 
 use crate::error::WaitError;
 use crate::future::ErasedBorrow;
+use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
 use crate::sync::{Arc, Mutex};
-use crate::task::{Event, RawTask, frame, nesting};
+use crate::task::{Event, RawTask, frame};
 use crate::wait::blocking_call::Wait;
-use crate::wait::subscribers::{Subscribers, Subscription, waker_calling};
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::task::{Wake, Waker};
@@ -148,9 +148,8 @@ impl TaskGroup {
             .collect();
         state.has_cancelled_a_task = !unfinished.is_empty();
         drop(state);
-        // Newest first, so that a worker that we free does not start one of the rest. Each
-        // interrupt cancels that task's own groups from here, so this recurses as deep as they nest.
-        nesting::run(|| (unfinished.iter().rev()).for_each(|raw| _ = raw.cancel_and_interrupt()));
+        // Newest first, so that a worker that we free does not start one of the rest.
+        (unfinished.iter().rev()).for_each(|raw| _ = raw.cancel_and_interrupt());
         self.changes.wake_all();
     }
 

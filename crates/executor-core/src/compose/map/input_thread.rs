@@ -1,10 +1,10 @@
 //! Reading an input that blocks on a thread of its own, so that a map can wait for results too.
 
 use crate::error::contain;
+use crate::notify::subscribers::{Subscribers, Subscription};
 use crate::sync::Ordering::{Acquire, Release};
 use crate::sync::{Arc, AtomicBool, Mutex, ThreadBuilder};
 use crate::wait::blocking_call::Wait;
-use crate::wait::subscribers::{Subscribers, Subscription};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::task::Waker;
 use std::{fmt, io, thread};

@@ -10,6 +10,7 @@ mod serial;
 mod settings;
 mod shares;
 mod state;
+mod submit;
 mod worker;
 
 pub use builder::SharesBuilder;

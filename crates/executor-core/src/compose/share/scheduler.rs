@@ -25,33 +25,28 @@ use super::state::{Locked, State, drop_each};
 use super::worker::{CurrentShare, run_in_share};
 use crate::context;
 use crate::error::contain;
+use crate::notify::subscribers::{Subscribers, waker_calling};
 use crate::service::executor::Executor;
-use crate::service::rejected::{RejectReason, Rejected};
+use crate::service::rejected::RejectReason;
 use crate::service::room::RoomWatch;
 use crate::sync::{Arc, Mutex, unique_id};
 use crate::task::{
     CancelListener, CancelRegistration, Event, RawTask, RunOutcome, Runnable, Task, TaskState,
 };
 use crate::time::Clock;
-use crate::wait::subscribers::{Subscribers, waker_calling};
 use crate::wait::worker;
 use crate::wait::worker::Help;
-use std::io;
 use std::sync::Weak;
 use std::task::Waker;
 use std::time::Duration;
 
-/// How many shares may be ready while the executor underneath is full. Keys are not bounded, so
-/// beyond this a share that has nothing waiting gets that executor's answer.
-const MAX_READY_WHEN_FULL: usize = 1024;
-
 pub(super) struct Scheduler<K> {
-    id: u32,
-    executor: Box<dyn Executor>,
+    pub(super) id: u32,
+    pub(super) executor: Box<dyn Executor>,
     kind: Kind,
     state: Mutex<State<K>>,
     /// Woken when a task leaves a queue, or a bound changes.
-    room: Subscribers,
+    pub(super) room: Subscribers,
     _cancels: Arc<CancelRegistration>,
 }
 
@@ -74,7 +69,7 @@ enum Answer {
 struct Runner<K: Key>(Option<Arc<Scheduler<K>>>);
 
 /// Counted in `offers` until it is dropped, even by a panic of the executor.
-struct Offer<'a, K: Key>(&'a Scheduler<K>);
+pub(super) struct Offer<'a, K: Key>(&'a Scheduler<K>);
 
 /// A scheduler, and the key of the task that is running.
 struct Running<K>(Arc<Scheduler<K>>, Arc<K>);
@@ -102,7 +97,7 @@ impl<K: Key> Scheduler<K> {
         Locked(Some(self.state.lock()))
     }
 
-    fn is_serial(&self) -> bool {
+    pub(super) fn is_serial(&self) -> bool {
         matches!(self.kind, Kind::Serial)
     }
 
@@ -125,84 +120,7 @@ impl<K: Key> Scheduler<K> {
         self.room.wake_all();
     }
 
-    pub(super) fn submit(
-        self: &Arc<Self>,
-        key: &Arc<K>,
-        task: Task,
-        applies_policy: bool,
-    ) -> Result<(), Rejected> {
-        let task = self.capture_context(task);
-        let _notice = task.queue_notice();
-        if let Some(raw) = task.raw() {
-            raw.set_executor_id(self.id);
-            raw.report_cancel();
-        }
-        let mut state = self.lock();
-        if state.is_shut_down {
-            return Err(Rejected::new(task, RejectReason::Shutdown));
-        }
-        if task.is_cancelled() {
-            state
-                .queues
-                .update(key, |queue| queue.counts.submitted += 1);
-            return Ok(());
-        }
-        let id = match state.queues.push(key, task) {
-            Ok(None) => return Ok(()),
-            Ok(Some(id)) => id,
-            Err(task) => {
-                let waiting = state
-                    .queues
-                    .get(key)
-                    .map_or(0, |queue| queue.stats().queued);
-                drop(state);
-                let cause = format!("{waiting} tasks are waiting for their turn");
-                return Err(self.refusal(task, RejectReason::Saturated, cause));
-            }
-        };
-        // A runner whose task has been cancelled can take this one.
-        if state.has_enough_runners() {
-            state.queues.confirm(key, id);
-            return Ok(());
-        }
-        let applies_policy = applies_policy && !self.can_do_without_runner(&state);
-        let (_offer, runner) = self.new_runner(state);
-        let answer = match applies_policy {
-            true => self.executor.execute_task(runner),
-            false => self.executor.try_execute_task(runner),
-        };
-        let mut state = self.lock();
-        let is_harmless = |refused: &Rejected| {
-            refused.reason() == RejectReason::Saturated && self.can_do_without_runner(&state)
-        };
-        let Some(refused) = answer.as_ref().err().filter(|it| !is_harmless(it)) else {
-            state.queues.confirm(key, id);
-            return Ok(());
-        };
-        // The runner is dropped only after this, or rule 3 would cancel the task.
-        let withdrawn = state.queues.withdraw(key, id);
-        drop(state);
-        self.room.wake_all();
-        withdrawn.map_or(Ok(()), |task| {
-            Err(self.refusal(task, refused.reason(), refused.to_string()))
-        })
-    }
-
-    /// Whether a share's task is accepted even if the executor underneath is full, so that another
-    /// share that has filled it does not displace this one. The submitter's own offer is not counted.
-    fn can_do_without_runner(&self, state: &State<K>) -> bool {
-        !self.is_serial()
-            && state.active + state.accepted() > 0
-            && state.queues.ready() <= MAX_READY_WHEN_FULL
-    }
-
-    fn refusal(&self, task: Task, reason: RejectReason, cause: String) -> Rejected {
-        Rejected::new(task, reason)
-            .with_cause(io::Error::other(cause))
-            .with_strict_order(self.is_serial())
-    }
-
-    fn new_runner(self: &Arc<Self>, mut state: Locked<'_, K>) -> (Offer<'_, K>, Task) {
+    pub(super) fn new_runner(self: &Arc<Self>, mut state: Locked<'_, K>) -> (Offer<'_, K>, Task) {
         state.unstarted += 1;
         state.offers += 1;
         drop(state);

@@ -2,9 +2,9 @@
 //!
 //! It is the worker underneath, except that a join can also find a task in the shares' queues.
 
+use crate::notify::latch::Latch;
+use crate::notify::subscribers::Subscription;
 use crate::task::{RawTask, RunOutcome, Task};
-use crate::wait::latch::Latch;
-use crate::wait::subscribers::Subscription;
 use crate::wait::worker;
 use crate::wait::worker::{CurrentWorker, Help};
 use std::cell::OnceCell;

@@ -1,0 +1,92 @@
+//! Accepting or refusing a task: rule 1 of [`scheduler`](super::scheduler).
+
+use super::queues::Key;
+use super::scheduler::Scheduler;
+use super::state::State;
+use crate::service::rejected::{RejectReason, Rejected};
+use crate::sync::Arc;
+use crate::task::Task;
+use std::io;
+
+/// How many shares may be ready while the executor underneath is full. Keys are not bounded, so
+/// beyond this a share that has nothing waiting gets that executor's answer.
+const MAX_READY_WHEN_FULL: usize = 1024;
+
+impl<K: Key> Scheduler<K> {
+    pub(super) fn submit(
+        self: &Arc<Self>,
+        key: &Arc<K>,
+        task: Task,
+        applies_policy: bool,
+    ) -> Result<(), Rejected> {
+        let task = self.capture_context(task);
+        let _notice = task.queue_notice();
+        if let Some(raw) = task.raw() {
+            raw.set_executor_id(self.id);
+            raw.report_cancel();
+        }
+        let mut state = self.lock();
+        if state.is_shut_down {
+            return Err(Rejected::new(task, RejectReason::Shutdown));
+        }
+        if task.is_cancelled() {
+            state
+                .queues
+                .update(key, |queue| queue.counts.submitted += 1);
+            return Ok(());
+        }
+        let id = match state.queues.push(key, task) {
+            Ok(None) => return Ok(()),
+            Ok(Some(id)) => id,
+            Err(task) => {
+                let waiting = state
+                    .queues
+                    .get(key)
+                    .map_or(0, |queue| queue.stats().queued);
+                drop(state);
+                let cause = format!("{waiting} tasks are waiting for their turn");
+                return Err(self.refusal(task, RejectReason::Saturated, cause));
+            }
+        };
+        // A runner whose task has been cancelled can take this one.
+        if state.has_enough_runners() {
+            state.queues.confirm(key, id);
+            return Ok(());
+        }
+        let applies_policy = applies_policy && !self.can_do_without_runner(&state);
+        let (_offer, runner) = self.new_runner(state);
+        let answer = match applies_policy {
+            true => self.executor.execute_task(runner),
+            false => self.executor.try_execute_task(runner),
+        };
+        let mut state = self.lock();
+        let is_harmless = |refused: &Rejected| {
+            refused.reason() == RejectReason::Saturated && self.can_do_without_runner(&state)
+        };
+        let Some(refused) = answer.as_ref().err().filter(|it| !is_harmless(it)) else {
+            state.queues.confirm(key, id);
+            return Ok(());
+        };
+        // The runner is dropped only after this, or rule 3 would cancel the task.
+        let withdrawn = state.queues.withdraw(key, id);
+        drop(state);
+        self.room.wake_all();
+        withdrawn.map_or(Ok(()), |task| {
+            Err(self.refusal(task, refused.reason(), refused.to_string()))
+        })
+    }
+
+    /// Whether a share's task is accepted even if the executor underneath is full, so that another
+    /// share that has filled it does not displace this one. The submitter's own offer is not counted.
+    fn can_do_without_runner(&self, state: &State<K>) -> bool {
+        !self.is_serial()
+            && state.active + state.accepted() > 0
+            && state.queues.ready() <= MAX_READY_WHEN_FULL
+    }
+
+    fn refusal(&self, task: Task, reason: RejectReason, cause: String) -> Rejected {
+        Rejected::new(task, reason)
+            .with_cause(io::Error::other(cause))
+            .with_strict_order(self.is_serial())
+    }
+}
