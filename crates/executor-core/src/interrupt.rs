@@ -30,7 +30,6 @@ use crate::wait::blocking_call::Wait;
 use crate::wait::unblocker;
 use std::time::Duration;
 
-pub(crate) use crate::wait::interrupt_watch::InterruptWatch as Watch;
 pub use crate::wait::interrupt_watch::is_requested;
 
 /// [`is_requested`] as an error, for `?`.

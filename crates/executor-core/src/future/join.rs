@@ -1,7 +1,7 @@
 //! Waiting for a task.
 
 use crate::error::{TaskError, WaitError};
-use crate::sync::Backoff;
+use crate::sync::SpinWait;
 use crate::task::{Event, JoinRef, RawTask};
 use crate::wait::blocking_call::Wait;
 use crate::wait::worker::{self, Help};
@@ -17,8 +17,8 @@ impl<S> RawTask<S> {
             return Ok(());
         }
         wait.check()?;
-        let mut backoff = Backoff::new();
-        while backoff.snooze() {
+        let mut spin_wait = SpinWait::new();
+        while spin_wait.spin() {
             if self.has_seen(event) {
                 return Ok(());
             }

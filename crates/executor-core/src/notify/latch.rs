@@ -1,6 +1,7 @@
 //! A flag that is set once, and can be waited for.
 
 use super::subscribers::{Subscribers, Subscription};
+use crate::error::ContainedWaker;
 use crate::sync::Ordering::{Acquire, Release};
 use crate::sync::{Arc, AtomicBool};
 use std::future::poll_fn;
@@ -42,7 +43,8 @@ impl Latch {
     pub fn wait_async(self: Arc<Self>) -> impl Future<Output = ()> + Send {
         let mut subscription = None;
         poll_fn(move |context| {
-            subscription.replace(self.subscribe(context.waker().clone()));
+            let waker = ContainedWaker::cloned(context.waker());
+            subscription.replace(self.subscribers.subscribe_contained(waker));
             match self.is_set() {
                 true => Poll::Ready(()),
                 false => Poll::Pending,

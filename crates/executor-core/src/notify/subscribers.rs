@@ -1,7 +1,7 @@
 //! Sets of wakers that are all woken together.
 
 use super::wait_list::{WaitKey, WaitList};
-use crate::error::contain;
+use crate::error::{ContainedWaker, contain};
 use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, AtomicBool, Mutex, fence};
 use std::task::{Wake, Waker};
@@ -18,7 +18,7 @@ struct Shared {
     /// Mirrors the list, so that waking nobody takes no lock.
     any: AtomicBool,
     /// In `Arc`s, because cloning a waker is user code and the list is copied under its lock.
-    list: Mutex<WaitList<Arc<Waker>>>,
+    list: Mutex<WaitList<Arc<ContainedWaker>>>,
 }
 
 /// Dropping this unsubscribes.
@@ -32,8 +32,13 @@ pub struct Subscription {
 impl Subscribers {
     /// Has `waker` woken at every change, until the subscription is dropped.
     pub fn subscribe(&self, waker: Waker) -> Subscription {
+        self.subscribe_contained(waker.into())
+    }
+
+    pub(super) fn subscribe_contained(&self, waker: ContainedWaker) -> Subscription {
+        let waker = Arc::new(waker);
         let mut list = self.0.list.lock();
-        let key = list.push(Arc::new(waker));
+        let key = list.push(waker);
         self.0.any.store(true, Relaxed);
         drop(list);
         fence(SeqCst);
@@ -58,7 +63,7 @@ impl Subscribers {
             .map(|(_, waker)| Arc::clone(waker))
             .collect();
         for waker in wakers {
-            contain(move || waker.wake_by_ref());
+            waker.wake_by_ref();
         }
     }
 }
@@ -66,10 +71,9 @@ impl Subscribers {
 impl Drop for Subscription {
     fn drop(&mut self) {
         let mut list = self.shared.list.lock();
-        let waker = list.remove(self.key);
+        let _dropped_after_the_lock = list.remove(self.key);
         self.shared.any.store(!list.is_empty(), Relaxed);
         drop(list);
-        contain(|| drop(waker));
     }
 }
 

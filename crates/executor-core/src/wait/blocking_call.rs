@@ -1,7 +1,7 @@
 //! The terms of one blocking call: until when it may sleep, and what may cut it short.
 
+use super::interrupt_watch::{InterruptWatch, is_requested};
 use crate::error::WaitError;
-use crate::interrupt::{self, Watch};
 use crate::notify::latch::Latch;
 use crate::sync::{Arc, Parker};
 use crate::time::{Clock, Moment, SYSTEM_CLOCK};
@@ -35,7 +35,7 @@ pub(super) enum Pace {
 enum CutShort<'a> {
     Never,
     /// The watch is started only when the thread is about to sleep.
-    ByInterrupt(Option<Watch>),
+    ByInterrupt(Option<InterruptWatch>),
     When(&'a dyn Fn() -> bool),
 }
 
@@ -108,11 +108,13 @@ impl<'a> Wait<'a> {
     /// Fails if the wait is over.
     #[inline]
     pub fn check(&self) -> Result<(), WaitError> {
-        match self.cut_short {
-            CutShort::Never => {}
-            CutShort::ByInterrupt(_) => interrupt::check()?,
-            CutShort::When(recalled) if recalled() => return Err(WaitError::Interrupted),
-            CutShort::When(_) => {}
+        let is_cut_short = match self.cut_short {
+            CutShort::Never => false,
+            CutShort::ByInterrupt(_) => is_requested(),
+            CutShort::When(recalled) => recalled(),
+        };
+        if is_cut_short {
+            return Err(WaitError::Interrupted);
         }
         if self.deadline != Moment::NEVER && self.deadline <= self.clock.moment() {
             return Err(WaitError::TimedOut);
@@ -151,7 +153,7 @@ impl<'a> Wait<'a> {
 
     fn prepare_to_sleep(&mut self) -> Result<(), WaitError> {
         if let CutShort::ByInterrupt(None) = self.cut_short {
-            self.cut_short = CutShort::ByInterrupt(Some(Watch::start(&self.waker())));
+            self.cut_short = CutShort::ByInterrupt(Some(InterruptWatch::start(&self.waker())));
         }
         self.check()
     }

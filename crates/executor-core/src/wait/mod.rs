@@ -1,4 +1,4 @@
-//! Waiting for another thread: waiter lists, latches, deadlines and helping.
+//! Waiting for another thread: deadlines, interrupts, searching and helping.
 
 pub(crate) mod blocking_call;
 pub(crate) mod interrupt_watch;

@@ -2,7 +2,7 @@
 #![allow(unsafe_code, reason = "only a raw waker can panic in its clone")]
 
 use crate::support::Count;
-use executor_core::runtime::{PanicHook, PanicReporter, log_event};
+use executor_core::runtime::{Latch, PanicHook, PanicReporter, log_event};
 use executor_core::sync::unique_id;
 use executor_core::{FutureTask, Panic, RunOutcome, Task};
 use std::pin::Pin;
@@ -143,6 +143,28 @@ fn a_wakers_panic_in_wake_or_drop_is_contained() {
         ));
     });
     assert_eq!(panics, 2);
+}
+
+#[test]
+fn a_latch_wakes_the_others_after_a_waker_that_panics() {
+    static VTABLE: RawWakerVTable = RawWakerVTable::new(
+        |_| raw_waker(&VTABLE),
+        |_| (),
+        |_| panic!("wake"),
+        |_| panic!("drop"),
+    );
+    let (latch, other) = (Arc::new(Latch::new()), Count::new());
+    let panics = panics_in(vec![], || {
+        let mut set = std::pin::pin!(Arc::clone(&latch).wait_async());
+        assert!(
+            set.as_mut()
+                .poll(&mut Context::from_waker(waker(&VTABLE)))
+                .is_pending()
+        );
+        let _subscription = latch.subscribe(Arc::clone(&other).into());
+        latch.set();
+    });
+    assert_eq!((panics, other.get()), (2, 1));
 }
 
 #[test]
