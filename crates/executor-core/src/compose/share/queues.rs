@@ -6,6 +6,7 @@
 //! behind that of the last start, so an idle queue saves up nothing, but it is next when it returns.
 
 use super::settings::Settings;
+use crate::service::observer::Observer;
 use crate::service::stats::Stats;
 use crate::sync::Arc;
 use crate::task::{RawTask, RunOutcome, Task};
@@ -39,8 +40,8 @@ pub(super) struct Queues<K> {
     pub(super) defaults: Settings,
     /// If not, tags stand still, and the queues take turns of one task each.
     is_weighted: bool,
-    /// The keys of queues that have been removed. Their destructors must run after the lock.
-    pub(super) removed: Vec<Arc<K>>,
+    /// Queues that have been removed. The destructors of their keys must run after the lock.
+    pub(super) removed: Vec<Queue<K>>,
 }
 
 /// It exists while it has a task that is waiting or running, or a user.
@@ -56,6 +57,8 @@ pub(super) struct Queue<K> {
     pub(super) is_confirmed: bool,
     /// `active` is the number of running tasks. `queued` is filled in by [`Self::stats`].
     pub(super) counts: Stats,
+    /// Times its tasks, for a monitor.
+    pub(super) observer: Option<Arc<dyn Observer>>,
     tasks: BTreeMap<Id, Task>,
     /// Its key in `ready`.
     place: Option<(u128, Id)>,
@@ -70,6 +73,7 @@ pub(super) struct Started<K> {
     pub(super) task: Task,
     /// If not, it runs within the limit that is used up by the task that is joining it.
     pub(super) is_counted: bool,
+    pub(super) observer: Option<Arc<dyn Observer>>,
 }
 
 impl<K> Queue<K> {
@@ -79,6 +83,10 @@ impl<K> Queue<K> {
 
     pub(super) fn is_at_limit(&self) -> bool {
         self.counts.active >= self.settings.max_running
+    }
+
+    pub(super) fn oldest(&self) -> Option<&Task> {
+        self.tasks.values().next()
     }
 
     pub(super) fn stats(&self) -> Stats {
@@ -114,6 +122,10 @@ impl<K: Key> Queues<K> {
         self.by_key.get(key)
     }
 
+    pub(super) fn get_mut(&mut self, key: &K) -> Option<&mut Queue<K>> {
+        self.by_key.get_mut(key)
+    }
+
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Queue<K>> {
         self.by_key.values_mut()
     }
@@ -128,6 +140,7 @@ impl<K: Key> Queues<K> {
             is_kept: false,
             is_confirmed: false,
             counts: Stats::default(),
+            observer: None,
             tasks: BTreeMap::new(),
             place: None,
             tag: 0,
@@ -144,8 +157,7 @@ impl<K: Key> Queues<K> {
         if queue.tasks.is_empty() && queue.counts.active == 0 {
             queue.tag = 0;
             if queue.handles == 0 && !queue.is_kept {
-                self.removed
-                    .extend(self.by_key.remove(key).map(|queue| queue.key));
+                self.removed.extend(self.by_key.remove(key));
                 let ample = (2 * self.by_key.len()).max(SMALL);
                 if self.by_key.capacity() > 4 * ample {
                     self.by_key.shrink_to(ample);
@@ -157,7 +169,7 @@ impl<K: Key> Queues<K> {
 
     /// Appends the task, unless its queue is full. With `Ok(Some)` the queue is not confirmed, and
     /// the caller must [`confirm`](Self::confirm) or [`withdraw`](Self::withdraw) the task.
-    pub(super) fn push(&mut self, key: &Arc<K>, task: Task) -> Result<Option<Id>, Task> {
+    pub(super) fn push(&mut self, key: &Arc<K>, mut task: Task) -> Result<Option<Id>, Task> {
         self.last_id += 1;
         let (id, address) = (self.last_id, task.raw().map(address_of));
         let (key, is_confirmed) = self.update(key, |queue| {
@@ -167,6 +179,9 @@ impl<K: Key> Queues<K> {
             // At its limit it has a running task, whose runner will come back to it.
             if queue.place.is_none() {
                 queue.is_confirmed = queue.is_at_limit();
+            }
+            if let Some(observer) = &queue.observer {
+                task.stamp(observer.now());
             }
             queue.tasks.insert(id, task);
             queue.counts.submitted += u64::from(queue.is_confirmed);
@@ -227,12 +242,13 @@ impl<K: Key> Queues<K> {
             let cost = queue.cost.max(MIN_COST).as_nanos() << u32::BITS;
             queue.tag = queue.tag.max(self.now) + cost / u128::from(queue.settings.weight);
         }
-        self.update(&key, |_| ());
+        let observer = self.update(&key, |queue| queue.observer.clone());
         self.forget_address(&task);
         Some(Started {
             key,
             task,
             is_counted,
+            observer,
         })
     }
 

@@ -36,6 +36,7 @@ use crate::task::{
 use crate::time::Clock;
 use crate::wait::worker;
 use crate::wait::worker::Help;
+use std::mem;
 use std::sync::Weak;
 use std::task::Waker;
 use std::time::Duration;
@@ -160,11 +161,14 @@ impl<K: Key> Scheduler<K> {
             Kind::Serial => None,
         };
         let (start, share) = (now(), Running(Arc::clone(self), Arc::clone(&started.key)));
-        let outcome = run_in_share(share, started.task);
+        let outcome = run_in_share(share, || match &started.observer {
+            Some(observer) => observer.run(started.task),
+            None => started.task.run(),
+        });
         let took = (now().zip(start)).map_or(Duration::ZERO, |(end, start)| end.since(start));
         let took = started.is_counted.then_some(took);
         self.lock().queues.finish(&started.key, outcome, took);
-        drop_each([started.key]);
+        drop_each([(started.key, started.observer)]);
         outcome
     }
 
@@ -185,25 +189,15 @@ impl<K: Key> Scheduler<K> {
 
     /// A flag can be set only once, and a monitor times the runner from its start. So each task
     /// after a runner's first is shown to the worker as a task of its own, which has the outcome.
-    fn run_as_new_task(self: &Arc<Self>, started: Started<K>) -> Option<RunOutcome> {
+    fn run_as_new_task(self: &Arc<Self>, mut started: Started<K>) -> Option<RunOutcome> {
         let Some(worker) = worker::current() else {
             return Some(self.run(started));
         };
-        let (
-            this,
-            Started {
-                key,
-                task,
-                is_counted,
-            },
-        ) = (Arc::clone(self), started);
-        worker.run_nested(task.wrap(move |task| {
-            this.run(Started {
-                key,
-                task,
-                is_counted,
-            })
-        }));
+        let (this, task) = (
+            Arc::clone(self),
+            mem::replace(&mut started.task, Task::new(|| ())),
+        );
+        worker.run_nested(task.wrap(move |task| this.run(Started { task, ..started })));
         None
     }
 

@@ -5,16 +5,19 @@ use super::scheduler::{Kind, Scheduler};
 use super::settings::Settings;
 use crate::error::ConfigError;
 use crate::service::executor::Executor;
+use crate::service::observer::Observer;
 use crate::service::rejected::{RejectReason, Rejected};
 use crate::service::room::RoomWatch;
 use crate::service::run_state::RunState;
 use crate::service::stats::Stats;
 use crate::sync::Arc;
-use crate::task::Task;
-use crate::time::Clock;
+use crate::task::{Task, TaskInfo};
+use crate::time::{Clock, Moment};
 use std::fmt::{self, Display};
 use std::hash::Hash;
+use std::mem;
 use std::task::Waker;
+use std::time::Duration;
 
 /// Divides one executor among [`Share`]s, so that a flood in one does not hold up the others.
 ///
@@ -71,6 +74,12 @@ impl<K: Hash + Eq + Send + Sync + 'static> Shares<K> {
         state
             .queues
             .update(&key, |queue| Share::new(&self.0, queue))
+    }
+
+    /// The share with this key, if it exists now.
+    pub fn get(&self, key: &K) -> Option<Share<K>> {
+        let mut state = self.0.lock();
+        (state.queues.get_mut(key)).map(|queue| Share::new(&self.0, queue))
     }
 
     /// Lets a share that was made by [`share`](Self::share) be forgotten, once it is unused.
@@ -132,6 +141,31 @@ impl<K: Hash + Eq + Send + Sync + 'static> Share<K> {
     /// The share's counts. It has no threads, so the two pool sizes are 0.
     pub fn stats(&self) -> Stats {
         self.update(|queue| queue.stats())
+    }
+
+    /// Has tasks stamped and run by `observer`, or by none. It returns `false`, and changes nothing,
+    /// if there is one already. An observer does not keep the share from being forgotten.
+    #[doc(hidden)]
+    pub fn set_observer(&self, mut observer: Option<Arc<dyn Observer>>) -> bool {
+        self.update(|queue| {
+            let is_allowed = observer.is_none() || queue.observer.is_none();
+            if is_allowed {
+                mem::swap(&mut queue.observer, &mut observer);
+            }
+            is_allowed
+        })
+    }
+
+    /// The task that is next, and how long it has waited if an observer stamped it.
+    #[doc(hidden)]
+    pub fn oldest_queued(&self, now: Moment) -> Option<(TaskInfo, Option<Duration>)> {
+        let describe = |task: &Task| {
+            (
+                task.info(),
+                task.nanos_waited(now).map(Duration::from_nanos),
+            )
+        };
+        self.update(|queue| queue.oldest().map(describe))
     }
 
     /// How many of its tasks may run at once.

@@ -4,7 +4,7 @@
 
 use crate::notify::latch::Latch;
 use crate::notify::subscribers::Subscription;
-use crate::task::{RawTask, RunOutcome, Task};
+use crate::task::{RawTask, Task};
 use crate::wait::worker;
 use crate::wait::worker::{CurrentWorker, Help};
 use std::cell::OnceCell;
@@ -30,13 +30,14 @@ struct ShareWorker<S> {
     never_set: OnceCell<Latch>,
 }
 
-pub(super) fn run_in_share(share: impl CurrentShare, task: Task) -> RunOutcome {
+/// Calls `run` with this thread as a worker of `share`.
+pub(super) fn run_in_share<R>(share: impl CurrentShare, run: impl FnOnce() -> R) -> R {
     let share_worker = Rc::new(ShareWorker {
         share,
         worker: worker::current(),
         never_set: OnceCell::new(),
     });
-    worker::enter(share_worker, || task.run())
+    worker::enter(share_worker, run)
 }
 
 impl<S: CurrentShare> CurrentWorker for ShareWorker<S> {

@@ -277,3 +277,44 @@ fn each_task_runs_in_its_own_submitters_span_if_the_pool_propagates_it() {
         }
     }
 }
+
+#[test]
+fn an_observer_times_the_tasks_of_one_share_and_does_not_keep_it() {
+    use executor_core::runtime::{Moment, Observer};
+    use executor_pool::{Clock, RunOutcome, Task};
+
+    struct Waits(Clock, Log<Option<u64>>);
+
+    impl Observer for Waits {
+        fn now(&self) -> Moment {
+            self.0.moment()
+        }
+
+        fn run(&self, task: Task) -> RunOutcome {
+            self.1.push(task.nanos_waited(self.now()));
+            task.run()
+        }
+    }
+
+    let (threads, clock, shares) = by_hand();
+    let (share, waits) = (
+        shares.for_key("observed"),
+        Arc::new(Waits(clock.clone().into(), Log::new())),
+    );
+    assert!(share.set_observer(Some(waits.clone())) && !share.set_observer(Some(waits.clone())));
+    share
+        .execute_task(Task::new(|| ()).with_name("first"))
+        .unwrap();
+    shares.for_key("other").execute(|| ()).unwrap();
+    drop(share);
+    clock.advance(MINUTE);
+    let (oldest, waited) = shares
+        .get(&"observed")
+        .unwrap()
+        .oldest_queued(waits.now())
+        .unwrap();
+    assert_eq!((oldest.name(), waited), (Some("first"), Some(MINUTE)));
+    threads.run_until_idle();
+    assert_eq!(waits.1.entries(), [Some(60_000_000_000)]);
+    assert!(shares.get(&"observed").is_none() && Arc::strong_count(&waits) == 1);
+}
