@@ -14,8 +14,7 @@ pub use crate::service::executor_context::ExecutorContext;
 pub use crate::service::metrics::{PoolMetrics, WorkerMetrics};
 pub use crate::service::observer::Observer;
 pub use crate::service::permits::Permits;
-pub use crate::service::termination::Termination;
-pub use crate::service::threads::{Job, ThreadOptions, Threads, available_cpus};
+pub use crate::service::threads::{Job, available_cpus};
 pub use crate::task::frame::TaskFrame;
 pub use crate::task::{
     Body, CancelListener, CancelRegistration, JoinRef, Joiner, QueueNotice, RawTask, RunRef,

@@ -15,7 +15,6 @@
 
 use executor_factories::{Factory, Rejected, Task, VirtualThreadExecutor, prelude::*, unbounded};
 use executor_testkit::Gate;
-use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{env, fs, hint, thread};
 
@@ -99,7 +98,7 @@ fn in_own_process(body: impl FnOnce()) {
     if env::var_os(IS_MEASURED).is_some() {
         return body();
     }
-    let mut again = Command::new(env::current_exe().unwrap());
+    let mut again = executor_testkit::this_program();
     again
         .args(["--exact", &test_name(), "--nocapture"])
         .env(IS_MEASURED, "1");

@@ -127,11 +127,6 @@ impl Control {
         (self.update(|now| may_leave(now).then(|| now.0 - WORKER + LEAVING))).is_some()
     }
 
-    /// The old name of `cancel_leaving`.
-    pub fn return_to_seat(&self, is_wanted: impl Fn(ControlWord) -> bool) -> bool {
-        self.cancel_leaving(is_wanted)
-    }
-
     /// Counts the caller as a worker again, if `is_wanted` agrees.
     pub fn cancel_leaving(&self, is_wanted: impl Fn(ControlWord) -> bool) -> bool {
         (self.update(|now| is_wanted(now).then(|| now.0 + WORKER - LEAVING))).is_some()

@@ -19,7 +19,6 @@ pub(crate) mod room;
 pub(crate) mod run_state;
 pub(crate) mod settings;
 pub(crate) mod stats;
-pub(crate) mod termination;
 pub(crate) mod threads;
 pub(crate) mod when_full;
 pub(crate) mod worker;

@@ -77,7 +77,7 @@ impl Permits {
         // As the protocol of `Waiters` requires.
         fence(SeqCst);
         if taken < self.bound {
-            self.waiters.notify(|| taken <= self.bound / 2);
+            self.waiters.notify(|| true);
         }
     }
 

@@ -26,13 +26,6 @@ pub enum WhenFull {
 
 impl WhenFull {
     /// How long a submitter may wait, if at all.
-    #[doc(hidden)]
-    #[inline]
-    pub fn patience(self) -> Option<Duration> {
-        self.max_wait()
-    }
-
-    /// How long a submitter may wait, if at all.
     #[inline]
     pub fn max_wait(self) -> Option<Duration> {
         match self {

@@ -9,7 +9,7 @@ use super::lifecycle::Lifecycle;
 use super::metrics::WorkerMetrics;
 use super::run_state::RunState;
 use super::threads::Job;
-use crate::runtime::Latch;
+use crate::notify::latch::Latch;
 use crate::sync::Ordering::SeqCst;
 use crate::sync::{Arc, fence};
 use crate::task::{RawTask, RunOutcome, Task, before_result};

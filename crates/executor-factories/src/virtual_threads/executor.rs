@@ -68,8 +68,6 @@ pub(super) struct Shared {
     /// in no queue. So each holds a permit for as long as its future lives.
     pub(super) permits: Arc<Permits>,
     pub(super) alarm: Option<Alarm>,
-    /// Spawns that got no permit, and so never reached the carriers.
-    pub(super) refused: sync::AtomicU64,
 }
 
 // No panic leaves the executor half changed.
@@ -100,7 +98,6 @@ impl VirtualThreadExecutor {
             timer,
             permits: Permits::new(bound),
             alarm,
-            refused: sync::AtomicU64::new(0),
         };
         Ok(Self {
             handle: VirtualThreadHandle(Arc::new(shared)),
@@ -152,9 +149,7 @@ impl ExecutorService for VirtualThreadHandle {
 
     /// The threads are the carriers, and a virtual thread is active only while it is polled.
     fn stats(&self) -> Stats {
-        let mut stats = self.0.carriers.stats();
-        stats.rejected += self.0.refused.load(sync::Ordering::Relaxed);
-        stats
+        self.0.carriers.stats()
     }
 
     forward_service! { @methods |this| this.0.carriers;

@@ -81,16 +81,8 @@ shared_methods!(VirtualThreadHandle, |this| this);
 impl VirtualThreadHandle {
     fn acquire(&self, max_wait: Option<Duration>) -> Result<Permit, Rejected> {
         let permits = &self.0.permits;
-        (permits.acquire(max_wait, || self.is_shutdown())).map_err(|reason| {
-            self.0
-                .refused
-                .fetch_add(1, executor_core::sync::Ordering::Relaxed);
-            Rejected::new(Task::placeholder(), reason).with_executor(
-                self.name(),
-                self.run_state(),
-                self.stats(),
-            )
-        })?;
+        (permits.acquire(max_wait, || self.is_shutdown()))
+            .map_err(|reason| self.0.carriers.reject(Task::placeholder(), reason))?;
         if let Some(alarm) = &self.0.alarm {
             alarm.observe(permits.taken());
         }

@@ -15,6 +15,7 @@ mod nesting;
 mod observing;
 mod panics;
 mod per_task;
+mod per_task_room;
 mod policies;
 mod queue;
 mod submit_async;

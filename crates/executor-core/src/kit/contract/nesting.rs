@@ -4,16 +4,15 @@ use super::rig::{BOUND, Clause, Rig, Service, Shape, clauses};
 use super::support::Counter;
 use crate::Scope;
 use crate::prelude::*;
-use std::cell::Cell;
 use std::hint::black_box;
 
 pub(super) const CLAUSES: &[Clause] = clauses![
+    tasks_that_submit_to_their_full_executor_do_not_overflow if runs_in_place,
     scoped_tasks_that_submit_to_their_full_executor_do_not_overflow if is_full_and_helps,
     a_long_chain_of_joins_does_not_overflow if queues_any_number,
 ];
 
 const LINKS: usize = 500;
-const MAX_DEPTH: usize = 64;
 
 fn is_full_and_helps(shape: Shape) -> bool {
     shape.is_bounded && !shape.is_strict
@@ -36,18 +35,14 @@ fn with_large_frame<R>(body: impl FnOnce() -> R) -> R {
     result
 }
 
-fn tasks_that_submit_to_their_full_executor_nest_only_so_deep(rig: Rig) {
-    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+fn tasks_that_submit_to_their_full_executor_do_not_overflow(rig: Rig) {
     fn link(executor: Service, runs: Counter) {
-        DEPTH.set(DEPTH.get() + 1);
-        assert!(DEPTH.get() <= MAX_DEPTH);
         if runs.get() < LINKS {
             runs.increment();
             (0..BOUND).for_each(|_| _ = executor.try_execute(|| ()));
             let next = executor.clone();
-            executor.execute(|| link(next, runs)).unwrap();
+            with_large_frame(|| executor.execute(|| link(next, runs)).unwrap());
         }
-        DEPTH.set(DEPTH.get() - 1);
     }
     let (gate, runs) = (rig.occupy_some(rig.shape.workers - 1), Counter::new());
     let (executor, counted) = (rig.handle.clone(), runs.clone());

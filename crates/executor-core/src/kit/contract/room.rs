@@ -6,6 +6,7 @@ use crate::prelude::*;
 
 pub(super) const CLAUSES: &[Clause] = clauses![
     a_caller_with_no_more_handles_than_workers_is_never_refused,
+    a_worker_whose_result_has_been_delivered_is_room,
     room_and_a_shutdown_wake_those_who_watch if is_bounded,
     a_refusal_has_the_figures_of_its_moment if is_bounded,
 ];

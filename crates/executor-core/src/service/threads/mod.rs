@@ -5,5 +5,6 @@ mod options;
 mod set;
 
 pub use job::{Job, WorkerThread};
-pub use options::{ThreadOptions, available_cpus};
-pub use set::Threads;
+pub(crate) use options::ThreadOptions;
+pub use options::available_cpus;
+pub(crate) use set::Threads;

@@ -13,16 +13,16 @@ type Factory = dyn Fn(WorkerThread) -> io::Result<JoinHandle<()>> + Send + Sync;
 
 /// What a builder was told about threads.
 #[derive(Default)]
-pub struct ThreadOptions {
+pub(crate) struct ThreadOptions {
     /// The size of each stack in bytes, if not the standard library's default.
-    pub stack_size: Option<usize>,
+    pub(crate) stack_size: Option<usize>,
     /// The user's thread factory.
-    pub factory: Option<Box<Factory>>,
+    pub(crate) factory: Option<Box<Factory>>,
 }
 
 impl ThreadOptions {
     /// Refuses what would make every start of a thread fail.
-    pub fn validate(&self, executor_name: &str) -> Result<(), ConfigError> {
+    pub(crate) fn validate(&self, executor_name: &str) -> Result<(), ConfigError> {
         if executor_name.contains('\0') {
             return Err(ConfigError::new(format!(
                 "the name {executor_name:?} contains a NUL, which a thread's name cannot"

@@ -3,10 +3,11 @@
 use super::job::{Job, JobSlot, WorkerThread};
 use super::options::{ThreadOptions, thread_name};
 use crate::error::{Panic, WaitError};
-use crate::runtime::{Latch, Wait};
+use crate::notify::latch::Latch;
 use crate::service::executor_context::ExecutorContext;
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, JoinHandle, Mutex};
+use crate::wait::blocking_call::Wait;
 use crate::wait::worker::{self, Role};
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,7 +20,7 @@ const MAX_UNJOINED: usize = 16;
 
 /// Starts an executor's threads, and keeps their handles until they are joined.
 #[derive(Debug)]
-pub struct Threads {
+pub(crate) struct Threads {
     context: Arc<ExecutorContext>,
     options: ThreadOptions,
     started: AtomicU64,
@@ -37,7 +38,7 @@ struct Handles {
 
 impl Threads {
     /// Creates an empty set.
-    pub fn new(context: Arc<ExecutorContext>, options: ThreadOptions) -> Arc<Self> {
+    pub(crate) fn new(context: Arc<ExecutorContext>, options: ThreadOptions) -> Arc<Self> {
         Arc::new(Self {
             context,
             options,
@@ -48,7 +49,7 @@ impl Threads {
     }
 
     /// Starts a thread for `job`, or hands the job back with the cause.
-    pub fn spawn<J: Job>(self: &Arc<Self>, job: J) -> Result<(), (J, io::Error)> {
+    pub(crate) fn spawn<J: Job>(self: &Arc<Self>, job: J) -> Result<(), (J, io::Error)> {
         let number = self.started.fetch_add(1, Relaxed) + 1;
         let threads = Arc::clone(self);
         let slot = JobSlot::new(NumberedJob {
@@ -73,7 +74,7 @@ impl Threads {
     }
 
     /// An executor's `await_termination`, given the latch that it sets when it has terminated.
-    pub fn await_end(&self, terminated: &Latch, timeout: Duration) -> Result<(), WaitError> {
+    pub(crate) fn await_end(&self, terminated: &Latch, timeout: Duration) -> Result<(), WaitError> {
         if self.is_own_thread() {
             return terminated.is_set().then_some(()).ok_or(WaitError::TimedOut);
         }

@@ -2,6 +2,7 @@
 //!
 //! Most clauses are in `executor_core::kit::contract`. Those here need more than core has.
 
+mod faults;
 mod rig;
 mod stages;
 mod subjects;
