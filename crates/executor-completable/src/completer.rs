@@ -1,7 +1,7 @@
 //! The side of a future that a callback or another thread completes.
 
-use crate::StageError;
-use crate::engine::{Fault, Inlet, Outcome, settle};
+use crate::engine::{Exception, Outcome, Promise, with_trampoline};
+use crate::error::StageError;
 use std::error::Error;
 use std::fmt;
 use std::marker::PhantomData;
@@ -34,7 +34,7 @@ use std::sync::Mutex;
 #[must_use = "dropping a completer fails its future"]
 pub struct Completer<T> {
     /// `None` once used.
-    inlet: Option<Inlet>,
+    promise: Option<Promise>,
     wrap: fn(T) -> Outcome,
     /// Invariant in `T`, and `Send + Sync` for `T: Send`.
     _value: PhantomData<Mutex<T>>,
@@ -44,9 +44,9 @@ pub struct Completer<T> {
 impl<T> Unpin for Completer<T> {}
 
 impl<T: Send + 'static> Completer<T> {
-    pub(crate) fn new(inlet: Inlet) -> Self {
+    pub(crate) fn new(promise: Promise) -> Self {
         Self {
-            inlet: Some(inlet),
+            promise: Some(promise),
             wrap: Outcome::of,
             _value: PhantomData,
         }
@@ -66,22 +66,23 @@ impl<T> Completer<T> {
         mut self,
         error: impl Into<Box<dyn Error + Send + Sync>>,
     ) -> bool {
-        self.feed(Outcome::Failed(Fault::thrown(error)))
+        self.feed(Outcome::Failed(Exception::thrown(error)))
     }
 
     /// Whether the future has been ended by other means, so that its value is no longer wanted.
     pub fn is_done(&self) -> bool {
-        !self.inlet.as_ref().is_some_and(Inlet::is_current)
+        !self.promise.as_ref().is_some_and(Promise::is_current)
     }
 
     fn feed(&mut self, outcome: Outcome) -> bool {
-        (self.inlet.take()).is_some_and(|inlet| settle(|agenda| inlet.feed(outcome, agenda)))
+        (self.promise.take())
+            .is_some_and(|promise| with_trampoline(|jobs| promise.feed(outcome, jobs)))
     }
 }
 
 impl<T> Drop for Completer<T> {
     fn drop(&mut self) {
-        if self.inlet.is_some() {
+        if self.promise.is_some() {
             self.feed(Outcome::error(StageError::Abandoned));
         }
     }

@@ -29,8 +29,23 @@
 //!
 //! A closure may itself complete futures and add stages, which then run inside it. Past sixteen
 //! such levels they wait until that closure returns or waits for a future, so the stack stays small.
+//!
+//! # Stages that nobody can read
+//!
+//! Dropping a future stops none of its stages, and a stage that waits for its own task or
+//! [`Completer`] runs unless it is cancelled itself. But a stage that waits for a *cloned* future,
+//! such as a shutdown signal, could stay there for ever. So it is dropped unrun, with its captures,
+//! if it only computes a value and the last reader of that value has given up:
+//!
+//! | The reader | Stages that are dropped |
+//! |---|---|
+//! | Lost a race, failed fast or timed out; or was dropped after an unfinished `.await` or wait | Those that compute a value |
+//! | Was cancelled or completed by hand | Those that compute a value and capture nothing |
+//!
+//! These are there for their side effects, so they still run, and so do the stages that lead to
+//! them: `then_accept`, `then_run`, `when_complete`, `try_when_complete`, and any stage that gives
+//! `()` and captures something.
 
-mod action;
 mod completer;
 mod delayed;
 mod engine;

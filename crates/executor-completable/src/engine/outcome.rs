@@ -1,8 +1,8 @@
 //! What passes from one stage to the next.
 
-use super::fault::{Fault, catch};
+use super::exception::{Exception, catch};
 use super::value::Value;
-use crate::StageError;
+use crate::error::StageError;
 use executor_core::sync::{Arc, Mutex};
 use std::mem;
 
@@ -11,7 +11,7 @@ pub(crate) enum Outcome {
     Sole(Value),
     /// A value that several want. Each clones it when it needs it, and the last one moves it.
     Shared(Arc<SharedValue>),
-    Failed(Fault),
+    Failed(Exception),
 }
 
 /// Clones a value. Only `Clone for CompletableFuture` knows that it can be done, and supplies this.
@@ -38,8 +38,8 @@ impl Outcome {
     }
 
     #[inline]
-    pub(crate) fn from_result<T: Send + 'static>(result: Result<T, impl Into<Fault>>) -> Self {
-        result.map_or_else(|fault| Self::Failed(fault.into()), Self::of)
+    pub(crate) fn from_result<T: Send + 'static>(result: Result<T, impl Into<Exception>>) -> Self {
+        result.map_or_else(|exception| Self::Failed(exception.into()), Self::of)
     }
 
     #[inline]
@@ -50,7 +50,9 @@ impl Outcome {
     /// The same outcome twice. Runs no user code.
     pub(super) fn split(self, cloner: Option<&Cloner>) -> (Self, Self) {
         let shared = match self {
-            Self::Failed(fault) => return (Self::Failed(fault.clone()), Self::Failed(fault)),
+            Self::Failed(exception) => {
+                return (Self::Failed(exception.clone()), Self::Failed(exception));
+            }
             Self::Shared(shared) => shared,
             Self::Sole(value) => Arc::new(SharedValue {
                 value: Mutex::new(value),
@@ -62,17 +64,17 @@ impl Outcome {
 
     /// The value, which must be a `T`. A panic in its `clone` becomes the failure.
     #[inline]
-    pub(crate) fn open<T: 'static>(self) -> Result<T, Fault> {
+    pub(crate) fn open<T: 'static>(self) -> Result<T, Exception> {
         match self {
             Self::Sole(value) => Ok(value.take()),
             Self::Shared(shared) => shared.clone_or_move().map(Value::take),
-            Self::Failed(fault) => Err(fault),
+            Self::Failed(exception) => Err(exception),
         }
     }
 }
 
 impl SharedValue {
-    fn clone_or_move(self: Arc<Self>) -> Result<Value, Fault> {
+    fn clone_or_move(self: Arc<Self>) -> Result<Value, Exception> {
         match Arc::try_unwrap(self) {
             Ok(last) => Ok(mem::replace(&mut *last.value.lock(), Value::new(()))),
             Err(shared) => catch(|| (shared.cloner)(&shared.value.lock())),

@@ -1,75 +1,91 @@
 //! Calling a stage's closure: on the thread that feeds it, or on an executor.
 
-use super::agenda::{Agenda, settle};
-use super::fault::catch;
-use super::handle::Handle;
-use super::inlet::Inlet;
+use super::chain::wake_joiners;
+use super::exception::{Exception, catch};
+use super::graph::{Effects, Next, Promise, Returned, Source, Step, Trampoline};
 use super::outcome::Outcome;
-use super::source::Source;
-use crate::StageError;
-use executor_core::runtime::{Body, JoinRef, RawTask, RunRef, allocate, contain};
+use super::promise::CARRIED;
+use super::trampoline::with_trampoline;
+use crate::error::{AnyError, StageError};
+use executor_core::runtime::{Body, RawTask, allocate, contain, without_queue_notice};
+use executor_core::sync::Ordering::{Relaxed, SeqCst};
+use executor_core::sync::fence;
 use executor_core::{Executor, RejectReason, Rejected, Task};
 use std::cell::Cell;
 use std::pin::Pin;
 
-/// A stage that has not begun. It may panic.
-///
-/// It replaces the outcome in place: copying that in and out would cost more than all the rest.
-pub(crate) type Step = Box<dyn FnOnce(&mut Option<Outcome>, &Inlet, &mut Agenda) -> Then + Send>;
+/// A user's closure, adapted to take any outcome. It may panic.
+pub(crate) trait Action: FnOnce(Outcome) -> Returned + Send + 'static {}
 
-pub(super) const CARRIED: &str = "there is an outcome between two steps";
+impl<F: FnOnce(Outcome) -> Returned + Send + 'static> Action for F {}
 
-/// What a step leaves its caller to do.
-pub(crate) enum Then {
-    Continue,
-    Follow(Handle),
-    /// A task has a copy of the inlet, and will carry on.
-    Leave,
+/// Prepares a closure to be called later and on any thread. Every stage's closure passes through
+/// here when the stage is added. The result never unwinds.
+#[inline]
+pub(super) fn wrap<I>(closure: impl FnOnce(I) -> Returned) -> impl FnOnce(I) -> Returned {
+    |input| {
+        catch(|| closure(input)).unwrap_or_else(|panic| Returned::Outcome(Outcome::Failed(panic)))
+    }
 }
 
-/// A user's closure, adapted to take any outcome. It may panic.
-pub(crate) trait Action: FnOnce(Outcome) -> Flow + Send + 'static {}
+impl Returned {
+    #[inline]
+    pub(crate) fn value<T: Send + 'static>(value: T) -> Self {
+        Self::Outcome(Outcome::of(value))
+    }
 
-impl<F: FnOnce(Outcome) -> Flow + Send + 'static> Action for F {}
-
-/// What a closure made.
-pub(crate) enum Flow {
-    Next(Outcome),
-    /// Another future, whose outcome is to be the stage's.
-    Follow(Handle),
+    #[inline]
+    pub(crate) fn result<T: Send + 'static>(result: Result<T, impl Into<AnyError>>) -> Self {
+        Self::Outcome(Outcome::from_result(result.map_err(Exception::thrown)))
+    }
 }
 
 /// The inputs for which a closure is called. Others pass by without a visit to the executor.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wants {
     Value,
     Failure,
     Both,
 }
 
-impl Wants {
-    #[inline]
-    fn includes(self, input: &Outcome) -> bool {
-        match self {
-            Self::Value => !input.is_failure(),
-            Self::Failure => input.is_failure(),
-            Self::Both => true,
-        }
+/// A step of two closures. The second takes no room, so a step that captures nothing has no box.
+struct FnStep<R, E>(R, E);
+
+impl<R, E> Step for FnStep<R, E>
+where
+    R: FnOnce(&mut Option<Outcome>, &Promise, &mut Trampoline) -> Next + Send,
+    E: Fn() -> Effects + Send,
+{
+    fn run(
+        self: Box<Self>,
+        carried: &mut Option<Outcome>,
+        promise: &Promise,
+        jobs: &mut Trampoline,
+    ) -> Next {
+        self.0(carried, promise, jobs)
+    }
+
+    fn effects(&self) -> Effects {
+        self.1()
     }
 }
 
 /// A step that runs on the thread that feeds it.
 #[inline]
-pub(crate) fn here(action: impl Action) -> Step {
-    Box::new(
-        |carried, _, _| match action(carried.take().expect(CARRIED)) {
-            Flow::Next(outcome) => {
+pub(crate) fn inline(
+    action: impl Action,
+    effects: impl Fn() -> Effects + Send + 'static,
+) -> Box<dyn Step> {
+    let action = wrap(action);
+    let run =
+        |carried: &mut Option<_>, _: &_, _: &mut _| match action(carried.take().expect(CARRIED)) {
+            Returned::Outcome(outcome) => {
                 *carried = Some(outcome);
-                Then::Continue
+                Next::Continue
             }
-            Flow::Follow(inner) => Then::Follow(inner),
-        },
-    )
+            Returned::Future(inner) => Next::Follow(inner),
+        };
+    Box::new(FnStep(run, effects))
 }
 
 /// A step that runs on `executor`.
@@ -78,73 +94,66 @@ pub(crate) fn on_executor(
     executor: impl Executor + 'static,
     wants: Wants,
     action: impl Action,
-) -> Step {
-    Box::new(move |carried, inlet, agenda| {
-        let Some(input) = carried.take_if(|input| wants.includes(input)) else {
+    effects: impl Fn() -> Effects + Send + 'static,
+) -> Box<dyn Step> {
+    let action = wrap(action);
+    let run = move |carried: &mut Option<Outcome>, promise: &Promise, jobs: &mut Trampoline| {
+        let is_wanted =
+            |it: &mut Outcome| wants == Wants::Both || it.is_failure() == (wants == Wants::Failure);
+        let Some(input) = carried.take_if(is_wanted) else {
             contain(|| drop((executor, action)));
-            return Then::Continue;
+            return Next::Continue;
         };
-        let (run_ref, join_ref) = AsyncStage::allocate(inlet.clone(), || action(input));
-        let is_wanted = inlet.wait_for(Source::Task(join_ref), agenda);
+        let (run_ref, join_ref) =
+            allocate(AsyncStage(Some((promise.clone(), || action(input)))), ());
+        let is_wanted = promise.wait_for(Source::Task(join_ref), jobs);
         contain(move || {
             if is_wanted {
-                submit(&executor, run_ref);
+                submit(&executor, Task::from_runnable(run_ref));
             }
         });
-        Then::Leave
-    })
+        // A queue notice would do, but writes to the cell that a worker is just taking.
+        fence(SeqCst);
+        if promise.chain.is_joined.load(Relaxed) {
+            wake_joiners(&promise.chain, promise.chain.lock());
+        }
+        Next::Leave
+    };
+    Box::new(FnStep(run, effects))
 }
 
-/// A chain that begins with a task on `executor`.
+/// Submits a stage's task. If a worker may be waiting for it, the caller tells it afterwards.
 #[inline]
-pub(crate) fn supply(
-    executor: &(impl Executor + ?Sized),
-    closure: impl FnOnce() -> Flow + Send + 'static,
-) -> Handle {
-    let (inlet, handle) = Inlet::open();
-    let (run_ref, join_ref) = AsyncStage::allocate(inlet, closure);
-    handle.chain().lock().source = Source::Task(join_ref);
-    submit(executor, run_ref);
-    handle
-}
-
-#[inline]
-fn submit(executor: &(impl Executor + ?Sized), run_ref: RunRef) {
-    (executor.execute_task(Task::from_runnable(run_ref))).unwrap_or_else(drop_refused);
+pub(super) fn submit(executor: &(impl Executor + ?Sized), task: Task) {
+    without_queue_notice(task, |task| executor.execute_task(task)).unwrap_or_else(drop_refused);
 }
 
 /// The body of a task that calls a closure and feeds its chain. Dropped unrun, it feeds a failure.
-struct AsyncStage<F>(Option<(Inlet, F)>);
+struct AsyncStage<F>(Option<(Promise, F)>);
 
 // The closure is moved out to be called, and never pinned.
 impl<F> Unpin for AsyncStage<F> {}
 
-impl<F: FnOnce() -> Flow + Send + 'static> AsyncStage<F> {
-    #[inline]
-    fn allocate(inlet: Inlet, closure: F) -> (RunRef, JoinRef<()>) {
-        allocate(Self(Some((inlet, closure))), ())
-    }
-}
-
-impl<F: FnOnce() -> Flow + Send> Body for AsyncStage<F> {
+impl<F: FnOnce() -> Returned + Send> Body for AsyncStage<F> {
     type Output = ();
     type Shared = ();
 
+    const ANNOUNCED: bool = true;
+
     #[inline]
     fn step(mut self: Pin<&mut Self>, _: &RawTask) -> Option<()> {
-        let (inlet, closure) = self.0.take()?;
-        let flow = catch(closure).unwrap_or_else(|panic| Flow::Next(Outcome::Failed(panic)));
-        inlet.carry_on(flow);
+        let (promise, closure) = self.0.take()?;
+        promise.carry_on(closure());
         Some(())
     }
 }
 
 impl<F> Drop for AsyncStage<F> {
     fn drop(&mut self) {
-        if let Some((inlet, closure)) = self.0.take() {
+        if let Some((promise, closure)) = self.0.take() {
             let cause = unrun_cause();
             contain(|| drop(closure));
-            settle(|agenda| inlet.feed(Outcome::error(cause), agenda));
+            with_trampoline(|jobs| promise.feed(Outcome::error(cause), jobs));
         }
     }
 }

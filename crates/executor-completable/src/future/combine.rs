@@ -1,23 +1,28 @@
 //! Stages with several inputs.
 
-use crate::engine::{Fault, Handle, Inlet, Outcome, Rule, gather};
-use crate::{CompletableFuture, StageError};
+use super::base::CompletableFuture;
+use crate::engine::{Exception, Outcome, RawFuture, Until};
+use crate::error::StageError;
+use std::collections::VecDeque;
+use std::iter;
+
+/// How many inputs are taken between looks at the oldest, whose cache line a worker may have.
+const BATCH: usize = 64;
+/// How many inputs ahead of the one being read are fetched into the cache.
+const LOOKAHEAD: usize = 12;
 
 type Outcomes<'a> = &'a mut dyn Iterator<Item = Outcome>;
 
 /// # Combining stages
 ///
-/// None of these cancels an input whose outcome turns out not to be needed.
+/// An input whose outcome turns out not to be needed is not cancelled: see
+/// [what still runs](crate#stages-that-nobody-can-read).
 impl<T: Send + 'static> CompletableFuture<T> {
     /// Both values. It waits for both inputs even if one fails; if both do, this one's error wins.
     #[doc(alias("thenAcceptBoth", "runAfterBoth", "zip"))]
     pub fn both<U: Send + 'static>(self, other: CompletableFuture<U>) -> CompletableFuture<(T, U)> {
-        let both = gather(
-            [self.handle, other.handle].into_iter(),
-            Rule::All,
-            pair::<T, U>,
-        );
-        CompletableFuture::new(both.expect("there are two inputs"))
+        let inputs = [self.raw, other.raw].into_iter();
+        CompletableFuture::new(RawFuture::gather(inputs, Until::All, pair::<T, U>))
     }
 
     /// Passes [`both`](Self::both) values through `f`.
@@ -50,13 +55,44 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// ```
     #[doc(alias("allOf", "join_all"))]
     pub fn all_of(stages: impl IntoIterator<Item = Self>) -> CompletableFuture<Vec<T>> {
-        Self::all(handles(stages), Rule::All)
+        Self::all(stages, Until::All)
     }
 
     /// Like [`all_of`](Self::all_of), but fails as soon as any input does.
     #[doc(alias = "try_join_all")]
     pub fn all_of_fail_fast(stages: impl IntoIterator<Item = Self>) -> CompletableFuture<Vec<T>> {
-        Self::all(handles(stages), Rule::FirstFailure)
+        Self::all(stages, Until::FirstFailure)
+    }
+
+    /// Like [`all_of_fail_fast`](Self::all_of_fail_fast), but the first failure also stops the
+    /// other inputs, as [`cancel_and_interrupt`](Self::cancel_and_interrupt) does: those that
+    /// another future or stage still wants run on. It does not wait for running ones to exit.
+    ///
+    /// It takes all of `stages`. If the iterator starts the work, use [`fan_out`](Self::fan_out).
+    pub fn all_of_or_cancel(stages: impl IntoIterator<Item = Self>) -> CompletableFuture<Vec<T>> {
+        let mut stages = stages.into_iter();
+        Self::all_or_cancel(|_| stages.next())
+    }
+
+    /// Calls `start` for each item, and is [`all_of_or_cancel`](Self::all_of_or_cancel) of the
+    /// futures. After the first failure it takes no more items.
+    ///
+    /// ```
+    /// use executor_completable::{CompletableFuture, DirectExecutor};
+    ///
+    /// let mut texts = ["1", "two", "3"].into_iter();
+    /// let numbers = CompletableFuture::fan_out(&mut texts, |text| {
+    ///     CompletableFuture::try_supply_async(&DirectExecutor, || text.parse::<u32>())
+    /// });
+    /// assert!(numbers.join().is_err());
+    /// assert_eq!(texts.next(), Some("3"));
+    /// ```
+    pub fn fan_out<I: IntoIterator>(
+        items: I,
+        start: impl FnMut(I::Item) -> Self,
+    ) -> CompletableFuture<Vec<T>> {
+        let mut stages = items.into_iter().map(start);
+        Self::all_or_cancel(|has_failed| (!has_failed).then(|| stages.next())?)
     }
 
     /// The outcome of the first input to end, be it a value or a failure.
@@ -64,8 +100,8 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// With no inputs it stays pending, as on the JDK, until it is ended by hand or times out.
     #[doc(alias = "anyOf")]
     pub fn any_of(stages: impl IntoIterator<Item = Self>) -> Self {
-        let any = gather(handles(stages), Rule::First, first);
-        Self::new(any.unwrap_or_else(|| Inlet::open().1))
+        let inputs = stages.into_iter().map(|stage| stage.raw);
+        Self::new(RawFuture::gather(inputs, Until::First, first))
     }
 
     /// The value of the first input to succeed.
@@ -82,37 +118,74 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// ```
     #[doc(alias = "select_ok")]
     pub fn first_success_of(stages: impl IntoIterator<Item = Self>) -> Self {
-        let success = gather(handles(stages), Rule::FirstSuccess, first);
-        success.map_or_else(|| Self::failed(StageError::Abandoned), Self::new)
+        let mut inputs = stages.into_iter().map(|stage| stage.raw).peekable();
+        match inputs.peek() {
+            Some(_) => Self::new(RawFuture::gather(inputs, Until::FirstSuccess, first)),
+            None => Self::failed(StageError::Abandoned),
+        }
     }
 
-    fn all(inputs: impl Iterator<Item = Handle>, rule: Rule) -> CompletableFuture<Vec<T>> {
-        let none = || CompletableFuture::completed(Vec::new());
-        gather(inputs, rule, list::<T>).map_or_else(none, CompletableFuture::new)
+    fn all_or_cancel(mut next: impl FnMut(bool) -> Option<Self>) -> CompletableFuture<Vec<T>> {
+        let mut list = Some(RawFuture::ended(Outcome::of(Vec::<T>::new())));
+        let next = |has_failed| list.take().or_else(|| Some(next(has_failed)?.raw));
+        let until = Until::FirstFailureThenCancel;
+        CompletableFuture::new(RawFuture::gather_with(next, until, append::<T>))
+    }
+
+    fn all(stages: impl IntoIterator<Item = Self>, until: Until) -> CompletableFuture<Vec<T>> {
+        let mut inputs = stages.into_iter().map(|stage| stage.raw).fuse();
+        let (values, rest) = take_leading_values::<T>(&mut inputs);
+        let values = iter::once(RawFuture::ended(Outcome::of(values)));
+        let inputs = values.chain(rest).chain(inputs);
+        CompletableFuture::new(RawFuture::gather(inputs, until, append::<T>))
     }
 }
 
-fn handles<T>(
-    stages: impl IntoIterator<Item = CompletableFuture<T>>,
-) -> impl Iterator<Item = Handle> {
-    stages.into_iter().map(|stage| stage.handle)
+/// Takes inputs until one is seen to have failed. Returns the values of the first ones, as far as
+/// those have ended, and the others that it took.
+///
+/// The iterator may be starting the work. What ends meanwhile is read at once, while it is in the
+/// cache: it needs no chain and no subscription, and its memory serves the next input.
+fn take_leading_values<T: Send + 'static>(
+    inputs: &mut impl Iterator<Item = RawFuture>,
+) -> (Vec<T>, VecDeque<RawFuture>) {
+    let (mut values, mut rest) = (Vec::with_capacity(inputs.size_hint().0), VecDeque::new());
+    loop {
+        let before = rest.len();
+        rest.extend(inputs.take(BATCH));
+        let is_last = rest.len() < before + BATCH;
+        while let Some(outcome) = rest.front_mut().and_then(RawFuture::try_take) {
+            rest.get(LOOKAHEAD).map(RawFuture::prefetch);
+            match outcome.open() {
+                Ok(value) => values.push(value),
+                Err(exception) => {
+                    rest[0] = RawFuture::ended(Outcome::Failed(exception));
+                    return (values, rest);
+                }
+            }
+            rest.pop_front();
+        }
+        if is_last {
+            return (values, rest);
+        }
+    }
 }
 
-fn first(outcomes: Outcomes<'_>, _count: usize) -> Result<Outcome, Fault> {
+fn first(outcomes: Outcomes<'_>) -> Result<Outcome, Exception> {
     Ok(outcomes.next().expect("every input has an outcome"))
 }
 
 fn pair<T: Send + 'static, U: Send + 'static>(
     outcomes: Outcomes<'_>,
-    count: usize,
-) -> Result<Outcome, Fault> {
-    let left: T = first(outcomes, count)?.open()?;
-    let right: U = first(outcomes, count)?.open()?;
+) -> Result<Outcome, Exception> {
+    let left: T = first(outcomes)?.open()?;
+    let right: U = first(outcomes)?.open()?;
     Ok(Outcome::of((left, right)))
 }
 
-fn list<T: Send + 'static>(outcomes: Outcomes<'_>, count: usize) -> Result<Outcome, Fault> {
-    let mut values = Vec::<T>::with_capacity(count);
+/// Adds the other values to the list that the first outcome holds.
+fn append<T: Send + 'static>(outcomes: Outcomes<'_>) -> Result<Outcome, Exception> {
+    let mut values: Vec<T> = first(outcomes)?.open()?;
     for outcome in outcomes {
         values.push(outcome.open()?);
     }

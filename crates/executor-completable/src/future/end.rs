@@ -1,29 +1,37 @@
 //! Ending a stage by hand.
 
-use crate::engine::{Fault, Outcome, Reach, settle};
-use crate::{CompletableFuture, StageError};
+use super::base::CompletableFuture;
+use crate::engine::{Exception, Outcome, Propagation, with_trampoline};
+use crate::error::StageError;
 use std::error::Error;
 
 /// # Ending a stage by hand
 ///
 /// Each of these returns `false`, and changes nothing, if the stage has already ended. Otherwise
 /// the stages that depend on it run on this thread. Its own closure is dropped if it has not begun;
-/// if it has, it runs on and its result is dropped.
+/// if it has, it runs on and its result is dropped. For the stages before it, see
+/// [what still runs](crate#stages-that-nobody-can-read).
 impl<T: Send + 'static> CompletableFuture<T> {
-    /// Gives the stage this value. Its inputs are not affected.
+    /// Gives the stage this value. Its inputs are not cancelled.
     pub fn complete(&self, value: T) -> bool {
-        self.end(Outcome::of(value), Reach::LastStage)
+        self.end(Outcome::of(value), Propagation::Captureless)
     }
 
-    /// Fails the stage. Its inputs are not affected.
+    /// Fails the stage. Its inputs are not cancelled.
     #[doc(alias = "completeExceptionally")]
     pub fn complete_exceptionally(&self, error: impl Into<Box<dyn Error + Send + Sync>>) -> bool {
-        self.end(Outcome::Failed(Fault::thrown(error)), Reach::LastStage)
+        self.end(
+            Outcome::Failed(Exception::thrown(error)),
+            Propagation::Captureless,
+        )
     }
 
-    /// Fails the stage with [`StageError::Cancelled`]. Its inputs are not affected.
+    /// Fails the stage with [`StageError::Cancelled`]. Its inputs are not cancelled.
     pub fn cancel(&self) -> bool {
-        self.end(Outcome::error(StageError::Cancelled), Reach::LastStage)
+        self.end(
+            Outcome::error(StageError::Cancelled),
+            Propagation::Captureless,
+        )
     }
 
     /// Cancels the stage and the work that only it was waiting for.
@@ -42,10 +50,10 @@ impl<T: Send + 'static> CompletableFuture<T> {
     /// assert!(!shared_source.is_done());
     /// ```
     pub fn cancel_and_interrupt(&self) -> bool {
-        self.end(Outcome::error(StageError::Cancelled), Reach::Upstream)
+        self.end(Outcome::error(StageError::Cancelled), Propagation::All)
     }
 
-    fn end(&self, outcome: Outcome, reach: Reach) -> bool {
-        !self.handle.is_spent() && settle(|agenda| self.handle.chain().end(outcome, reach, agenda))
+    fn end(&self, outcome: Outcome, how: Propagation) -> bool {
+        !self.raw.is_spent() && with_trampoline(|jobs| self.raw.chain().end(outcome, how, jobs))
     }
 }

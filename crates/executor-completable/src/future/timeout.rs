@@ -1,7 +1,8 @@
 //! Stages that end when their time is up.
 
-use crate::engine::{Chain, Outcome, Reach, drop_refused, settle, unrun_cause};
-use crate::{CompletableFuture, StageError};
+use super::base::CompletableFuture;
+use crate::engine::{Chain, Outcome, Propagation, drop_refused, unrun_cause, with_trampoline};
+use crate::error::StageError;
 use executor_core::runtime::waker_calling;
 use executor_core::sync::RecycledArc;
 use executor_core::{ScheduledExecutorExt, ScheduledExecutorService};
@@ -22,7 +23,7 @@ impl<T: Send + 'static> CompletableFuture<T> {
         timer: &(impl ScheduledExecutorService + ?Sized),
         after: Duration,
     ) -> Self {
-        self.limit(timer, after, timed_out, Reach::LastStage)
+        self.limit(timer, after, timed_out, Propagation::Mapping)
     }
 
     /// Like [`or_timeout`](Self::or_timeout), but also stops the work that nobody else is waiting
@@ -32,7 +33,7 @@ impl<T: Send + 'static> CompletableFuture<T> {
         timer: &(impl ScheduledExecutorService + ?Sized),
         after: Duration,
     ) -> Self {
-        self.limit(timer, after, timed_out, Reach::Upstream)
+        self.limit(timer, after, timed_out, Propagation::All)
     }
 
     /// Takes `value` unless this stage ends in time. Running work runs on.
@@ -43,7 +44,7 @@ impl<T: Send + 'static> CompletableFuture<T> {
         timer: &(impl ScheduledExecutorService + ?Sized),
         after: Duration,
     ) -> Self {
-        self.limit(timer, after, || Outcome::of(value), Reach::LastStage)
+        self.limit(timer, after, || Outcome::of(value), Propagation::Mapping)
     }
 
     fn limit(
@@ -51,18 +52,18 @@ impl<T: Send + 'static> CompletableFuture<T> {
         timer: &(impl ScheduledExecutorService + ?Sized),
         after: Duration,
         outcome: impl FnOnce() -> Outcome + Send + 'static,
-        reach: Reach,
+        how: Propagation,
     ) -> Self {
         if self.is_done() || after == Duration::MAX {
             return self;
         }
-        let handle = self.handle.into_private();
-        let mut alarm = Alarm(Some(RecycledArc::clone(handle.chain())), reach);
+        let raw = self.raw.into_private();
+        let mut alarm = Alarm(Some(RecycledArc::clone(raw.chain())), how);
         match timer.schedule(after, move || alarm.ring(outcome)) {
-            Ok(scheduled) => handle.set_timer(waker_calling(move || _ = scheduled.cancel())),
+            Ok(scheduled) => raw.set_timer(how, waker_calling(move || _ = scheduled.cancel())),
             Err(refused) => drop_refused(refused),
         }
-        Self::new(handle)
+        Self::new(raw)
     }
 }
 
@@ -71,12 +72,12 @@ fn timed_out() -> Outcome {
 }
 
 /// Ends a chain when it rings, or else when it is dropped.
-struct Alarm(Option<RecycledArc<Chain>>, Reach);
+struct Alarm(Option<RecycledArc<Chain>>, Propagation);
 
 impl Alarm {
     fn ring(&mut self, outcome: impl FnOnce() -> Outcome) {
         if let Some(chain) = self.0.take().filter(|chain| !chain.is_done()) {
-            settle(|agenda| chain.end(outcome(), self.1, agenda));
+            with_trampoline(|jobs| chain.end(outcome(), self.1, jobs));
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Looking at a stage, and waiting for it.
 
+use super::base::CompletableFuture;
 use crate::engine::Outcome;
-use crate::{CompletableFuture, StageError};
+use crate::error::StageError;
 use executor_core::runtime::Wait;
 use executor_core::{Interrupted, WaitError};
 use std::pin::Pin;
@@ -24,7 +25,7 @@ impl<T> CompletableFuture<T> {
     where
         T: 'static,
     {
-        reveal(self.handle.join())
+        reveal(self.raw.join())
     }
 
     /// Waits until the stage has ended, after which [`join`](Self::join) does not block.
@@ -32,11 +33,11 @@ impl<T> CompletableFuture<T> {
         self.wait_timeout(Duration::MAX).map_err(|_| Interrupted)
     }
 
-    /// Like [`wait`](Self::wait), for at most `timeout`. Giving up does not affect the stage.
+    /// Like [`wait`](Self::wait), for at most `timeout`. Giving up does not end the stage.
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
         match self.is_done() {
             true => Ok(()),
-            false => self.handle.wait(&mut Wait::interruptible(timeout)),
+            false => self.raw.wait(&mut Wait::interruptible(timeout)),
         }
     }
 
@@ -46,37 +47,38 @@ impl<T> CompletableFuture<T> {
     where
         T: Clone + 'static,
     {
-        (!self.handle.is_spent() && self.is_done()).then(|| self.clone().join())
+        (!self.raw.is_spent() && self.is_done()).then(|| self.clone().join())
     }
 
     /// Whether the stage has ended, in any way.
     #[doc(alias = "isDone")]
     pub fn is_done(&self) -> bool {
-        self.handle.is_spent() || self.handle.chain().is_done()
+        self.raw.is_done()
     }
 
     /// Whether it has ended without a value.
     #[doc(alias = "isCompletedExceptionally")]
     pub fn is_completed_exceptionally(&self) -> bool {
-        self.handle.fault().is_some()
+        self.raw.exception().is_some()
     }
 
     /// Whether it has failed with [`StageError::Cancelled`], its own or an input's.
     #[doc(alias = "isCancelled")]
     pub fn is_cancelled(&self) -> bool {
-        (self.handle.fault()).is_some_and(|fault| fault.is_cancellation())
+        (self.raw.exception()).is_some_and(|exception| exception.is_cancellation())
     }
 }
 
-/// Works on any runtime. Dropping the future, as `select!` does, does not cancel the stage.
+/// Works on any runtime. Dropping the future, as `select!` does, does not cancel the stage:
+/// see [what still runs](crate#stages-that-nobody-can-read).
 impl<T: 'static> Future for CompletableFuture<T> {
     type Output = Result<T, StageError>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        self.handle.poll(context.waker()).map(reveal)
+        self.raw.poll(context.waker()).map(reveal)
     }
 }
 
 fn reveal<T: 'static>(outcome: Outcome) -> Result<T, StageError> {
-    outcome.open().map_err(|fault| fault.reveal())
+    outcome.open().map_err(|exception| exception.reveal())
 }

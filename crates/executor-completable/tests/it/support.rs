@@ -125,7 +125,8 @@ impl Manual {
         let mut held = self.0.lock().unwrap();
         held.now += by;
         let now = held.now;
-        let due: Vec<_> = held.timers.extract_if(.., |(due, _)| *due <= now).collect();
+        let due: Vec<_>;
+        (due, held.timers) = (held.timers.drain(..)).partition(|(due, _)| *due <= now);
         drop(held);
         due.into_iter().for_each(|(_, timer)| drop(timer.run()));
     }

@@ -5,7 +5,7 @@ use executor_completable::CompletableFuture;
 use executor_core::sync::loom::thread;
 use executor_core::sync::{Model, block_on};
 
-/// Catches: `Handle::then` letting go of the lock between its check and adding the step.
+/// Catches: `RawFuture::then` letting go of the lock between its check and adding the step.
 #[test]
 fn a_stage_added_to_a_completing_chain_runs_once() {
     Model::preemptions(4, 5).check(|| {
@@ -18,7 +18,7 @@ fn a_stage_added_to_a_completing_chain_runs_once() {
     });
 }
 
-/// Catches: `Handle::attach` giving up its count before it takes the lock to add the dependent.
+/// Catches: `RawFuture::attach` giving up its count before it takes the lock to add the dependent.
 #[test]
 fn stages_attached_to_clones_of_a_completing_stage_all_get_the_value() {
     Model::preemptions(3, 4).check(|| {
@@ -34,7 +34,7 @@ fn stages_attached_to_clones_of_a_completing_stage_all_get_the_value() {
     });
 }
 
-/// Catches: `Handle::watch` not looking for an outcome before it adds the waker.
+/// Catches: `RawFuture::watch` not looking for an outcome before it adds the waker.
 #[test]
 fn a_joiner_and_an_awaiter_of_a_completing_stage_both_wake() {
     Model::preemptions(3, 4).check(|| {
@@ -47,7 +47,7 @@ fn a_joiner_and_an_awaiter_of_a_completing_stage_both_wake() {
     });
 }
 
-/// Catches: `Inlet::skip_relays` keeping the turn, so that a stale source hid the real one.
+/// Catches: `Promise::skip_relays` keeping the generation, so that a stale source hid the real one.
 #[test]
 fn a_cancel_finds_the_source_of_a_stage_whose_relay_was_skipped() {
     Model::preemptions(4, 5).check(|| {

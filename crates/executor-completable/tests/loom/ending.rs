@@ -6,7 +6,7 @@ use executor_core::sync::Model;
 use executor_core::sync::loom::thread;
 use std::sync::{Arc, Mutex};
 
-/// Catches: `Chain::end` not ending the turn, so that the completer also claimed to have won.
+/// Catches: `Chain::end` not ending the generation, so that the completer also claimed to have won.
 #[test]
 fn a_stage_takes_the_value_of_exactly_one_of_two_completers() {
     Model::preemptions(4, 5).check(|| {
@@ -34,7 +34,7 @@ fn a_stage_is_either_completed_or_cancelled_by_hand() {
     });
 }
 
-/// Catches: `Inlet::feed` publishing its outcome in a chain that had been ended by hand.
+/// Catches: `Promise::feed` publishing its outcome in a chain that had been ended by hand.
 #[test]
 fn cancelling_the_last_stage_of_a_running_chain_spares_the_one_before() {
     Model::preemptions(4, 5).check(|| {
@@ -51,7 +51,7 @@ fn cancelling_the_last_stage_of_a_running_chain_spares_the_one_before() {
     });
 }
 
-/// Catches: `Group::arrive` letting go of the lock between counting an input and storing it.
+/// Catches: `FanIn::arrive` letting go of the lock between counting an input and storing it.
 #[test]
 fn a_stage_with_two_inputs_that_end_together_gets_both() {
     Model::preemptions(3, 4).check(|| {
@@ -79,7 +79,7 @@ impl Executor for Stalled {
     }
 }
 
-/// Catches: `Inlet::wait_for` not checking the turn.
+/// Catches: `Promise::wait_for` not checking the generation.
 #[test]
 fn a_stage_cancelled_on_its_way_to_an_executor_leaves_no_live_task() {
     Model::preemptions(4, 5).check(|| {
@@ -93,7 +93,7 @@ fn a_stage_cancelled_on_its_way_to_an_executor_leaves_no_live_task() {
     });
 }
 
-/// Catches: `Group::arrive` not looking whether the group has been decided.
+/// Catches: `FanIn::arrive` not looking whether the group has been decided.
 #[test]
 fn a_race_between_two_stages_has_one_winner() {
     Model::preemptions(3, 4).check(|| {

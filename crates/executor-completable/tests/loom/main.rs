@@ -5,6 +5,7 @@
 
 mod attaching;
 mod ending;
+mod leaving;
 
 use executor_completable::CompletableFuture;
 use executor_core::sync::loom::cell::UnsafeCell;

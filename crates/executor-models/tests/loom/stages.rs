@@ -9,7 +9,7 @@ use std::time::Duration;
 
 /// Whichever wins, the timer is gone afterwards.
 ///
-/// Catches: `Handle::set_timer` keeping the timer of a stage that has just ended.
+/// Catches: `RawFuture::set_timer` keeping the timer of a stage that has just ended.
 #[test]
 fn a_completion_against_a_timeout_being_set_and_firing() {
     for delay in [Duration::ZERO, Duration::from_secs(3600)] {
@@ -30,21 +30,19 @@ fn a_completion_against_a_timeout_being_set_and_firing() {
     }
 }
 
-/// The pool's only worker joins a stage whose task is being queued behind it. Nothing wakes the
-/// worker for that, so it must look again.
+/// The pool's only worker joins a stage whose task is being queued behind it. No timed wait runs
+/// out here, so only the queueing can wake it.
 ///
-/// Catches: `help_until_done` waiting for good after its first look.
+/// Catches: the joiner not listening for the task, or not hearing of the chain's new source.
 #[test]
 fn a_joining_worker_against_the_task_that_it_needs() {
-    Model::preemptions(2, 3)
-        .every_timed_wait_runs_out()
-        .check(|| {
-            let pool = ThreadPoolExecutor::builder().threads(1).build().unwrap();
-            let (completer, source) = CompletableFuture::<u32>::pending();
-            let stage = source.then_apply_async(&pool.handle(), |n| n + 1);
-            let joiner = pool.submit(|| stage.join().unwrap()).unwrap();
-            completer.complete(1);
-            assert_eq!(joiner.join().unwrap(), 2);
-            stop_exploring();
-        });
+    Model::preemptions(2, 3).check(|| {
+        let pool = ThreadPoolExecutor::builder().threads(1).build().unwrap();
+        let (completer, source) = CompletableFuture::<u32>::pending();
+        let stage = source.then_apply_async(&pool.handle(), |n| n + 1);
+        let joiner = pool.submit(|| stage.join().unwrap()).unwrap();
+        completer.complete(1);
+        assert_eq!(joiner.join().unwrap(), 2);
+        stop_exploring();
+    });
 }

@@ -1,7 +1,6 @@
 //! Failures, and the panics among them that nobody has seen.
 
-use crate::StageError;
-use crate::error::AnyError;
+use crate::error::{AnyError, StageError};
 use executor_core::runtime::contain;
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{Panic, TaskError};
@@ -13,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// A panic in it stays unclaimed until user code is shown it. So if it falls off the end of a
 /// chain, it reports itself like the panic of a task whose handle was dropped.
 #[derive(Clone)]
-pub(crate) struct Fault(Arc<Root>);
+pub(crate) struct Exception(Arc<Root>);
 
 struct Root(Mutex<Cause>);
 
@@ -22,7 +21,7 @@ enum Cause {
     Unclaimed(Panic),
 }
 
-impl Fault {
+impl Exception {
     fn new(cause: Cause) -> Self {
         Self(Arc::new(Root(Mutex::new(cause))))
     }
@@ -53,13 +52,13 @@ impl Cause {
     }
 }
 
-impl From<StageError> for Fault {
+impl From<StageError> for Exception {
     fn from(error: StageError) -> Self {
         Self::new(Cause::Error(error))
     }
 }
 
-impl From<TaskError> for Fault {
+impl From<TaskError> for Exception {
     fn from(error: TaskError) -> Self {
         Self::new(match error {
             TaskError::Panicked(panic) => Cause::Unclaimed(panic),
@@ -77,7 +76,7 @@ impl Drop for Root {
 
 /// Runs user code, and makes a failure of its panic.
 #[inline]
-pub(crate) fn catch<R>(user_code: impl FnOnce() -> R) -> Result<R, Fault> {
+pub(crate) fn catch<R>(user_code: impl FnOnce() -> R) -> Result<R, Exception> {
     catch_unwind(AssertUnwindSafe(user_code))
-        .map_err(|payload| Fault::new(Cause::Unclaimed(Panic::caught(payload, None))))
+        .map_err(|payload| Exception::new(Cause::Unclaimed(Panic::caught(payload, None))))
 }
