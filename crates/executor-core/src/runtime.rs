@@ -1,13 +1,37 @@
-//! The parts from which this workspace's executors are built. Not a stable interface.
+//! What this workspace's executors need beyond the [`kit`](crate::kit), by layer. Not stable.
 
+// Time as one word.
+pub use crate::time::Moment;
+
+// Containing the panics of other people's code.
 pub use crate::error::{
     ContainedSpan, ContainedWaker, PanicHook, PanicReporter, contain, contain_subscriber, log_event,
 };
-pub use crate::future::{ErasedBorrow, Loan};
+
+// Lists of wakers, and the latch.
 pub use crate::notify::latch::Latch;
 pub use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
 pub use crate::notify::wait_list::{WaitKey, WaitList};
-pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue};
+
+// The task cell and its references.
+pub use crate::task::frame::TaskFrame;
+pub use crate::task::{
+    Body, CancelListener, CancelRegistration, JoinRef, Joiner, QueueNotice, RawTask, RunRef,
+    Runnable, Step, TaskSubscription, allocate, before_result, nesting, without_queue_notice,
+};
+
+// Blocking, interrupts, and what a task asks of its worker.
+pub use crate::wait::blocking_call::Wait;
+pub use crate::wait::interrupt_watch::InterruptWatch;
+pub use crate::wait::lock_waiters::LockWaiters;
+pub use crate::wait::unblocker::forward_interrupt;
+pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
+pub use crate::wait::worker::{self, CurrentWorker, Help, Host, Role};
+
+// Tasks that borrow.
+pub use crate::future::{ErasedBorrow, Loan};
+
+// Managing workers step by step, and attaching a monitor.
 pub use crate::service::backlog_watch::BacklogWatch;
 pub use crate::service::control::{Control, ControlWord};
 pub use crate::service::executor_context::ExecutorContext;
@@ -15,15 +39,6 @@ pub use crate::service::metrics::{PoolMetrics, WorkerMetrics};
 pub use crate::service::observer::Observer;
 pub use crate::service::permits::Permits;
 pub use crate::service::threads::{Job, available_cpus};
-pub use crate::task::frame::TaskFrame;
-pub use crate::task::{
-    Body, CancelListener, CancelRegistration, JoinRef, Joiner, QueueNotice, RawTask, RunRef,
-    Runnable, Step, TaskSubscription, allocate, before_result, nesting, without_queue_notice,
-};
-pub use crate::time::Moment;
-pub use crate::wait::blocking_call::Wait;
-pub use crate::wait::interrupt_watch::InterruptWatch;
-pub use crate::wait::lock_waiters::LockWaiters;
-pub use crate::wait::unblocker::forward_interrupt;
-pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
-pub use crate::wait::worker::{self, CurrentWorker, Help, Host, Role};
+
+// A timer's link to its scheduler.
+pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue};

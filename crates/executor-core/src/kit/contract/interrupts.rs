@@ -12,6 +12,7 @@ pub(super) const CLAUSES: &[Clause] = clauses![
     shutdown_now_interrupts_every_running_task,
     a_blocked_submitter_gets_its_task_back_at_an_interrupt_or_a_shutdown if blocks,
     an_interrupt_ends_await_termination_but_not_close,
+    an_interrupt_passes_to_the_children_of_a_batch,
 ];
 
 fn an_interrupt_ends_a_sleep_stays_set_and_reaches_no_later_task(rig: Rig) {
