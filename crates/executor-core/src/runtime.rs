@@ -26,10 +26,10 @@ pub use crate::wait::interrupt_watch::InterruptWatch;
 pub use crate::wait::lock_waiters::LockWaiters;
 pub use crate::wait::unblocker::forward_interrupt;
 pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
-pub use crate::wait::worker::{self, CurrentWorker, Help, Host, Role};
+pub use crate::wait::worker::{self, CurrentWorker, Help, Role};
 
 // Tasks that borrow.
-pub use crate::future::{ErasedBorrow, Loan};
+pub use crate::future::ErasedBorrow;
 
 // Managing workers step by step, and attaching a monitor.
 pub use crate::service::backlog_watch::BacklogWatch;

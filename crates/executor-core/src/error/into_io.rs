@@ -3,7 +3,7 @@
 //! The kind is never `Interrupted`: the standard library retries on that, and since an interrupt
 //! stays set it would retry for ever.
 
-use crate::{ConfigError, Interrupted, Rejected, TaskError, WaitError};
+use super::kinds::{ConfigError, Interrupted, TaskError, WaitError};
 use std::io::{Error, ErrorKind};
 
 macro_rules! of_kind {
@@ -20,7 +20,6 @@ macro_rules! of_kind {
 of_kind! {
     ConfigError => InvalidInput,
     Interrupted => Other,
-    Rejected => Other,
     TaskError => Other,
 }
 

@@ -5,7 +5,6 @@
 //! can reach it, and that has the output's type, so the compiler checks its borrows.
 #![allow(unsafe_code)]
 
-use crate::error::TaskError;
 use crate::task::{Body, Event, JoinRef, Once, RawTask, Task, allocate_borrowing};
 use crate::wait::blocking_call::Wait;
 
@@ -53,30 +52,5 @@ impl Drop for ErasedBorrow {
         self.0.cancel_and_interrupt();
         // This wait cannot fail.
         _ = (self.0).wait_for(Event::Exited, &mut Wait::uninterruptible());
-    }
-}
-
-/// The former interface of [`ErasedBorrow`].
-#[derive(Debug)]
-pub struct Loan<T>(ErasedBorrow, JoinRef<T>);
-
-#[allow(missing_docs, clippy::missing_safety_doc)]
-impl<T: Send> Loan<T> {
-    pub unsafe fn new(f: impl FnOnce() -> T + Send) -> (Task, Self) {
-        // SAFETY: as required.
-        let (task, guard, join_ref) = unsafe { ErasedBorrow::new(f) };
-        (task, Self(guard, join_ref))
-    }
-
-    pub fn raw(&self) -> &RawTask {
-        self.0.raw()
-    }
-
-    pub fn discard(mut self) {
-        _ = self.1.help_or_wait();
-    }
-
-    pub fn join(mut self) -> Result<T, TaskError> {
-        self.1.join()
     }
 }

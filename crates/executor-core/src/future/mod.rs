@@ -5,6 +5,6 @@ mod future_task;
 mod handle;
 mod join;
 
-pub use erased_borrow::{ErasedBorrow, Loan};
+pub use erased_borrow::ErasedBorrow;
 pub use future_task::FutureTask;
 pub use handle::{Canceller, TaskHandle};

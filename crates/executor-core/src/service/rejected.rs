@@ -177,3 +177,10 @@ impl fmt::Display for RejectReason {
         })
     }
 }
+
+/// The kind is `Other`.
+impl From<Rejected> for std::io::Error {
+    fn from(error: Rejected) -> Self {
+        Self::other(error)
+    }
+}

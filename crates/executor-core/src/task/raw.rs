@@ -259,17 +259,3 @@ impl Drop for TaskSubscription {
         self.raw.stop_listening(self.event, &self.waker);
     }
 }
-
-impl<S> RawTask<S> {
-    /// The former name of [`Self::set_executor_id`].
-    #[inline]
-    pub fn set_home(&self, id: u32) {
-        self.set_executor_id(id);
-    }
-
-    /// The former name of [`Self::executor_id`].
-    #[inline]
-    pub fn home(&self) -> u32 {
-        self.executor_id()
-    }
-}

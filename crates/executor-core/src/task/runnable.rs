@@ -17,12 +17,6 @@ pub trait Runnable: Send + Sized + 'static {
     /// Like [`run`](Self::run), with `_flag` as the interrupt flag if it has no cell of its own.
     #[inline]
     fn run_with_flag(self, name: Option<&str>, _flag: Option<&RawTask>) -> RunOutcome {
-        self.run_under(name, _flag)
-    }
-
-    /// The former name of [`run_with_flag`](Self::run_with_flag).
-    #[inline]
-    fn run_under(self, name: Option<&str>, _flag: Option<&RawTask>) -> RunOutcome {
         self.run(name)
     }
 

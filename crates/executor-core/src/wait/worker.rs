@@ -127,13 +127,4 @@ impl TaskFrame<'_> {
             })
         })
     }
-
-    /// The former name of [`Self::with_current_for_other_executor`].
-    #[inline]
-    pub fn with_current_abroad<R>(borrower: impl FnOnce(TaskFrame<'_>) -> R) -> R {
-        Self::with_current_for_other_executor(borrower)
-    }
 }
-
-// The former names.
-pub use {CurrentWorker as Host, enter as serve_as, with_current as with_host};
