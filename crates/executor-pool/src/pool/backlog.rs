@@ -8,10 +8,7 @@ impl Pool {
     /// What `describe` makes of each queued task, in the order of taking.
     pub(crate) fn view<R>(&self, describe: impl Fn(&Task) -> R) -> Vec<R> {
         let mut descriptions = Vec::new();
-        self.work.remove_if(&mut |task| {
-            descriptions.push(describe(task));
-            false
-        });
+        (self.work).for_each(|task| descriptions.push(describe(task)));
         descriptions
     }
 
@@ -27,9 +24,6 @@ impl Pool {
     pub(super) fn withdraw(&self, tasks: Vec<Task>) -> Vec<Task> {
         self.count_unfinished(-(tasks.len() as i64));
         self.counts.withdrawn.fetch_add(tasks.len() as u64, SeqCst);
-        if self.work.overflow_len() > 0 {
-            self.queue().signals().room_made();
-        }
         self.notify_quiescence();
         self.try_terminate();
         tasks
@@ -45,7 +39,13 @@ impl Pool {
     /// A task is counted in before it can be counted out, and the outs are read first. So if the
     /// two are equal, there was a moment between the readings when no task was inside.
     pub(crate) fn is_quiescent(&self) -> bool {
-        self.finished_by_scan() == self.counts.handed.load(SeqCst) + self.queue().owed()
+        let outs = self.finished_by_scan();
+        self.work.overflow_len() == 0 && outs == self.not_queued() + self.queue().owed()
+    }
+
+    /// How many tasks came in without passing through the queue.
+    pub(super) fn not_queued(&self) -> u64 {
+        self.counts.handed.load(SeqCst) + self.work.bypassed()
     }
 
     pub(super) fn notify_quiescence(&self) {
@@ -54,8 +54,9 @@ impl Pool {
 
     pub(crate) fn stats(&self) -> Stats {
         let mut stats = self.lifecycle.stats();
-        stats.queued = self.work.reported_len(self.queue().len());
-        stats.submitted = self.counts.handed.load(SeqCst) + self.queue().accepted();
+        // Those in the overflow list count as their free workers' tasks.
+        stats.queued = self.queue().len();
+        stats.submitted = self.not_queued() + self.queue().accepted();
         stats
     }
 }

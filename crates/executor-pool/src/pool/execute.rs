@@ -81,7 +81,7 @@ impl Pool {
             }
         }
         // 2. The queue.
-        match self.offer(task) {
+        match self.work.offer(task) {
             Ok(()) => {}
             // 3. A new worker, up to the maximum.
             Err(OfferError::Full(task)) => match self.offer_to_extra_worker(task) {

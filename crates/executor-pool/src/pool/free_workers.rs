@@ -10,7 +10,6 @@
 //!    before the result. With a longer queue, a caller with one task for each worker cannot fill it.
 
 use super::state::{Admission, Full, Pool, Refusal, WaitsIn};
-use crate::queue::OfferError;
 use executor_core::runtime::Subscription;
 use executor_core::sync::Arc;
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
@@ -35,10 +34,10 @@ impl Pool {
         self.counts.delivered.load(SeqCst) + self.counts.withdrawn.load(SeqCst)
     }
 
-    /// Whether fewer than `limit` of the tasks that came in are unfinished. The queue has `accepted`
-    /// that many. The ins are read before the outs, so this never errs towards a refusal.
-    fn has_fewer_unfinished(&self, accepted: u64, limit: usize) -> bool {
-        let ins = accepted + self.counts.handed.load(SeqCst);
+    /// Whether fewer than `limit` tasks are unfinished, if the overflow list has that length. The ins
+    /// are read before the outs, so this never errs towards a refusal.
+    fn has_fewer_unfinished(&self, overflow: usize, limit: usize) -> bool {
+        let ins = self.queue().rough_counts().accepted + self.not_queued() + overflow as u64;
         let is_below = |outs: u64| ins.saturating_sub(outs) < limit as u64;
         // Busy workers may be holding counts back. Adding those up is worth it beside an idle one.
         is_below(self.finished())
@@ -50,84 +49,45 @@ impl Pool {
         self.lifecycle.metrics().finished() + self.counts.withdrawn.load(SeqCst)
     }
 
-    /// Whether the overflow list is using up the room that the queue has.
-    pub(super) fn is_overflowing(&self) -> bool {
-        let overflow = self.work.overflow_len();
-        overflow > 0 && {
-            let (counts, capacity) = (self.queue().rough_counts(), self.queue().capacity());
-            let limit = capacity.saturating_add(self.lifecycle.pool_size());
-            counts.len + overflow >= capacity && !self.has_fewer_unfinished(counts.accepted, limit)
-        }
-    }
-
-    /// Offers `task` to the queue, within the bound on the queue and the list together.
-    pub(super) fn offer(&self, task: Task) -> Result<(), OfferError<Task>> {
-        match self.is_overflowing() {
-            true => Err(OfferError::Full(task)),
-            false => self.queue().offer(task),
-        }
-    }
-
-    /// Queues a task for which the queue had no room, if a worker is free.
+    /// Accepts a task for which the queue had no room, if a worker is free.
     #[cold]
-    pub(super) fn offer_to_free_worker(self: &Arc<Self>, mut task: Task, full: Full) -> Admission {
+    pub(super) fn offer_to_free_worker(self: &Arc<Self>, task: Task, full: Full) -> Admission {
+        // A free worker is of no use to a task that is not due.
+        if matches!(self.waits_in, WaitsIn::DelayQueue | WaitsIn::Scheduler) {
+            return Err((task, Refusal::Full(full)));
+        }
         let (queue, capacity) = (self.queue(), self.queue().capacity());
         let workers = match full {
             Full::AtMax => self.limits.load().max,
             Full::OutOfThreads => self.lifecycle.pool_size(),
         };
-        // A free worker is of no use to a task that is not due.
-        while matches!(self.waits_in, WaitsIn::Signals | WaitsIn::SynchronousQueue) {
-            let len = queue.rough_counts().len.min(capacity);
-            if len < capacity {
-                match self.offer(task) {
-                    Ok(()) => return Ok(()),
-                    Err(OfferError::Full(back)) => task = back,
-                    Err(closed) => return Err((closed.into_item(), Refusal::Shutdown)),
-                }
-            }
-            let is_free =
-                || self.has_fewer_unfinished(queue.rough_counts().accepted, workers + len);
-            // A lone worker runs tasks in order, and could overtake one that is being moved.
-            if workers == 1 && len > 0 || !is_free() {
-                break;
-            }
-            let mut unplaced = Some(task);
-            let has_pushed = self.work.push_overflow(|| {
-                // A shutdown sets the state and then looks at the list, so one sees the other.
-                if self.lifecycle.run_state() != RunState::Running || !is_free() {
-                    return None;
-                }
-                (len > 0).then(|| queue.poll()).flatten().or_else(|| {
-                    self.counts.handed.fetch_add(1, SeqCst);
-                    unplaced.take()
-                })
-            });
-            self.after_overflow(has_pushed, full);
-            let Some(back) = unplaced else { return Ok(()) };
-            match queue.offer(back) {
-                Ok(()) => return Ok(()),
-                Err(OfferError::Full(back)) if self.lifecycle.run_state() == RunState::Running => {
-                    task = back;
-                }
-                Err(closed) => return Err((closed.into_item(), Refusal::Shutdown)),
-            }
+        let is_free = |len: usize, overflow: usize| {
+            self.has_fewer_unfinished(overflow, workers + len.min(capacity))
+        };
+        // The usual refusal takes no lock. Under the lock, the queue is also asked once more.
+        let len = queue.rough_counts().len;
+        if len >= capacity && self.work.overflow_len() == 0 && !is_free(len, 0) {
+            return Err((task, Refusal::Full(full)));
         }
-        Err((task, Refusal::Full(full)))
-    }
-
-    fn after_overflow(self: &Arc<Self>, has_pushed: bool, full: Full) {
-        match self.waits_in {
-            // A last worker may have stayed for a task that never came.
-            _ if !has_pushed => self.try_terminate(),
-            WaitsIn::Signals => self.queue().signals().item_added(),
-            // Those that were in the queue would have taken the task, so this wakes few.
-            _ => self.workers.wake_all(),
+        // A shutdown sets the state and then looks at the list, so one of us sees the other.
+        let is_running = || self.lifecycle.run_state() == RunState::Running;
+        let refused = (self.work).overflow(task, |len, list| is_running() && is_free(len, list));
+        // The list was not empty for a moment, which may have held these up.
+        self.notify_quiescence();
+        self.try_terminate();
+        match refused {
+            Some(task) if is_running() => return Err((task, Refusal::Full(full))),
+            Some(task) => return Err((task, Refusal::Shutdown)),
+            None if self.work.overflow_len() == 0 => {}
+            None if self.waits_in == WaitsIn::Signals => queue.signals().item_added(),
+            // A worker may be entering the queue. None is asleep there, or it would have the task.
+            None => self.workers.wake_all(),
         }
-        if has_pushed && matches!(full, Full::AtMax) {
+        if let Full::AtMax = full {
             // The free worker may have retired: see `retire_if`.
-            self.add_idle_worker(|now| now.workers() < self.limits.load().max);
+            self.add_idle_worker(|now| now.workers() < workers && !self.work.is_empty());
         }
+        Ok(())
     }
 
     /// Counts a worker that has no task, until [`Self::end_idling`].

@@ -96,7 +96,7 @@ impl Pool {
         let mut unsent = Some(task);
         // No thread is started in here: a slow factory would hold up the other waiters.
         let attempt = || {
-            let refused = self.offer(unsent.take()?).err();
+            let refused = self.work.offer(unsent.take()?).err();
             let is_full = matches!(refused, Some(OfferError::Full(_)));
             unsent = refused.map(OfferError::into_item);
             (!is_full || self.can_grow(full)).then_some(())
@@ -117,16 +117,12 @@ impl Pool {
 
     /// Whether a submitter that found the pool `full` would get another answer now.
     pub(super) fn has_room(&self, full: Full) -> bool {
-        self.has_room_in_queue() || self.queue().is_closed() || self.can_grow(full)
-    }
-
-    fn has_room_in_queue(&self) -> bool {
-        !self.queue().is_full() && !self.is_overflowing()
+        !self.work.is_full() || self.queue().is_closed() || self.can_grow(full)
     }
 
     /// Puts `waker` in line with the blocked submitters.
     pub(crate) fn watch_room(self: &Arc<Self>, waker: &Waker) -> RoomWatch {
-        let has_room = Self::has_room_in_queue;
+        let has_room = |pool: &Self| !pool.work.is_full();
         RoomWatch::in_line(self, |pool| &pool.queue().signals().room, has_room, waker)
     }
 
@@ -153,7 +149,7 @@ impl Pool {
     pub(crate) fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
         let idle = self.counts.idle.load(Relaxed);
         let active = self.lifecycle.pool_size().saturating_sub(idle);
-        let queued = self.work.reported_len(self.queue().rough_counts().len);
+        let queued = self.queue().rough_counts().len;
         (self
             .lifecycle
             .reject(task, reason, Load::new(active, queued)))

@@ -51,6 +51,8 @@ impl Pool {
 
     pub(crate) fn set_queue_capacity(&self, capacity: usize) -> Result<(), ConfigError> {
         self.queue().set_capacity(capacity)?;
+        self.work.fill_room();
+        self.notify_quiescence();
         log_event!(debug, pool = self.name(), capacity, "pool tuned");
         self.after_resizing();
         Ok(())

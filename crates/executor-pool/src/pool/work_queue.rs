@@ -1,26 +1,32 @@
-//! A pool's queue, and the overflow list in front of it.
+//! A pool's queue, and the overflow list behind it.
 //!
 //! A queue can be full while workers are free: they have not woken yet, or are just delivering a
-//! result. A submitter then does their taking for them. It moves the queue's first task to the
-//! overflow list, which workers serve first, and so makes room for its own. The list is short,
-//! nearly always empty, and counts as the front of the queue.
+//! result. The tasks that are accepted for them wait in the overflow list, which is nearly always
+//! empty. It is the back of the queue:
 //!
-//! A task on its way is never missed. It only moves from the queue to the list, under the list's
-//! lock, and is counted in the list first. So whoever looks in the queue and then in the list
-//! finds it.
+//! 1. While it has tasks, new ones do not go into the queue.
+//! 2. Whoever makes room in the queue then looks at the list, and whoever adds to the list then
+//!    looks for room. One of the two moves the task on. They need no fence, because `is_full`
+//!    passes through the lock under which room is made.
+//! 3. A task is counted in the list until it is in the queue. So whoever looks at the list and then
+//!    at the queue finds it.
 
 use crate::queue::indexed::IndexedDeque;
-use crate::queue::{BlockingQueue, Lookup, TakeError, await_item};
+use crate::queue::{BlockingQueue, Lookup, OfferError, TakeError, await_item};
 use executor_core::Task;
 use executor_core::runtime::{RawTask, Wait};
 use executor_core::sync::Ordering::SeqCst;
-use executor_core::sync::{AtomicUsize, Mutex};
+use executor_core::sync::{AtomicU64, AtomicUsize, Mutex};
 
-pub(crate) struct WorkQueue {
-    pub(crate) queue: Box<dyn BlockingQueue<Task>>,
-    overflow: Mutex<IndexedDeque<Task>>,
-    /// The list's length, and one more while a task may be on its way there.
+type Overflow = IndexedDeque<Task>;
+
+pub(super) struct WorkQueue {
+    pub(super) queue: Box<dyn BlockingQueue<Task>>,
+    overflow: Mutex<Overflow>,
+    /// The list's length, or more while it is being changed.
     overflow_len: AtomicUsize,
+    /// Tasks that left the list without passing through the queue.
+    bypassed: AtomicU64,
 }
 
 impl WorkQueue {
@@ -29,6 +35,7 @@ impl WorkQueue {
             queue,
             overflow: Mutex::default(),
             overflow_len: AtomicUsize::new(0),
+            bypassed: AtomicU64::new(0),
         }
     }
 
@@ -37,41 +44,86 @@ impl WorkQueue {
         self.overflow_len.load(SeqCst)
     }
 
-    /// Runs `edit` under the list's lock. Blocked submitters are woken afterwards.
-    fn edit<R>(&self, edit: impl FnOnce(&mut IndexedDeque<Task>) -> R) -> R {
+    pub(super) fn bypassed(&self) -> u64 {
+        self.bypassed.load(SeqCst)
+    }
+
+    /// Moves on as many tasks as the queue takes. Returns whether it took any.
+    fn move_on(&self, overflow: &mut Overflow) -> bool {
+        let before = overflow.len();
+        while !overflow.is_empty() && !self.queue.is_full() {
+            if let Some(Err(refused)) = overflow.pop_front().map(|task| self.queue.offer(task)) {
+                overflow.push_front(refused.into_item());
+                break;
+            }
+        }
+        overflow.len() < before
+    }
+
+    /// Lets `remove` take tasks from either place, under the list's lock.
+    #[cold]
+    fn edit<R>(&self, remove: impl FnOnce(&mut Overflow) -> R) -> R {
         let _room = self.queue.signals().defer_room();
         let mut overflow = self.overflow.lock();
-        let result = edit(&mut overflow);
+        let before = overflow.len();
+        let result = remove(&mut overflow);
+        (self.bypassed).fetch_add((before - overflow.len()) as u64, SeqCst);
+        self.move_on(&mut overflow);
         overflow.shrink_if_sparse();
         self.overflow_len.store(overflow.len(), SeqCst);
         result
     }
 
-    /// Like [`Self::edit`], unless the list is empty.
-    #[inline]
-    fn search<R>(&self, edit: impl FnOnce(&mut IndexedDeque<Task>) -> Option<R>) -> Option<R> {
-        (self.overflow_len() > 0).then(|| self.edit(edit))?
+    /// Call after making room in the queue.
+    pub(super) fn fill_room(&self) {
+        if self.overflow_len() > 0 {
+            self.edit(|_| ());
+        }
     }
 
-    /// Adds the task that `next` gives, if any, to the list. Returns whether it gave one.
-    pub(super) fn push_overflow(&self, next: impl FnOnce() -> Option<Task>) -> bool {
-        self.edit(|overflow| {
-            self.overflow_len.store(overflow.len() + 1, SeqCst);
-            next().map(|task| overflow.push_back(task)).is_some()
-        })
+    pub(super) fn offer(&self, task: Task) -> Result<(), OfferError<Task>> {
+        match self.overflow_len() {
+            0 => self.queue.offer(task),
+            _ => Err(OfferError::Full(task)),
+        }
+    }
+
+    /// Adds `task` behind all others: to the queue if it takes it, or else to the list if
+    /// `may_overflow` agrees. That is given the lengths of the full queue and of the list.
+    pub(super) fn overflow(
+        &self,
+        task: Task,
+        may_overflow: impl FnOnce(usize, usize) -> bool,
+    ) -> Option<Task> {
+        let mut overflow = self.overflow.lock();
+        self.overflow_len.store(overflow.len() + 1, SeqCst);
+        overflow.push_back(task);
+        // The length is that of the full queue if it is read before a move that fails.
+        let mut len = self.queue.rough_counts().len;
+        while self.move_on(&mut overflow) {
+            len = self.queue.rough_counts().len;
+        }
+        let is_refused = !overflow.is_empty() && !may_overflow(len, overflow.len() - 1);
+        let refused = is_refused.then(|| overflow.pop_back()).flatten();
+        self.overflow_len.store(overflow.len(), SeqCst);
+        let is_empty = overflow.is_empty();
+        drop(overflow);
+        if is_empty && !self.queue.is_full() {
+            // A blocked submitter may have found the list in its way.
+            self.queue.signals().room_made();
+        }
+        refused
     }
 
     #[inline]
     pub(super) fn poll(&self) -> Option<Task> {
+        let mut task = self.queue.poll();
         if self.overflow_len() > 0 {
-            return self.poll_in_order();
+            self.edit(|overflow| {
+                task = (task.take().or_else(|| self.queue.poll())).or_else(|| overflow.pop_front());
+            });
         }
-        self.queue.poll()
-    }
-
-    #[cold]
-    fn poll_in_order(&self) -> Option<Task> {
-        (self.edit(IndexedDeque::pop_front)).or_else(|| self.queue.poll())
+        task
     }
 
     /// Waits on the queue's signals for a task from either place.
@@ -80,51 +132,66 @@ impl WorkQueue {
     }
 
     pub(super) fn len(&self) -> usize {
-        self.queue.len() + self.overflow_len()
-    }
-
-    /// What to report for a queue of `len`. Tasks above the bound count as their free workers'.
-    pub(super) fn reported_len(&self, len: usize) -> usize {
-        match self.overflow_len() {
-            0 => len,
-            overflow => (len + overflow).min(self.queue.capacity()).max(len),
-        }
+        self.overflow_len() + self.queue.len()
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.queue.is_empty() && self.overflow_len() == 0
+        self.overflow_len() == 0 && self.queue.is_empty()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.queue.is_full() || self.overflow_len() > 0
     }
 
     pub(super) fn remove_if(&self, matches: &mut dyn FnMut(&Task) -> bool) -> Vec<Task> {
         if self.overflow_len() == 0 {
-            return self.queue.remove_if(matches);
+            let removed = self.queue.remove_if(matches);
+            self.fill_room();
+            return removed;
         }
         self.edit(|overflow| {
+            // The verdicts come first, so that a panic in `matches` finds nothing removed.
             let verdicts = overflow.iter().map(&mut *matches).collect();
-            let from_queue = self.queue.remove_if(matches);
-            let mut removed = overflow.extract(verdicts);
-            removed.extend(from_queue);
+            let mut removed = self.queue.remove_if(matches);
+            removed.extend(overflow.extract(verdicts));
             removed
         })
     }
 
-    /// Takes all tasks out, once the pool has stopped.
+    /// Shows `look` each task in the order of taking.
+    pub(super) fn for_each(&self, mut look: impl FnMut(&Task)) {
+        let overflow = (self.overflow_len() > 0).then(|| self.overflow.lock());
+        self.queue.remove_if(&mut |task| {
+            look(task);
+            false
+        });
+        overflow.iter().flat_map(|list| list.iter()).for_each(look);
+    }
+
+    /// Takes all tasks out, once the pool has stopped and the queue is closed.
     pub(super) fn drain(&self) -> Vec<Task> {
-        let from_list = self.search(|overflow| Some(overflow.extract(vec![true; overflow.len()])));
-        let mut tasks = from_list.unwrap_or_default();
-        tasks.extend(self.queue.drain());
+        let mut tasks = self.queue.drain();
+        if self.overflow_len() > 0 {
+            tasks.extend(self.edit(|overflow| overflow.extract(vec![true; overflow.len()])));
+        }
         tasks
     }
 
     pub(super) fn remove(&self, task: &RawTask) -> Option<Task> {
-        (self.queue.remove_by_lookup(lookup(task)))
-            .or_else(|| self.search(|overflow| overflow.remove_by_lookup(&lookup(task))))
+        if self.overflow_len() > 0 {
+            let from_list = self.edit(|overflow| overflow.remove_by_lookup(&lookup(task)));
+            if from_list.is_some() {
+                return from_list;
+            }
+        }
+        let from_queue = self.queue.remove_by_lookup(lookup(task));
+        self.fill_room();
+        from_queue
     }
 
     pub(super) fn contains(&self, task: &RawTask) -> bool {
-        let is_in =
-            |overflow: &mut IndexedDeque<_>| Some(overflow.contains_by_lookup(&lookup(task)));
-        self.queue.contains_by_lookup(lookup(task)) || self.search(is_in) == Some(true)
+        self.overflow_len() > 0 && self.overflow.lock().contains_by_lookup(&lookup(task))
+            || self.queue.contains_by_lookup(lookup(task))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A worker that is idle, or has delivered its result, is room.
 
 use crate::support::*;
-use crate::wrappers::Wrapper;
+use crate::wrappers::{Refusing, Wrapper};
 use executor_pool::queue::{ArrayBlockingQueue, SynchronousQueue};
 use executor_pool::{Builder, Growth, Hooks, ManualClock, RejectReason, RunOutcome, TaskInfo};
 use executor_testkit::watchdog;
@@ -132,4 +132,31 @@ fn a_callback_may_submit_to_its_free_worker_and_join() {
     gate.open();
     quiesce(&pool);
     assert_eq!(log.entries(), [7]);
+}
+
+#[test]
+fn a_lone_worker_is_room_too_and_keeps_the_order() {
+    on_storing_queues(|kind| {
+        let (clock, log) = (ManualClock::new(), Log::new());
+        let builder = kind.builder(2).threads(1).clock(clock.clone());
+        let pool = builder.build().unwrap();
+        for round in 0..50 {
+            (0..3).for_each(|n| pool.execute(log.task(3 * round + n)).unwrap());
+            quiesce(&pool);
+            idle_workers(&pool, &clock);
+        }
+        assert!(log.entries().into_iter().eq(0..150));
+    });
+}
+
+#[test]
+fn a_queue_that_refuses_for_its_own_reasons_gets_one_more_task_for_each_free_worker() {
+    let gate = Gate::new();
+    let builder = builder().threads(2).hooks(AfterTask(gate.clone()));
+    let queue = Refusing(ArrayBlockingQueue::new(1000));
+    let pool = builder.queue(queue).build().unwrap();
+    (0..2).for_each(|_| value(pool.submit(|| ()).unwrap()));
+    let handles: Vec<_> = (0..10).map_while(|n| pool.submit(move || n).ok()).collect();
+    gate.open();
+    assert_eq!(Vec::from_iter(handles.into_iter().map(value)), [0, 1]);
 }

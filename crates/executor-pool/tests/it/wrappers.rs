@@ -42,6 +42,20 @@ impl<Q: BlockingQueue<Task>> BlockingQueue<Task> for Wrapper<Q> {
     }
 }
 
+/// Refuses every task, though it does not seem to be full.
+pub(crate) struct Refusing(pub(crate) ArrayBlockingQueue<Task>);
+
+impl BlockingQueue<Task> for Refusing {
+    forward_those_without_items!();
+    forward! {
+        poll() -> Option<Task>; remove_if(matches: &mut dyn FnMut(&Task) -> bool) -> Vec<Task>;
+    }
+
+    fn offer(&self, task: Task) -> Result<(), OfferError<Task>> {
+        Err(OfferError::Full(task))
+    }
+}
+
 /// Delays each task by as many seconds as its priority.
 struct Delaying(DelayQueue<Later>);
 struct Later(Task);

@@ -34,7 +34,7 @@ fn a_blocked_submitter_against_shutdown() {
     });
 }
 
-/// Catches: `SynchronousQueue::queue_up` not telling the submitters of a waiting worker.
+/// Catches: `SynchronousQueue::await_partner` not telling the submitters of a waiting worker.
 #[test]
 fn a_blocked_submitter_against_a_worker_that_comes_to_a_synchronous_queue() {
     Model::preemptions(2, 3).check(|| {

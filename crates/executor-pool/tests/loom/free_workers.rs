@@ -3,7 +3,7 @@
 use crate::{SECOND, pool_of, spawn_with, waiter_and_opener};
 use executor_core::sync::{Model, stop_exploring, unexplored, yield_now};
 use executor_pool::queue::SynchronousQueue;
-use executor_pool::{ThreadPoolExecutor, prelude::*};
+use executor_pool::{TaskHandle, ThreadPoolExecutor, prelude::*};
 use std::sync::Arc;
 
 /// Two sleeping workers, and a queue of one.
@@ -18,7 +18,7 @@ fn idle_pair() -> ThreadPoolExecutor {
     pool
 }
 
-/// Catches: a task being counted out only after its result; `after_overflow` waking nobody.
+/// Catches: a task being counted out only after its result; `offer_to_free_worker` waking nobody.
 #[test]
 fn a_submit_after_a_join_against_the_workers_way_back() {
     Model::preemptions(2, 3).check(|| {
@@ -30,7 +30,7 @@ fn a_submit_after_a_join_against_the_workers_way_back() {
     });
 }
 
-/// Catches: `retire_if` and `after_overflow` both overlooking the other.
+/// Catches: `retire_if` and `offer_to_free_worker` both overlooking the other.
 #[test]
 fn a_submit_after_a_join_against_the_workers_expiry() {
     Model::preemptions(2, 3).timed_waits(1).check(|| {
@@ -41,7 +41,7 @@ fn a_submit_after_a_join_against_the_workers_expiry() {
     });
 }
 
-/// Catches: `WorkQueue::take` sleeping beside a task in the overflow list.
+/// Catches: `WorkQueue::poll` leaving a task in the overflow list, where it wakes nobody.
 #[test]
 fn a_burst_of_two_dependent_tasks_against_two_waking_workers() {
     Model::preemptions(1, 2).check(|| {
@@ -56,16 +56,21 @@ fn a_burst_of_two_dependent_tasks_against_two_waking_workers() {
     });
 }
 
-/// Catches: `push_overflow` not counting a task before it moves.
+/// Catches: `WorkQueue::overflow` not counting its task before it looks at the run state.
 #[test]
-fn a_move_to_the_overflow_list_against_shutdown_now() {
-    Model::preemptions(1, 2).check(|| {
-        let pool = Arc::new(idle_pair());
-        let first = pool.submit(|| ()).unwrap();
+fn a_task_for_a_free_worker_against_shutdown_now() {
+    Model::preemptions(2, 3).check(|| {
+        let pool = pool_of(1).queue_capacity(1).build().unwrap();
+        unexplored(|| {
+            pool.prestart_core_thread();
+            yield_now();
+            pool.execute(|| ()).unwrap();
+        });
+        let pool = Arc::new(pool);
         let stopper = spawn_with(&pool, |pool| drop(pool.shutdown_now()));
-        drop(pool.execute(|| ()));
+        let second = pool.submit(|| ());
         stop_exploring();
         stopper.join().unwrap();
-        _ = first.join();
+        drop(second.map(TaskHandle::join));
     });
 }

@@ -94,7 +94,7 @@ fn a_consumer_that_times_out_passes_its_wake_up_on() {
     });
 }
 
-/// Catches: `SynchronousQueue::queue_up` leaving a hand in line after a timeout.
+/// Catches: `SynchronousQueue::await_partner` leaving a node in its list after a timeout.
 #[test]
 fn a_hand_over_against_both_timeouts_and_a_close() {
     Model::preemptions(2, 3).timed_waits(2).check(|| {
@@ -117,14 +117,14 @@ impl Delayed for After {
     }
 }
 
-/// Catches: `Takers::summon` leaving a leader with an alarm that is too late.
+/// Catches: `Consumers::signal` leaving a leader with an alarm that is too late.
 #[test]
 fn an_earlier_item_and_a_close_reach_the_leader_and_its_follower() {
     Model::preemptions(2, 3).check(|| {
         let clock = ManualClock::new();
         let queue = Arc::new(DelayQueue::with_clock(2, clock.clone()));
         queue.offer(After(9 * SECOND)).unwrap();
-        let takers = [(); 2].map(|()| {
+        let consumers = [(); 2].map(|()| {
             spawn_with(&queue, |queue| {
                 let taken = queue.take().map(|item| item.0);
                 queue.drain();
@@ -134,7 +134,9 @@ fn an_earlier_item_and_a_close_reach_the_leader_and_its_follower() {
         });
         queue.offer(After(SECOND)).unwrap();
         clock.advance(SECOND);
-        let taken = takers.into_iter().filter_map(|taker| taker.join().unwrap());
+        let taken = consumers
+            .into_iter()
+            .filter_map(|consumer| consumer.join().unwrap());
         assert_eq!(Vec::from_iter(taken), [SECOND]);
     });
 }

@@ -74,7 +74,7 @@ fn shutdown_now(pool: &ThreadPoolExecutor) -> usize {
     pool.shutdown_now().len()
 }
 
-/// Catches: `add_worker_for` not checking the state as it takes a seat.
+/// Catches: `add_worker_for` not checking the state as it counts the worker.
 #[test]
 fn execute_on_a_new_worker_against_shutdown() {
     Model::preemptions(2, 3).check(|| execute_against(Worker::Unstarted, shutdown));

@@ -23,7 +23,7 @@ impl Delayed for After {
     }
 }
 
-fn taker(queue: &Arc<DelayQueue<Item>>) -> Background<Result<Item, TakeError>> {
+fn consumer(queue: &Arc<DelayQueue<Item>>) -> Background<Result<Item, TakeError>> {
     let queue = Arc::clone(queue);
     Background::blocked(move || queue.take())
 }
@@ -120,19 +120,19 @@ fn a_synchronous_queue_cannot_be_given_room() {
 fn a_taker_of_a_distant_item_notices_an_earlier_one() {
     let (queue, clock) = delay_queue();
     queue.offer(Item { id: 1, key: 100 }).unwrap();
-    let taker = taker(&queue);
+    let consumer = consumer(&queue);
     queue.offer(Item { id: 2, key: 1 }).unwrap();
     clock.advance(SECOND);
-    assert_eq!(taker.join().unwrap().id, 2);
+    assert_eq!(consumer.join().unwrap().id, 2);
 }
 
 #[test]
 fn items_that_fall_due_together_wake_as_many_takers() {
     let (queue, clock) = delay_queue();
     (0..3).for_each(|id| queue.offer(Item { id, key: 5 }).unwrap());
-    let takers = [(); 3].map(|()| taker(&queue));
+    let consumers = [(); 3].map(|()| consumer(&queue));
     clock.advance(5 * SECOND);
-    let mut ids = takers.map(|taker| taker.join().unwrap().id);
+    let mut ids = consumers.map(|consumer| consumer.join().unwrap().id);
     ids.sort_unstable();
     assert_eq!(ids, [0, 1, 2]);
 }
@@ -142,11 +142,11 @@ fn another_taker_keeps_the_time_when_one_is_interrupted() {
     for leaver in 0..2 {
         let (queue, clock) = delay_queue();
         queue.offer(Item { id: 1, key: 5 }).unwrap();
-        let mut takers = vec![taker(&queue), taker(&queue)];
-        takers[leaver].interrupt();
-        assert_eq!(takers.remove(leaver).join(), Err(TakeError::Interrupted));
+        let mut consumers = vec![consumer(&queue), consumer(&queue)];
+        consumers[leaver].interrupt();
+        assert_eq!(consumers.remove(leaver).join(), Err(TakeError::Interrupted));
         clock.advance(5 * SECOND);
-        assert_eq!(takers.remove(0).join().unwrap().id, 1);
+        assert_eq!(consumers.remove(0).join().unwrap().id, 1);
     }
 }
 
@@ -155,9 +155,9 @@ fn a_closed_delay_queue_gives_its_last_item_on_time_and_then_dismisses_the_rest(
     let (queue, clock) = delay_queue();
     queue.offer(Item { id: 1, key: 5 }).unwrap();
     queue.close();
-    let takers = [(); 3].map(|()| taker(&queue));
+    let consumers = [(); 3].map(|()| consumer(&queue));
     clock.advance(5 * SECOND);
-    let answers = takers.map(Background::join);
+    let answers = consumers.map(Background::join);
     assert_eq!(answers.iter().flatten().count(), 1);
     assert_eq!(
         answers
@@ -172,10 +172,10 @@ fn a_closed_delay_queue_gives_its_last_item_on_time_and_then_dismisses_the_rest(
 fn removing_the_last_item_of_a_closed_delay_queue_dismisses_its_takers() {
     let (queue, _clock) = delay_queue();
     queue.offer(Item { key: 5, ..item(1) }).unwrap();
-    let takers = [(); 2].map(|()| taker(&queue));
+    let consumers = [(); 2].map(|()| consumer(&queue));
     queue.close();
     assert_eq!(queue.drain().len(), 1);
-    assert_eq!(takers.map(Background::join), [Err(TakeError::Closed); 2]);
+    assert_eq!(consumers.map(Background::join), [Err(TakeError::Closed); 2]);
 }
 
 #[test]
