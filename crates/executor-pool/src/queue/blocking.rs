@@ -168,16 +168,10 @@ pub trait BlockingQueue<T>: Send + Sync {
         self.accepted()
     }
 
-    /// Superseded by `remove_by_lookup`.
-    #[doc(hidden)]
-    fn take_out_of_turn(&self, matches: &dyn Fn(&T) -> bool) -> Option<T> {
-        self.remove_if(&mut |item| matches(item)).pop()
-    }
-
     /// Removes the wanted item if it is due, for a worker that joins it.
     #[doc(hidden)]
     fn remove_by_lookup(&self, lookup: Lookup<'_, T>) -> Option<T> {
-        self.take_out_of_turn(&|item| lookup.matches(item))
+        self.remove_if(&mut |item| lookup.matches(item)).pop()
     }
 
     /// Whether the wanted item is inside.

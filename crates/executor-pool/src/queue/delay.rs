@@ -153,7 +153,7 @@ impl<T: Send> DelayStore for ByDeadline<T> {
         self.items.items().keys().next().map(|&(due, _)| due)
     }
 
-    fn takers(&mut self) -> &mut Consumers {
+    fn consumers(&mut self) -> &mut Consumers {
         &mut self.consumers
     }
 }

@@ -31,7 +31,6 @@ macro_rules! forward_queue {
     (@storage $item:ty, $field:tt) => {
         $crate::forward_queue! { @methods $field;
             poll() -> Option<$item>;
-            take_out_of_turn(matches: &dyn Fn(&$item) -> bool) -> Option<$item>;
             remove_if(matches: &mut dyn FnMut(&$item) -> bool) -> Vec<$item>;
             remove_by_lookup(lookup: $crate::queue::Lookup<'_, $item>) -> Option<$item>;
             contains_by_lookup(lookup: $crate::queue::Lookup<'_, $item>) -> bool;

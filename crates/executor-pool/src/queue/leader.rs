@@ -21,7 +21,7 @@ pub trait DelayStore: Store {
     fn next_due(&self) -> Option<Moment>;
 
     /// Who is waiting. [`Store::after_change`] must call [`Consumers::signal`].
-    fn takers(&mut self) -> &mut Consumers;
+    fn consumers(&mut self) -> &mut Consumers;
 }
 
 /// The consumers that are waiting. Their wakers are threads, which run no user code.
@@ -47,11 +47,6 @@ impl Consumers {
         };
         self.signalled += usize::from(chosen.is_some());
         || chosen.into_iter().for_each(Waker::wake)
-    }
-
-    /// The former name of [`Self::signal`].
-    pub fn summon(&mut self, next_due: Option<Moment>, is_closed: bool) -> impl FnOnce() + use<> {
-        self.signal(next_due, is_closed)
     }
 
     #[inline]
@@ -106,7 +101,7 @@ pub fn take_when_due<S: DelayStore>(
         // Whoever leaves signals the next leader, as the last thing that `edit` does.
         let turn = queue.edit(|state| {
             if slept.is_some() {
-                state.store.takers().remove(&consumer);
+                state.store.consumers().remove(&consumer);
             }
             if let Some(item) = state.store.pop() {
                 return Next::Leave(Ok(item));
@@ -114,7 +109,7 @@ pub fn take_when_due<S: DelayStore>(
             match (state.store.next_due(), slept) {
                 (None, _) if state.is_closed() => Next::Leave(Err(TakeError::Closed)),
                 (_, Some(Err(over))) => Next::Leave(Err(TakeError::from(over))),
-                (due, _) => Next::SleepUntil(state.store.takers().add(consumer.clone(), due)),
+                (due, _) => Next::SleepUntil(state.store.consumers().add(consumer.clone(), due)),
             }
         });
         match turn {
@@ -123,5 +118,3 @@ pub fn take_when_due<S: DelayStore>(
         }
     }
 }
-
-pub use {Consumers as Takers, DelayStore as Timetable};

@@ -1,7 +1,7 @@
 //! A queue made of one lock around any collection. Not a stable interface.
 
 use super::error::check_capacity;
-pub use super::indexed::{spare_memory, split_by};
+
 use super::{BlockingQueue, Counts, Lookup, OfferError, QueueKind, Signals};
 use executor_core::ConfigError;
 use executor_core::sync::Mutex;
@@ -23,25 +23,11 @@ pub trait Store: Send {
     /// As [`BlockingQueue::remove_if`].
     fn remove_if(&mut self, matches: &mut dyn FnMut(&Self::Item) -> bool) -> Vec<Self::Item>;
 
-    /// As [`BlockingQueue::take_out_of_turn`].
-    fn take_out_of_turn(&mut self, matches: &dyn Fn(&Self::Item) -> bool) -> Option<Self::Item> {
-        self.remove_if(&mut |item| matches(item)).pop()
-    }
-
     /// As [`BlockingQueue::remove_by_lookup`].
-    fn remove_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> Option<Self::Item> {
-        self.take_out_of_turn(&|item| lookup.matches(item))
-    }
+    fn remove_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> Option<Self::Item>;
 
     /// As [`BlockingQueue::contains_by_lookup`].
-    fn contains_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> bool {
-        let mut is_inside = false;
-        self.remove_if(&mut |item| {
-            is_inside |= lookup.matches(item);
-            false
-        });
-        is_inside
-    }
+    fn contains_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> bool;
 
     /// Called last under the lock. Returns what must be done once the lock is released.
     fn after_change(&mut self, _is_closed: bool) -> impl FnOnce() + use<Self> {
@@ -150,10 +136,6 @@ impl<S: Store> BlockingQueue<S::Item> for Locked<S> {
 
     fn remove_if(&self, matches: &mut dyn FnMut(&S::Item) -> bool) -> Vec<S::Item> {
         self.edit(|state| state.store.remove_if(matches))
-    }
-
-    fn take_out_of_turn(&self, matches: &dyn Fn(&S::Item) -> bool) -> Option<S::Item> {
-        self.edit(|state| state.store.take_out_of_turn(matches))
     }
 
     fn remove_by_lookup(&self, lookup: Lookup<'_, S::Item>) -> Option<S::Item> {

@@ -4,7 +4,7 @@ use super::idle_worker::with_wait;
 use super::{BlockingQueue, OfferError, QueueKind, Signals, TakeError};
 use executor_core::runtime::Wait;
 use executor_core::sync::Ordering::{Acquire, Release};
-use executor_core::sync::{Arc, AtomicBool, Backoff, Mutex, MutexGuard};
+use executor_core::sync::{Arc, AtomicBool, Mutex, MutexGuard, SpinWait};
 use executor_core::{ConfigError, WaitError, interrupt};
 use std::collections::VecDeque;
 use std::task::Waker;
@@ -68,8 +68,8 @@ impl<T> Node<T> {
     fn await_release(&self, wait: &mut Wait<'_>) -> Result<(), WaitError> {
         let is_released = || self.is_released.load(Acquire);
         wait.check()?;
-        let mut backoff = Backoff::new();
-        while !is_released() && backoff.snooze() {}
+        let mut spinner = SpinWait::new();
+        while !is_released() && spinner.spin() {}
         wait.until(is_released)
     }
 }

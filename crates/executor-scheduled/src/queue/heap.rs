@@ -2,7 +2,7 @@
 
 use executor_core::runtime::{Moment, RawTask, RunRef, Timer};
 use executor_core::sync::Ordering::Relaxed;
-use executor_pool::queue::locked::spare_memory;
+use executor_pool::queue::indexed::spare_memory;
 
 /// A queued timer. The deadline is here and not in its cell, so that comparing follows no pointer.
 pub(crate) struct Entry {

@@ -177,7 +177,7 @@ impl DelayStore for Tasks {
         earlier(self.timers.alarm(), immediate)
     }
 
-    fn takers(&mut self) -> &mut Consumers {
+    fn consumers(&mut self) -> &mut Consumers {
         &mut self.consumers
     }
 }
