@@ -22,7 +22,7 @@ mod std_mutex;
 #[cfg_attr(not(any(executor_loom, executor_shuttle)), path = "real.rs")]
 mod backend;
 
-pub(crate) use back_off::back_off;
+pub(crate) use back_off::{back_off, may_yield};
 pub use backend::*;
 #[cfg(not(executor_loom))]
 pub use cell::UnsafeCell;

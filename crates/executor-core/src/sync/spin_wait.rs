@@ -6,7 +6,7 @@
 //!
 //! All limits are times in nanoseconds, since a pause instruction differs tenfold between CPUs.
 
-use super::back_off::{back_off, spin_until};
+use super::back_off::spin_until;
 use super::backend::{MODELLED, nanos, yield_now};
 use std::cell::Cell;
 
@@ -33,8 +33,6 @@ struct History {
     credit: u64,
     waits_until_probe: u32,
     probe_interval: u32,
-    /// When the last [`SpinWait::spin_for`] ended.
-    last_pause: u64,
 }
 
 impl History {
@@ -42,7 +40,6 @@ impl History {
         credit: 0,
         waits_until_probe: 0,
         probe_interval: 1,
-        last_pause: 0,
     };
 
     fn update<R>(change: impl FnOnce(&mut Self) -> R) -> R {
@@ -70,7 +67,7 @@ impl History {
         // Time beyond the limit was spent preempted, and cost this thread no CPU.
         let credit = (self.credit + saved).saturating_sub(spun.min(LONG_SPIN));
         if credit > MAX_CREDIT / 2 {
-            (self.waits_until_probe, self.probe_interval) = (0, 1);
+            *self = Self::NEW;
         }
         self.credit = credit.min(MAX_CREDIT);
     }
@@ -112,24 +109,6 @@ impl SpinWait {
         // Each look disturbs the awaited thread's cache lines, so looks get rarer.
         self.now = spin_until(self.now + (spun / 4).min(MAX_PAUSE));
         true
-    }
-
-    /// Like [`spin`](Self::spin), but [backs off](back_off) for `pause` nanoseconds.
-    pub(crate) fn spin_for(&mut self, pause: u64) -> bool {
-        let may_spin = self.time_spun().is_some();
-        if may_spin {
-            self.now = back_off(pause);
-            History::update(|history| history.last_pause = self.now);
-        }
-        may_spin
-    }
-
-    /// The time since this thread last returned from [`spin_for`](Self::spin_for).
-    pub(crate) fn time_since_last_pause(now: u64) -> u64 {
-        match MODELLED {
-            true => u64::MAX,
-            false => now - HISTORY.get().last_pause,
-        }
     }
 
     /// The time at which the last pause ended.

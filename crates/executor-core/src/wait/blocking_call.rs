@@ -59,8 +59,9 @@ impl<'a> Wait<'a> {
 
     /// The wait for a lock. It can happen in the middle of another wait, whose wake-up it must not
     /// use up, so it has a parker of its own.
-    pub(super) fn for_lock() -> Self {
+    pub(super) fn for_lock(timeout: Duration) -> Self {
         Self {
+            deadline: SYSTEM_CLOCK.deadline(timeout),
             parker: Some(Parker::fresh()),
             pace: Pace::Sleep,
             ..Self::uninterruptible()

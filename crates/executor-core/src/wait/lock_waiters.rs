@@ -2,12 +2,19 @@
 
 use super::blocking_call::Wait;
 use super::waiters::{Waiters, WakeOrder};
-use crate::sync::Ordering::{AcqRel, Relaxed};
+use crate::sync::Ordering::{Relaxed, Release, SeqCst};
 use crate::sync::{AtomicU64, MODELLED, abstracts_locks, await_change, back_off};
+use std::sync::atomic::compiler_fence;
+use std::time::Duration;
 
 /// The nanoseconds between tries. The holder has the cache lines, and gets on fastest alone.
 const PAUSE: u64 = 2_000;
 const TRIES_BEFORE_SLEEP: usize = if MODELLED { 0 } else { 32 };
+
+/// An unlock has no fence, since that would make an empty task a quarter slower. So a store that is
+/// still on its way to memory can cross a waiter's registration, and each misses the other. That
+/// window is nanoseconds wide, and a sleeper covers it by looking again after this long.
+const BACKSTOP: Duration = Duration::from_millis(10);
 
 /// The threads that wait for such a lock. They sleep when its holder makes no progress, as one
 /// that has been preempted does, and the unlock wakes them.
@@ -33,17 +40,21 @@ impl LockWaiters {
                 None => {}
             }
         }
-        // A write, so that a later unlock is ordered after our registration and sees it.
-        let is_free = || word.fetch_or(0, AcqRel) & locked == 0;
-        (self.0.wait_for(&mut Wait::for_lock(), try_lock, is_free))
-            .expect("the wait has no deadline and no interrupt")
+        let is_free = || word.load(Relaxed) & locked == 0;
+        loop {
+            let mut wait = Wait::for_lock(BACKSTOP);
+            if let Ok(guard) = self.0.wait_for(&mut wait, &try_lock, is_free) {
+                return guard;
+            }
+        }
     }
 
     /// Unlocks by putting `unlocked` in `word`, and wakes a waiter if need be.
     #[inline]
     pub fn release(&self, word: &AtomicU64, unlocked: u64) {
-        word.swap(unlocked, AcqRel);
+        word.store(unlocked, Release);
         if !abstracts_locks() {
+            compiler_fence(SeqCst);
             self.0.notify(|| true);
         }
     }

@@ -24,7 +24,8 @@ use super::lease::{BATCHERS, Lease, SLEEPERS, Snapshot, State};
 use crate::error::{WaitError, contain};
 use crate::notify::wait_list::{WaitKey, WaitList};
 use crate::sync::Ordering::SeqCst;
-use crate::sync::{Mutex, SpinWait, fence, nanos};
+use crate::sync::{MODELLED, Mutex, SpinWait, back_off, fence, may_yield, nanos};
+use std::cell::Cell;
 use std::task::Waker;
 use std::time::Duration;
 
@@ -32,10 +33,16 @@ use std::time::Duration;
 /// ahead. Two threads that follow each other item by item share every cache line, and are five
 /// times slower than two that are some hundred items apart.
 const STREAM_PAUSE: u64 = 4_000;
+/// How often it offers its core to the other end before it gives up on the stream.
+const STREAM_YIELDS: usize = 6;
+/// Its lease outlasts a yield that does no harm.
+const YIELD_LEASE: u64 = 200_000;
 
 /// A producer that is back within this many nanoseconds of its last pause got only a few slots for
 /// it. Its consumers are slow, so it sleeps instead of following them.
 const TRICKLE: u64 = 600;
+
+thread_local!(static LAST_PAUSE: Cell<u64> = const { Cell::new(0) });
 
 /// The longest that a producer in a stream overlooks room that is not plentiful.
 const BATCH_DELAY: Duration = Duration::from_millis(1);
@@ -159,13 +166,22 @@ impl Waiters {
             is_available: &is_available,
             lease: Lease::default(),
         };
-        if let Some(found) = search.spin(wait.pace, &mut attempt) {
-            return Ok(found);
-        }
         let mut wake_on = match (self.order, wait.pace) {
             (WakeOrder::OldestFirst, Pace::Stream) => WakeOn::Plenty,
             _ => WakeOn::Any,
         };
+        let found = match (wait.pace, wake_on) {
+            (Pace::Sleep, _) => None,
+            (pace, _) if MODELLED || matches!(pace, Pace::Spin) => search.spin(&mut attempt),
+            (_, WakeOn::Plenty) if nanos() - LAST_PAUSE.get() < TRICKLE => None,
+            (_, WakeOn::Plenty) => search.follow_stream(&mut attempt),
+            (_, WakeOn::Any) => {
+                (search.follow_stream(&mut attempt)).or_else(|| search.spin(&mut attempt))
+            }
+        };
+        if let Some(found) = found {
+            return Ok(found);
+        }
         loop {
             search.sleep(wake_on, wait)?;
             if let Some(found) = attempt() {
@@ -230,30 +246,32 @@ struct Search<'a, F: Fn() -> bool> {
 impl<F: Fn() -> bool> Search<'_, F> {
     /// Makes attempts for as long as spinning is worth it.
     #[inline]
-    fn spin<R>(&mut self, pace: Pace, mut attempt: impl FnMut() -> Option<R>) -> Option<R> {
+    fn spin<R>(&mut self, mut attempt: impl FnMut() -> Option<R>) -> Option<R> {
         let mut spinner = SpinWait::new();
-        let mut is_spinning = match pace {
-            Pace::Sleep => return None,
-            Pace::Spin => {
-                self.renew(nanos());
-                spinner.spin()
-            }
-            Pace::Stream => {
-                let now = nanos();
-                let is_producer = self.waiters.order == WakeOrder::OldestFirst;
-                if is_producer && SpinWait::time_since_last_pause(now) < TRICKLE {
-                    return None;
-                }
-                self.renew(now + STREAM_PAUSE);
-                spinner.spin_for(STREAM_PAUSE)
-            }
-        };
-        while is_spinning {
+        self.renew(nanos());
+        while spinner.spin() {
             if let found @ Some(_) = attempt() {
                 return found;
             }
             self.renew(spinner.now());
-            is_spinning = spinner.spin();
+        }
+        None
+    }
+
+    /// Lets the other end of a stream get ahead, with an attempt after each pause.
+    #[inline]
+    fn follow_stream<R>(&mut self, mut attempt: impl FnMut() -> Option<R>) -> Option<R> {
+        let (mut now, mut pause) = (nanos(), STREAM_PAUSE);
+        for _ in 0..STREAM_YIELDS {
+            let yields = may_yield(now);
+            self.renew(now + if yields { YIELD_LEASE } else { pause });
+            now = back_off(pause);
+            LAST_PAUSE.set(now);
+            let found = attempt();
+            if found.is_some() || !yields {
+                return found;
+            }
+            pause = STREAM_PAUSE / 8;
         }
         None
     }

@@ -121,29 +121,48 @@ impl Lock {
     }
 }
 
-/// Catches: a last look that only loads the word.
+/// No timed wait runs out here. Catches: an unlock that wakes nobody.
 #[test]
 fn an_unlock_wakes_the_sleepers_in_turn() {
-    Model::preemptions(1, 2).real_locks().check(|| {
-        let lock = Lock::held();
-        let threads = [lock.clone(), lock.clone()].map(|lock| spawn(move || lock.pass()));
-        lock.unlock();
-        threads.into_iter().for_each(|it| it.join().unwrap());
-    });
+    Model::preemptions(2, 3)
+        .real_locks()
+        .stale_loads(0)
+        .check(|| {
+            let lock = Lock::held();
+            let threads = [lock.clone(), lock.clone()].map(|lock| spawn(move || lock.pass()));
+            lock.unlock();
+            threads.into_iter().for_each(|it| it.join().unwrap());
+        });
 }
 
 /// Catches: a wait for a lock on the thread's own parker.
 #[test]
 fn a_wait_for_a_lock_keeps_the_outer_wake_up() {
-    Model::preemptions(2, 3).real_locks().check(|| {
-        let lock = Lock::held();
-        let (holder, parker) = (lock.clone(), Parker::current());
-        let thread = spawn(move || {
-            parker.unpark();
-            holder.unlock();
+    Model::preemptions(2, 3)
+        .real_locks()
+        .stale_loads(0)
+        .check(|| {
+            let lock = Lock::held();
+            let (holder, parker) = (lock.clone(), Parker::current());
+            let thread = spawn(move || {
+                parker.unpark();
+                holder.unlock();
+            });
+            lock.pass();
+            Parker::current().park(None);
+            thread.join().unwrap();
         });
-        lock.pass();
-        Parker::current().park(None);
+}
+
+/// Catches: a sleep with no timeout.
+#[test]
+fn a_sleeper_that_the_unlock_missed_looks_again() {
+    let model = Model::preemptions(2, 3).real_locks();
+    model.every_timed_wait_runs_out().check(|| {
+        let lock = Lock::held();
+        let waiter = lock.clone();
+        let thread = spawn(move || waiter.pass());
+        lock.unlock();
         thread.join().unwrap();
     });
 }

@@ -7,7 +7,7 @@ use executor_core::sync::{AtomicU64, UnsafeCell};
 
 const LOCKED: u64 = 1;
 
-/// One compare-and-swap enters. One swap leaves, and publishes the new position.
+/// One compare-and-swap enters. One plain store leaves, and publishes the new position.
 ///
 /// Positions count items and never wrap: 2^63 of them take centuries.
 pub(super) struct End<Notes> {
