@@ -8,6 +8,7 @@
 mod back_off;
 #[cfg(not(executor_loom))]
 mod cell;
+mod depot;
 mod once_arc;
 mod parker;
 mod prefetch;
@@ -27,6 +28,7 @@ pub use backend::*;
 #[cfg(not(executor_loom))]
 pub use cell::UnsafeCell;
 pub use crossbeam_utils::CachePadded;
+pub use depot::Depot;
 pub use once_arc::OnceArc;
 pub use parker::Parker;
 pub use prefetch::prefetch;

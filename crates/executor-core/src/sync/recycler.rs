@@ -1,18 +1,18 @@
 //! Small blocks of memory that are used again instead of being freed.
 //!
 //! A task is mostly allocated on one thread and freed on another, which is an allocator's slowest
-//! case. Here each thread has a *shelf* of vacant blocks for each size. A thread with too many
-//! takes a batch to the shared *depot*, and one with none fetches a batch. Both are bounded, so
+//! case. Here each thread has a free list of blocks for each size. A thread with too many
+//! takes a batch to the shared [`Depot`], and one with none fetches a batch. Both are bounded, so
 //! all but a little of a burst's memory goes back to the allocator.
 #![allow(unsafe_code)]
 
 use super::MODELLED;
-use super::std_mutex::Mutex;
+use super::depot::Depot;
 use crossbeam_utils::CachePadded;
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::cell::RefCell;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::LazyLock;
 
 /// A model has no statics, and a sanitizer must see each free in order to find a use after it.
 const IS_ON: bool = !MODELLED && !cfg!(executor_no_recycling);
@@ -20,10 +20,10 @@ const WORD: usize = size_of::<u64>();
 /// There is a class for each whole number of words below this.
 const CLASSES: usize = 33;
 const BATCH: usize = 64;
-/// The most blocks on a shelf.
-const SHELVED: usize = 2 * BATCH;
+/// The most blocks in a thread's list.
+const MAX_PER_THREAD: usize = 2 * BATCH;
 /// The most blocks of one class in the depot: enough for a full queue of the default size.
-const DEPOSITED: usize = 32 * BATCH;
+const MAX_IN_DEPOT: usize = 32 * BATCH;
 
 /// Vacant memory. It belongs to the list that it is in, whose class gives its layout.
 struct Block(NonNull<u8>);
@@ -31,24 +31,14 @@ struct Block(NonNull<u8>);
 // SAFETY: a block holds no value, and nobody else points to it.
 unsafe impl Send for Block {}
 
-struct Shelves([Vec<Block>; CLASSES]);
-
-struct Depot {
-    blocks: Mutex<Vec<Block>>,
-    /// A hint, which spares a burst the lock.
-    is_stocked: AtomicBool,
-}
+struct FreeLists([Vec<Block>; CLASSES]);
 
 thread_local! {
-    static SHELVES: RefCell<Shelves> = const { RefCell::new(Shelves([const { Vec::new() }; CLASSES])) };
+    static FREE_LISTS: RefCell<FreeLists> = const { RefCell::new(FreeLists([const { Vec::new() }; CLASSES])) };
 }
 
-static DEPOTS: [CachePadded<Depot>; CLASSES] = [const {
-    CachePadded::new(Depot {
-        blocks: Mutex::new(Vec::new()),
-        is_stocked: AtomicBool::new(false),
-    })
-}; CLASSES];
+static DEPOTS: LazyLock<[CachePadded<Depot<Block>>; CLASSES]> =
+    LazyLock::new(|| std::array::from_fn(|_| Depot::new(BATCH, MAX_IN_DEPOT).into()));
 
 const fn class_of<T>() -> Option<usize> {
     assert!(size_of::<T>() > 0);
@@ -69,7 +59,7 @@ pub(crate) fn obtain<T>() -> NonNull<T> {
     let Some(class) = (const { class_of::<T>() }) else {
         return allocate(Layout::new::<T>()).cast();
     };
-    match SHELVES.try_with(|shelves| shelves.borrow_mut().0[class].pop()) {
+    match FREE_LISTS.try_with(|lists| lists.borrow_mut().0[class].pop()) {
         Ok(Some(Block(block))) => block.cast(),
         _ => fetch_or_allocate(class).cast(),
     }
@@ -86,57 +76,47 @@ pub(crate) unsafe fn give_back<T>(memory: NonNull<T>) {
         // SAFETY: `obtain` allocated it with this layout.
         return unsafe { dealloc(memory.as_ptr().cast(), Layout::new::<T>()) };
     };
-    let shelve = |shelves: &RefCell<Shelves>| {
-        let shelf = &mut shelves.borrow_mut().0[class];
-        if shelf.len() == SHELVED {
-            deposit(class, shelf);
+    let keep = |lists: &RefCell<FreeLists>| {
+        let list = &mut lists.borrow_mut().0[class];
+        if list.len() == MAX_PER_THREAD {
+            deposit(class, list);
         }
-        shelf.push(Block(memory.cast()));
+        list.push(Block(memory.cast()));
     };
-    if SHELVES.try_with(shelve).is_err() {
+    if FREE_LISTS.try_with(keep).is_err() {
         free(class, Block(memory.cast()));
     }
 }
 
 #[inline(never)]
 fn fetch_or_allocate(class: usize) -> NonNull<u8> {
-    let fetch = |shelves: &RefCell<Shelves>| fetch(class, &mut shelves.borrow_mut().0[class]);
-    if DEPOTS[class].is_stocked.load(Relaxed) {
-        if let Ok(Some(Block(block))) = SHELVES.try_with(fetch) {
+    let fetch = |lists: &RefCell<FreeLists>| fetch(class, &mut lists.borrow_mut().0[class]);
+    if DEPOTS[class].seems_stocked() {
+        if let Ok(Some(Block(block))) = FREE_LISTS.try_with(fetch) {
             return block;
         }
     }
     allocate(layout_of(class))
 }
 
-/// Fills an empty shelf from the depot, and takes one block off it.
-fn fetch(class: usize, shelf: &mut Vec<Block>) -> Option<Block> {
-    let mut blocks = DEPOTS[class].blocks.lock();
-    let rest = blocks.len().saturating_sub(BATCH);
-    shelf.extend(blocks.drain(rest..));
-    DEPOTS[class].is_stocked.store(rest > 0, Relaxed);
-    drop(blocks);
+/// Fills an empty list from the depot, and takes one block off it.
+fn fetch(class: usize, list: &mut Vec<Block>) -> Option<Block> {
+    DEPOTS[class].fetch(list);
     // Another core used these last. Touched together, their cache misses overlap.
-    for Block(block) in shelf.iter() {
+    for Block(block) in list.iter() {
         for offset in (0..class * WORD).step_by(64).chain([class * WORD - 1]) {
             // SAFETY: the block is ours, and the offset lies within it.
             unsafe { block.add(offset).write_volatile(0) };
         }
     }
-    shelf.pop()
+    list.pop()
 }
 
-/// Takes a batch off a full shelf.
+/// Takes a batch off a full list.
 #[cold]
-fn deposit(class: usize, shelf: &mut Vec<Block>) {
-    let batch = shelf.drain(..BATCH);
-    let mut blocks = DEPOTS[class].blocks.lock();
-    if blocks.len() < DEPOSITED {
-        blocks.extend(batch);
-        DEPOTS[class].is_stocked.store(true, Relaxed);
-    } else {
-        drop(blocks);
-        batch.for_each(|block| free(class, block));
+fn deposit(class: usize, list: &mut Vec<Block>) {
+    if !DEPOTS[class].deposit(list) {
+        list.drain(..BATCH).for_each(|block| free(class, block));
     }
 }
 
@@ -150,10 +130,10 @@ fn free(class: usize, Block(block): Block) {
     unsafe { dealloc(block.as_ptr(), layout_of(class)) }
 }
 
-impl Drop for Shelves {
+impl Drop for FreeLists {
     fn drop(&mut self) {
-        for (class, shelf) in self.0.iter_mut().enumerate() {
-            shelf.drain(..).for_each(|block| free(class, block));
+        for (class, list) in self.0.iter_mut().enumerate() {
+            list.drain(..).for_each(|block| free(class, block));
         }
     }
 }
@@ -180,16 +160,16 @@ mod tests {
 
     #[test]
     fn blocks_that_one_thread_frees_serve_another() {
-        let first = pass_on::<31>(SHELVED + BATCH);
-        assert_eq!(DEPOTS[31].blocks.lock().len(), BATCH);
+        let first = pass_on::<31>(MAX_PER_THREAD + BATCH);
+        assert_eq!(DEPOTS[31].count(), BATCH);
         assert!(pass_on::<31>(BATCH).is_subset(&first));
-        assert!(DEPOTS[31].blocks.lock().is_empty());
+        assert_eq!(DEPOTS[31].count(), 0);
     }
 
     #[test]
     fn the_depot_keeps_little_of_a_burst() {
-        pass_on::<32>(3 * DEPOSITED);
-        assert_eq!(DEPOTS[32].blocks.lock().len(), DEPOSITED);
+        pass_on::<32>(3 * MAX_IN_DEPOT);
+        assert_eq!(DEPOTS[32].count(), MAX_IN_DEPOT);
     }
 
     #[test]

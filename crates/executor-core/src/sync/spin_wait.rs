@@ -7,7 +7,7 @@
 //! All limits are times in nanoseconds, since a pause instruction differs tenfold between CPUs.
 
 use super::back_off::spin_until;
-use super::backend::{MODELLED, nanos, yield_now};
+use super::backend::{MODELLED, nanos};
 use std::cell::Cell;
 
 /// Every wait spins this long. It costs little beside a sleep, and shows when spinning pays again.
@@ -156,15 +156,6 @@ impl SpinWait {
     // Former names, until their callers have moved.
     pub fn snooze(&mut self) -> bool {
         self.spin()
-    }
-
-    pub fn linger(&mut self) -> bool {
-        self.now += 1;
-        match MODELLED {
-            true => yield_now(),
-            false => std::thread::sleep(std::time::Duration::from_micros(100)),
-        }
-        self.now <= if MODELLED { 1 } else { 600 }
     }
 }
 

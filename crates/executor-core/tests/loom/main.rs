@@ -8,6 +8,7 @@ mod completions;
 mod future;
 mod interrupt;
 mod kit;
+mod recycler;
 mod scope;
 mod serial;
 mod threads;

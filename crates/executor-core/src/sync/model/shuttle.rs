@@ -1,7 +1,9 @@
 //! Shuttle tries random interleavings, and so scales to many threads. To it every atomic is
 //! `SeqCst` and no cell can race.
 
-use super::{PanicWatch, is_full_search, time};
+use super::search::is_full_search;
+use super::threads::PanicWatch;
+use super::time;
 use shuttle::rand::{Rng, thread_rng};
 use shuttle::scheduler::{PctScheduler, RandomScheduler};
 use shuttle::{Config, FailurePersistence, Runner};

@@ -10,7 +10,6 @@
 //!   preemptions do. So an execution gets a few stale loads, and after those it sees the latest.
 
 use crate::sync::Ordering;
-use crate::sync::backend::Signal;
 use loom::sync::atomic as modelled;
 use std::cell::Cell;
 use std::ptr;
@@ -27,6 +26,27 @@ pub(super) fn restart(stale_loads: usize) {
     STALE_LOADS_LEFT.set(stale_loads);
 }
 
+/// A thread that sleeps until a word is written.
+#[derive(Debug, Default)]
+struct Spinner {
+    is_woken: loom::sync::Mutex<bool>,
+    changed: loom::sync::Condvar,
+}
+
+impl Spinner {
+    fn sleep(&self) {
+        let mut is_woken = self.is_woken.lock().unwrap();
+        while !*is_woken {
+            is_woken = self.changed.wait(is_woken).unwrap();
+        }
+    }
+
+    fn wake(&self) {
+        *self.is_woken.lock().unwrap() = true;
+        self.changed.notify_one();
+    }
+}
+
 macro_rules! atomic {
     ($name:ident, $value:ty, $($update:ident => $result:expr),*) => {
         /// The standard atomic of the same name.
@@ -36,7 +56,7 @@ macro_rules! atomic {
             twin: modelled::AtomicUsize,
             // Loom switches threads only before an operation, so these two change along with it.
             latest: Mutex<$value>,
-            spinners: Mutex<Vec<Arc<Signal>>>,
+            spinners: Mutex<Vec<Arc<Spinner>>>,
         }
 
         #[allow(missing_docs, reason = "the methods are the standard library's")]
@@ -60,7 +80,7 @@ macro_rules! atomic {
             fn wrote(&self, value: $value) {
                 *self.latest.lock().unwrap() = value;
                 let spinners = std::mem::take(&mut *self.spinners.lock().unwrap());
-                spinners.iter().for_each(|spinner| spinner.notify());
+                spinners.iter().for_each(|spinner| spinner.wake());
             }
 
             pub fn load(&self, order: Ordering) -> $value {
@@ -168,8 +188,8 @@ impl<T> AtomicPtr<T> {
 pub(crate) fn await_change(word: &AtomicU64, locked: u64) {
     // Loom switches threads only before an operation, so no write falls between these two steps.
     if word.load_latest(Ordering::Relaxed) & locked != 0 {
-        let signal = Arc::new(Signal::for_this_thread());
-        word.spinners.lock().unwrap().push(Arc::clone(&signal));
-        signal.wait(None);
+        let spinner = Arc::<Spinner>::default();
+        word.spinners.lock().unwrap().push(Arc::clone(&spinner));
+        spinner.sleep();
     }
 }

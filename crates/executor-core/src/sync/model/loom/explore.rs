@@ -1,7 +1,9 @@
 //! Runs a model.
 
 use super::atomic;
-use crate::sync::backend::{PanicWatch, is_full_search, time};
+use crate::sync::backend::search::is_full_search;
+use crate::sync::backend::threads::PanicWatch;
+use crate::sync::backend::time;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
