@@ -1,11 +1,11 @@
 //! The scheduler's owner, and its handles.
 
 use crate::scheduler::Scheduler;
-use executor_core::runtime::TimerContext;
+use executor_core::runtime::{Moment, TimerContext};
 use executor_core::sync::Arc;
 use executor_core::{
     ExecutorService, Rejected, RunState, ScheduledExecutorService, ScheduledTask, Stats, Task,
-    Terminated, WaitError,
+    TaskInfo, Terminated, WaitError,
 };
 use executor_pool::queue::locked::Store;
 use executor_pool::{PoolInternals, ThreadPoolExecutor};
@@ -106,6 +106,13 @@ impl SchedulerHandle {
         &self.scheduler.internals
     }
 
+    /// For a monitor: the task that has been due the longest, and for how long by `now`.
+    #[doc(hidden)]
+    pub fn oldest_queued(&self, now: Moment) -> Option<(TaskInfo, Option<Duration>)> {
+        let (info, due) = self.scheduler.edit(|state| state.store.peek())?;
+        Some((info, Some(now.since(due))))
+    }
+
     /// For a monitor: how many tasks are due and waiting, and how many timers are not due yet.
     #[doc(hidden)]
     pub fn due_and_pending(&self) -> (usize, usize) {
@@ -135,6 +142,8 @@ impl ExecutorService for SchedulerHandle {
 impl ScheduledExecutorService for SchedulerHandle {
     #[inline]
     fn schedule_task(&self, task: ScheduledTask) -> Result<(), Rejected> {
-        self.scheduler.schedule(task, &self.timer_context, None)
+        // The parts travel in registers. Copying the whole, just written, would stall the CPU.
+        let (timer, due, periodic) = task.into_parts();
+        (self.scheduler).schedule(timer, due, periodic, &self.timer_context, None)
     }
 }

@@ -8,7 +8,7 @@ use executor_core::runtime::{
     TimerContext, TimerQueue, Wait, worker,
 };
 use executor_core::sync::{Arc, Mutex};
-use executor_core::{Clock, ExecutorService, RejectReason, Rejected, RunState, ScheduledTask};
+use executor_core::{Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState};
 use executor_pool::queue::locked::State;
 use executor_pool::{PoolHandle, PoolInternals};
 use std::time::Duration;
@@ -34,14 +34,14 @@ impl Scheduler {
     }
 
     /// The JDK's `delayedExecute`. `shared` is the context of all plain one-off timers.
-    #[inline]
     pub(crate) fn schedule(
         &self,
-        task: ScheduledTask,
+        timer: RunRef<Timer>,
+        mut due: Due,
+        periodic: Option<Box<Periodic>>,
         shared: &Arc<TimerContext>,
         next_due: Option<Box<dyn Fn() -> Due + Send + Sync>>,
     ) -> Result<(), Rejected> {
-        let (timer, mut due, periodic) = task.into_parts();
         if matches!(due, Due::After(_)) && !self.internals.has_its_core() {
             // The time that it takes to start a thread must not be added to the delay.
             due = Due::At(due.moment(self.clock.moment(), &self.clock));
@@ -104,7 +104,7 @@ impl Scheduler {
                 false => Vec::new(),
             }
         });
-        (self.internals.context()).enter(|| dropped.into_iter().for_each(|it| discard(it.timer)));
+        (self.internals.context()).enter(|| dropped.into_iter().for_each(discard));
         self.internals.after_removing();
     }
 
@@ -151,19 +151,21 @@ impl CancelListener for Scheduler {
 }
 
 impl TimerQueue for Scheduler {
-    fn remove_cancelled(&self, timer: &RawTask) {
+    fn remove_cancelled(&self, timer: &RawTask) -> Option<RunRef<Timer>> {
+        let mut was_awaited = false;
         let removed = self.edit(|state| {
             // After a shutdown a dead timer would hold up termination until it was due.
             if !(state.store.options.remove_on_cancel || state.is_closed()) {
                 return None;
             }
             // Quiescence waits only for the first timer, and termination for the last.
-            let was_awaited = state.is_closed() || state.store.timers.is_first(timer);
-            Some((state.store.timers.remove(timer)?, was_awaited))
+            was_awaited = state.is_closed() || state.store.timers.is_first(timer);
+            state.store.timers.remove(timer)
         });
-        if let Some((_, true)) = removed {
+        if was_awaited {
             self.internals.after_removing();
         }
+        removed
     }
 
     fn time_left(&self, timer: &RawTask) -> Duration {

@@ -5,7 +5,7 @@ use super::handle::ScheduledHandle;
 use super::periodic::Periodic;
 use super::service::ScheduledExecutorService;
 use super::sleep::Sleep;
-use crate::Rejected;
+use crate::service::rejected::Rejected;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 

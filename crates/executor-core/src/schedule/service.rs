@@ -1,8 +1,9 @@
 //! The trait that a scheduler implements.
 
 use super::task::ScheduledTask;
+use crate::service::executor::ExecutorService;
+use crate::service::rejected::Rejected;
 use crate::sync::Arc;
-use crate::{ExecutorService, Rejected};
 
 /// An executor that can run tasks later, and again. [`ScheduledExecutorExt`](super::ScheduledExecutorExt) has the calls that
 /// take closures, and [`ScheduledTask`] shows what an implementation does.

@@ -1,8 +1,8 @@
 //! A timer as a future.
 
 use super::handle::ScheduledHandle;
+use crate::service::rejected::{RejectReason, Rejected};
 use crate::task::Task;
-use crate::{RejectReason, Rejected};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 

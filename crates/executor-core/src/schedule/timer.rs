@@ -14,8 +14,8 @@ use std::time::Duration;
 
 /// The scheduler, as its timers see it.
 pub trait TimerQueue: Send + Sync {
-    /// The timer has been cancelled while it was not running.
-    fn remove_cancelled(&self, timer: &RawTask);
+    /// The timer has been cancelled while it was not running. Returns it, if it leaves the queue.
+    fn remove_cancelled(&self, timer: &RawTask) -> Option<RunRef<Timer>>;
 
     /// How long until it is due; zero if it is not waiting.
     fn time_left(&self, timer: &RawTask) -> Duration;
@@ -95,11 +95,11 @@ impl RawTask<Timer> {
         }
     }
 
-    fn tell_scheduler_of_cancel(&self) {
-        if let Some(queue) = self.shared().queue() {
-            queue.remove_cancelled(self.erased());
-            self.shared().replace_span(None);
-        }
+    #[inline]
+    fn withdraw(&self) -> Option<RunRef<Timer>> {
+        let removed = self.shared().queue()?.remove_cancelled(self.erased());
+        self.shared().replace_span(None);
+        removed
     }
 }
 
@@ -124,8 +124,8 @@ impl<T: Send, F: FnOnce() -> T + Send> Body for OneOff<F> {
         self.0.take().map(|f| f())
     }
 
-    fn cancelled(raw: &RawTask<Timer>) {
-        raw.tell_scheduler_of_cancel();
+    fn withdraw(raw: &RawTask<Timer>) -> Option<RunRef<Timer>> {
+        raw.withdraw()
     }
 }
 
@@ -150,7 +150,7 @@ impl<T: Send, F: FnMut() -> ControlFlow<T> + Send> Body for Repeated<F> {
         Some(panic.report_now()).filter(|_| !self.survives_panics)
     }
 
-    fn cancelled(raw: &RawTask<Timer>) {
-        raw.tell_scheduler_of_cancel();
+    fn withdraw(raw: &RawTask<Timer>) -> Option<RunRef<Timer>> {
+        raw.withdraw()
     }
 }

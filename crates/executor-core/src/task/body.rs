@@ -1,6 +1,7 @@
 //! The code that a task with a handle runs.
 
 use super::raw::RawTask;
+use super::refs::RunRef;
 use crate::error::Panic;
 use std::pin::Pin;
 
@@ -27,6 +28,14 @@ pub trait Body: Send + Sized {
 
     /// Called on the canceller's thread when the task is cancelled while it is not running.
     fn cancelled(_raw: &RawTask<Self::Shared>) {}
+
+    /// Like [`cancelled`](Self::cancelled), for a body that gets its `RunRef` out of a queue. To
+    /// return that is one atomic write cheaper than to drop it.
+    #[inline]
+    fn withdraw(raw: &RawTask<Self::Shared>) -> Option<RunRef<Self::Shared>> {
+        Self::cancelled(raw);
+        None
+    }
 }
 
 /// A closure that is called once.

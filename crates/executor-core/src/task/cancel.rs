@@ -82,11 +82,16 @@ impl<S> RawTask<S> {
         match self.header().state.cancel(if_running) {
             Cancel::TooLate => return false,
             Cancel::Claimed(before) => {
+                let mut has_run_ref = false;
                 if if_running != IfRunning::Abstain {
-                    contain(|| self.tell_executor(before.reports_cancel()));
+                    // SAFETY: we hold a reference.
+                    contain(|| has_run_ref = unsafe { (self.header().vtable.cancelled)(self.0) });
+                    if before.reports_cancel() {
+                        contain(|| self.tell_listener());
+                    }
                 }
-                // SAFETY: the cancel gave us the claim (rule 1).
-                unsafe { self.empty_and_exit() };
+                // SAFETY: the cancel gave us the claim (rule 1), and the body the reference.
+                unsafe { self.empty_and_exit(has_run_ref) };
             }
             Cancel::WhileRunning(before) if before.is_listened() => self.notify(),
             Cancel::WhileRunning(_) => {}
@@ -94,20 +99,19 @@ impl<S> RawTask<S> {
         true
     }
 
-    fn tell_executor(&self, has_listener: bool) {
-        // SAFETY: we hold a reference.
-        unsafe { (self.header().vtable.cancelled)(self.0) };
-        let registration = has_listener.then(|| REGISTRATIONS.get(self.executor_id()));
-        if let Some(listener) = registration.flatten().and_then(|it| it.listener.upgrade()) {
+    fn tell_listener(&self) {
+        let registration = REGISTRATIONS.get(self.executor_id());
+        if let Some(listener) = registration.and_then(|it| it.listener.upgrade()) {
             listener.cancelled(self.erased());
         }
     }
 
     /// # Safety
     ///
-    /// The caller holds the claim, which ends here.
+    /// The caller holds the claim, which ends here. With `drops_reference` it owns a second
+    /// reference besides `self`, and gives that up.
     #[inline(never)]
-    pub(super) unsafe fn empty_and_exit(&self) {
+    pub(super) unsafe fn empty_and_exit(&self, drops_reference: bool) {
         // Dropping the body may cancel another task, and so on, so this is a level of nesting.
         // SAFETY: the claimer owns the slot.
         let empty = || nesting::run(|| unsafe { (self.header().vtable.empty_slot)(self.0) });
@@ -116,7 +120,7 @@ impl<S> RawTask<S> {
             true => frame::enter(Some(self.erased()), empty),
             false => empty(),
         }
-        if self.header().state.exit().is_listened() {
+        if self.header().state.exit(drops_reference).is_listened() {
             self.notify();
         }
     }

@@ -144,7 +144,7 @@ impl<B: Body> Cell<B> {
                 return Step::Again((), outcome);
             }
             // SAFETY: the claim is still ours.
-            unsafe { raw.empty_and_exit() };
+            unsafe { raw.empty_and_exit(false) };
             return Step::Last(outcome);
         }
         let succeeded = outcome == RunOutcome::Completed;
@@ -157,7 +157,7 @@ impl<B: Body> Cell<B> {
             Finish::Released => mem::forget(raw),
             Finish::Listened => raw.notify(),
             // SAFETY: the claim is still ours.
-            Finish::Unwanted => unsafe { raw.empty_and_exit() },
+            Finish::Unwanted => unsafe { raw.empty_and_exit(false) },
         }
         Step::Last(outcome)
     }
@@ -221,14 +221,16 @@ impl<B: Body> Cell<B> {
         }
     }
 
+    /// Returns whether the runner's reference has passed to the caller.
+    ///
     /// # Safety
     ///
     /// The caller holds a reference.
-    unsafe fn cancelled(cell: NonNull<Header>) {
+    unsafe fn cancelled(cell: NonNull<Header>) -> bool {
         // SAFETY: this only borrows the caller's reference.
-        B::cancelled(&ManuallyDrop::new(unsafe {
-            RawTask::from_ptr(cell.as_ptr().cast())
-        }));
+        let raw = ManuallyDrop::new(unsafe { RawTask::from_ptr(cell.as_ptr().cast()) });
+        let own = B::withdraw(&raw).filter(|run_ref| run_ref.raw().is(&raw));
+        own.map(ManuallyDrop::new).is_some()
     }
 
     /// # Safety

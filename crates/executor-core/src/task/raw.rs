@@ -36,7 +36,7 @@ pub(super) struct VTable {
     pub(super) take_output: unsafe fn(NonNull<Header>, *mut ()),
     pub(super) into_value: unsafe fn(NonNull<Header>, *mut ()) -> bool,
     pub(super) empty_slot: unsafe fn(NonNull<Header>),
-    pub(super) cancelled: unsafe fn(NonNull<Header>),
+    pub(super) cancelled: unsafe fn(NonNull<Header>) -> bool,
     pub(super) free: unsafe fn(NonNull<Header>),
     /// Whether the body may borrow, so that its owner is waiting for it.
     pub(super) is_scoped: bool,

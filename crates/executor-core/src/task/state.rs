@@ -204,9 +204,11 @@ impl State {
         (self.update(|now| is_needed(now).then_some(now.0 | INTERRUPTED))).ok()
     }
 
-    /// Announces that the claimer has emptied the slot.
-    pub(super) fn exit(&self) -> Snapshot {
-        Snapshot(self.0.fetch_or(EXITED, AcqRel))
+    /// Announces that the claimer has emptied the slot, which happens once. With `drops_reference`
+    /// it also gives up a reference, which must not be its only one.
+    pub(super) fn exit(&self, drops_reference: bool) -> Snapshot {
+        let change = EXITED.wrapping_sub(u64::from(drops_reference) * REFERENCE);
+        Snapshot(self.0.fetch_add(change, AcqRel))
     }
 
     /// Gives up the handle's interest. Returns whether the slot had already passed to it.

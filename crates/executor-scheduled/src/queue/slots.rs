@@ -80,6 +80,13 @@ impl<T, const MASK: u32> Slots<T, MASK> {
     pub(crate) fn remove_if(&mut self, number: u32, is_it: impl FnOnce(&T) -> bool) -> Option<T> {
         let item = self.slot(number)?.take_if(|item| is_it(item))?;
         self.len -= 1;
+        self.trim();
+        Some(item)
+    }
+
+    /// Frees the empty slots at both ends, and the memory that a burst has left.
+    #[inline]
+    fn trim(&mut self) {
         while let Some(None) = self.slots.back() {
             self.slots.pop_back();
         }
@@ -90,7 +97,6 @@ impl<T, const MASK: u32> Slots<T, MASK> {
         if self.slots.capacity() > 8 * self.slots.len() + 2 * FEW {
             self.slots.shrink_to(2 * self.slots.len() + FEW);
         }
-        Some(item)
     }
 
     /// Removes all items, oldest first.

@@ -9,7 +9,7 @@
 
 use super::heap::{Entry, Heap};
 use super::slots::Slots;
-use executor_core::runtime::{Moment, RawTask};
+use executor_core::runtime::{Moment, RawTask, RunRef, Timer};
 
 /// A timer is staged if its delay is at least 2 to this power, in nanoseconds: 17 ms.
 const MIN_DELAY_LOG: u32 = 24;
@@ -129,7 +129,7 @@ impl Staging {
     /// Empty slots are freed only at a bucket's ends. So once three in four are empty, each removal
     /// also moves the oldest timers to `heap`, faster than removals can empty slots.
     #[inline]
-    pub(crate) fn remove(&mut self, timer: &RawTask, heap: &mut Heap) -> Option<Entry> {
+    pub(crate) fn remove(&mut self, timer: &RawTask, heap: &mut Heap) -> Option<RunRef<Timer>> {
         let slots = &mut self.bucket_of(timer)?.slots;
         let before = slots.len();
         let entry = slots.remove_if(timer.position(), |entry| entry.timer.raw().is(timer))?;
@@ -140,7 +140,7 @@ impl Staging {
         }
         let gone = before - slots.len();
         self.len -= gone;
-        Some(entry)
+        Some(entry.timer)
     }
 
     /// Changes a timer's deadline where it is, unless it would be the first of its bucket.

@@ -5,8 +5,8 @@ use super::slots::Slots;
 use super::timers::{Timers, earlier};
 use crate::options::Options;
 use crate::timer_task::{into_task, preview};
-use executor_core::runtime::{Moment, RawTask, Timer};
-use executor_core::{Clock, Task};
+use executor_core::runtime::{Moment, RawTask, RunRef, Timer};
+use executor_core::{Clock, Task, TaskInfo};
 use executor_pool::queue::Lookup;
 use executor_pool::queue::leader::{Consumers, DelayStore};
 use executor_pool::queue::locked::Store;
@@ -55,7 +55,7 @@ impl Tasks {
     }
 
     /// Removes the timers that a shutdown drops.
-    pub(crate) fn remove_for_shutdown(&mut self) -> Vec<Entry> {
+    pub(crate) fn remove_for_shutdown(&mut self) -> Vec<RunRef<Timer>> {
         let (now, options) = (self.timers.clock.moment(), self.options);
         let may_stay = |due, timer: &RawTask<Timer>| match timer.shared().periodic() {
             _ if timer.is_cancelled() => false,
@@ -71,6 +71,24 @@ impl Tasks {
         (dropped.iter().rev())
             .filter_map(|timer| self.timers.remove(timer))
             .collect()
+    }
+
+    /// Describes the task that is next, if it is due, and says since when.
+    pub(crate) fn peek(&mut self) -> Option<(TaskInfo, Moment)> {
+        match self.timer_that_is_next() {
+            Some(entry) => Some((preview(entry.timer.raw()).info(), entry.due)),
+            None => (self.immediate.front()).map(|((arrival, _), task)| (task.info(), *arrival)),
+        }
+    }
+
+    /// The first timer, if it is due and ahead of all other tasks.
+    #[inline]
+    fn timer_that_is_next(&mut self) -> Option<&Entry> {
+        let limit = match self.immediate.front() {
+            Some(&(key, _)) => key,
+            None => (self.timers.clock.moment(), u64::MAX),
+        };
+        (self.timers.first_due(limit.0)).filter(|timer| timer.key() < limit)
     }
 
     fn push_immediate(&mut self, task: Immediate) {
@@ -104,13 +122,9 @@ impl Store for Tasks {
     }
 
     fn pop(&mut self) -> Option<Task> {
-        let limit = match self.immediate.front() {
-            Some(&(key, _)) => key,
-            None => (self.timers.clock.moment(), u64::MAX),
-        };
-        let task = match self.timers.first_due(limit.0) {
-            Some(timer) if timer.key() < limit => run_of(self.timers.pop()),
-            _ => self.immediate.pop()?.1,
+        let task = match self.timer_that_is_next() {
+            Some(_) => run_of(self.timers.pop()),
+            None => self.immediate.pop()?.1,
         };
         Some(self.count_taken(task))
     }
@@ -123,7 +137,7 @@ impl Store for Tasks {
                 .due(raw)?
                 .time_left(&self.timers.clock)
                 .is_zero();
-            is_due.then(|| self.timers.remove(raw))?.map(run_of)
+            is_due.then(|| self.timers.take(raw))?.map(run_of)
         })?;
         Some(self.count_taken(task))
     }
@@ -154,7 +168,7 @@ impl Store for Tasks {
         let (mut immediate, mut removed) = (self.immediate.drain(), Vec::new());
         for (is_picked, timer) in verdicts {
             match (is_picked, timer) {
-                (true, Some(timer)) => removed.extend(self.timers.remove(&timer).map(run_of)),
+                (true, Some(timer)) => removed.extend(self.timers.take(&timer).map(run_of)),
                 (false, Some(_)) => {}
                 (true, None) => removed.extend(immediate.next().map(|(_, task)| task)),
                 (false, None) => self.push_immediate(immediate.next().expect("it was listed")),

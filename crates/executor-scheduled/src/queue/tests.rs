@@ -73,7 +73,7 @@ impl Rig {
             _ if len == 0 => {}
             Step::Remove(picks) => picks.iter().take(len).for_each(|pick| {
                 let (due, handle) = self.sorted.remove(pick.index(self.sorted.len()));
-                let entry = self.timers.remove(handle.raw().erased()).unwrap();
+                let entry = self.timers.take(handle.raw().erased()).unwrap();
                 assert!(entry.due == due && entry.timer.raw().is(handle.raw()));
                 assert!(self.timers.remove(handle.raw().erased()).is_none());
             }),

@@ -70,25 +70,27 @@ impl Timers {
             return self.check_wall_clock(self.clock.moment());
         }
         let now = self.clock.moment();
-        let due = due.moment(now, &self.clock);
-        let delay = match self.len() < MIN_TO_STAGE {
-            true => 0,
-            false => due.to_bits().saturating_sub(now.to_bits()),
+        let delay = match due {
+            _ if self.len() < MIN_TO_STAGE => 0,
+            Due::After(nanos) => nanos,
+            _ => (due.moment(now, &self.clock).to_bits()).saturating_sub(now.to_bits()),
         };
+        let due = due.moment(now, &self.clock);
         (self.staging).push(Entry { due, timer }, delay, &mut self.heap);
     }
 
-    #[inline]
-    pub(crate) fn remove(&mut self, timer: &RawTask) -> Option<Entry> {
-        if let Some(entry) = self.staging.remove(timer, &mut self.heap) {
-            return Some(entry);
-        }
-        if let Some(index) = self.heap.find(timer) {
-            return Some(self.heap.remove(index));
-        }
-        let Entry { due, timer } = self.wall.remove(self.wall.find(timer)?);
-        let due = Due::AtWall(due).moment(self.clock.moment(), &self.clock);
-        Some(Entry { due, timer })
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, timer: &RawTask) -> Option<RunRef<Timer>> {
+        let remove_from = |heap: &mut Heap| Some(heap.remove(heap.find(timer)?).timer);
+        (self.staging.remove(timer, &mut self.heap))
+            .or_else(|| remove_from(&mut self.heap))
+            .or_else(|| remove_from(&mut self.wall))
+    }
+
+    /// Removes a timer, and says when it was due.
+    pub(crate) fn take(&mut self, timer: &RawTask) -> Option<Entry> {
+        let due = self.due(timer)?.moment(self.clock.moment(), &self.clock);
+        self.remove(timer).map(|timer| Entry { due, timer })
     }
 
     /// Moves a timer, if it is here, behind the others with its new deadline.
@@ -104,8 +106,8 @@ impl Timers {
                 return Some(());
             }
         }
-        let entry = self.remove(timer.erased())?;
-        self.push(due, entry.timer);
+        let timer = self.remove(timer.erased())?;
+        self.push(due, timer);
         Some(())
     }
 

@@ -48,7 +48,9 @@ impl<E: fmt::Display + Send + 'static> SeriesHandle<E> {
         };
         let (task, timer) = ScheduledHandle::repeated(due, series.periodic, move || runner.step())?;
         let current = Arc::clone(&plan);
-        scheduler.schedule(task, shared, Some(Box::new(move || current.lock().due())))?;
+        let next_due = Box::new(move || current.lock().due());
+        let (run_ref, due, periodic) = task.into_parts();
+        scheduler.schedule(run_ref, due, periodic, shared, Some(next_due))?;
         Ok(Self {
             timer,
             scheduler: Arc::clone(scheduler),

@@ -105,3 +105,24 @@ fn a_handle_does_not_keep_the_span_of_a_finished_timer_open() {
     rig.shutdown();
     assert!(!is_open(&of_periodic));
 }
+
+#[test]
+fn a_monitor_sees_the_task_that_has_been_due_the_longest() {
+    let rig = Rig::new(single());
+    let oldest = || {
+        let (info, waited) = rig.handle().oldest_queued(rig.clock().moment())?;
+        Some((info.name()?.to_owned(), waited?))
+    };
+    let busy = rig.occupy();
+    let periodic = Periodic::fixed_rate(HOUR).with_name("timer");
+    let timer = rig.schedule_periodic(ms(2), periodic, || Break(()));
+    assert_eq!(oldest(), None);
+    rig.clock.advance(ms(3));
+    rig.execute_task(Task::new(|| ()).with_name("task"))
+        .unwrap();
+    rig.clock.advance(ms(4));
+    assert_eq!(oldest(), Some(("timer".to_owned(), ms(5))));
+    timer.unwrap().cancel();
+    assert_eq!(oldest(), Some(("task".to_owned(), ms(4))));
+    busy.open();
+}
