@@ -9,6 +9,9 @@ use executor_core::sync::{Backoff, fence};
 
 /// How many jobs a thread keeps in its deque when no other is idle.
 const RESERVE: usize = 2;
+/// How many it keeps there with tokens. A push needs more stack than a call, so a deep recursion
+/// must not make one at every level.
+const MOST_PAID: usize = 32;
 
 impl Worker {
     /// Runs `a` while `b` can be stolen, and waits for `b` if it is. Neither may unwind.
@@ -52,9 +55,9 @@ impl Worker {
     fn allow_next_push(&self, spends_tokens: bool) {
         let (jobs, permits) = (&self.local.jobs, &self.pool.permits);
         let idle = permits.parallelism().saturating_sub(permits.running());
-        if jobs.len() < idle.max(RESERVE)
-            || spends_tokens && jobs.shared.is_full.load(Relaxed) && self.take_token()
-        {
+        let length = jobs.len();
+        let may_pay = || spends_tokens && length < MOST_PAID && jobs.shared.is_full.load(Relaxed);
+        if length < idle.max(RESERVE) || may_pay() && self.take_token() {
             jobs.shared.is_full.store(false, Relaxed);
         }
     }
