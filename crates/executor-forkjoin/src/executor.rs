@@ -2,11 +2,11 @@
 
 use crate::pool::Pool;
 use executor_core::kit::RoomWatch;
-use executor_core::runtime::ExecutorContext;
+use executor_core::runtime::{ExecutorContext, Moment};
 use executor_core::sync::Arc;
 use executor_core::{
     ConfigError, Executor, ExecutorService, RejectReason, Rejected, RunState, Stats, Task,
-    Terminated, WaitError, WhenFull,
+    TaskInfo, Terminated, WaitError, WhenFull,
 };
 use std::task::Waker;
 use std::time::Duration;
@@ -102,6 +102,17 @@ impl ForkJoinHandle {
     #[doc(hidden)]
     pub fn reject(&self, task: Task, reason: RejectReason) -> Rejected {
         self.0.reject(task, reason)
+    }
+
+    /// For a monitor: the oldest submission, and how long it has waited if that is known.
+    #[doc(hidden)]
+    pub fn oldest_queued(&self, now: Moment) -> Option<(TaskInfo, Option<Duration>)> {
+        let oldest = self.0.submissions.tasks.peek(|entry| {
+            let waited = entry.task.nanos_waited(now).map(Duration::from_nanos);
+            (entry.task.info(), waited)
+        });
+        self.0.signal_if_work(|| oldest.is_some());
+        oldest
     }
 
     /// The pool, unless it is the common one.

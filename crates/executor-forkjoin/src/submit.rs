@@ -85,6 +85,8 @@ impl Pool {
             // A hook or a thread factory may be what the workers are waiting for.
             let max_wait = (when_full.max_wait()).filter(|_| !self.lifecycle.is_own_thread());
             let mut wait = Wait::interruptible(max_wait.ok_or(RejectReason::Saturated)?);
+            // A short queue would run dry while its producer waited for more room.
+            wait.set_in_stream(self.submissions.capacity() >= 128);
             match (self.submissions.room).wait_for(&mut wait, attempt, || self.has_answer()) {
                 Ok(answer) => answer,
                 Err(WaitError::Interrupted) => Err(RejectReason::Interrupted),

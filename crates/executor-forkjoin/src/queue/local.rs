@@ -5,8 +5,8 @@ use super::entry::{Entry, Kind, Source};
 use super::task_queue::{TaskQueue, address};
 use executor_core::Task;
 use executor_core::runtime::{RawTask, RunRef};
-use executor_core::sync::{MODELLED, Recycled};
-use std::cell::Cell;
+use executor_core::sync::Recycled;
+use std::cell::{Cell, RefCell};
 
 /// A deque up to this long keeps its buffer when it is drained, and its entries when they are
 /// cancelled. That saves the usual fork an atomic operation, and wastes little.
@@ -18,9 +18,8 @@ pub(crate) enum LocalEntry {
     Other(Recycled<Entry>),
 }
 
-/// An element of the deque: an entry, and what `LocalQueue::newest` was before it. Only
-/// [`LocalQueue::shrink`] pushes `None`.
-type Element = Option<(LocalEntry, usize)>;
+/// An element of the deque. Only [`LocalQueue::shrink`] pushes `None`.
+type Element = Option<LocalEntry>;
 
 /// The thieves' end of the deque.
 pub(crate) struct LocalStealer(Stealer<Element>);
@@ -28,9 +27,9 @@ pub(crate) struct LocalStealer(Stealer<Element>);
 /// The owner's end of the deque.
 pub(crate) struct LocalQueue {
     deque: Deque<Element>,
-    /// The address of the newest task's cell, or 0. A deque has no `peek`, and popping a task to
-    /// look at it would hide it from its own joiner. It is stale only if the deque is empty.
-    newest: Cell<usize>,
+    /// The address of each task's cell, or 0, newest last. A deque has no `peek`, and popping a
+    /// task to look at it would hide it from its own joiner. Thieves leave stale ones at the start.
+    addresses: RefCell<Vec<usize>>,
     /// The greatest length since the last `shrink`.
     longest: Cell<usize>,
 }
@@ -38,29 +37,33 @@ pub(crate) struct LocalQueue {
 impl LocalQueue {
     /// Creates both ends of an empty deque.
     pub(crate) fn new() -> (Self, TaskQueue<LocalStealer>) {
-        let (deque, newest, longest) = (Deque::new_lifo(), Cell::new(0), Cell::new(0));
-        let shared = TaskQueue::new(LocalStealer(deque.stealer()));
         let local = Self {
-            deque,
-            newest,
-            longest,
+            deque: Deque::new_lifo(),
+            addresses: RefCell::default(),
+            longest: Cell::new(0),
         };
+        let shared = TaskQueue::new(LocalStealer(local.deque.stealer()));
         (local, shared)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&self, entry: LocalEntry, shared: &TaskQueue<LocalStealer>) {
-        if !MODELLED && self.deque.len() + shared.front_len() >= SHORT {
-            self.note_long(&entry);
+        let mut addresses = self.addresses.borrow_mut();
+        if addresses.len() + shared.front_len() >= SHORT {
+            self.before_long_push(&mut addresses, entry.raw(), shared.front_len());
         }
-        let below = self.newest.replace(entry.raw().map_or(0, address));
-        self.deque.push(Some((entry, below)));
+        addresses.push(entry.raw().map_or(0, address));
+        self.deque.push(Some(entry));
     }
 
     #[inline(never)]
-    fn note_long(&self, entry: &LocalEntry) {
-        self.longest.set(self.longest.get().max(self.deque.len()));
-        if let Some(task) = entry.raw() {
+    fn before_long_push(&self, addresses: &mut Vec<usize>, task: Option<&RawTask>, front: usize) {
+        let length = self.deque.len();
+        if length < addresses.len() / 2 {
+            addresses.drain(..addresses.len() - length);
+        }
+        self.longest.set(self.longest.get().max(length));
+        if let Some(task) = task.filter(|_| length + front >= SHORT) {
             task.report_cancel();
         }
     }
@@ -74,14 +77,13 @@ impl LocalQueue {
 
     #[inline]
     pub(crate) fn take_if_newest(&self, wanted: &RawTask) -> Option<LocalEntry> {
-        (self.newest.get() == address(wanted)).then(|| self.pop())?
+        (self.addresses.borrow().last() == Some(&address(wanted))).then(|| self.pop())?
     }
 
     #[inline]
     fn pop(&self) -> Option<LocalEntry> {
-        let (entry, below) = self.deque.pop()??;
-        self.newest.set(below);
-        Some(entry)
+        self.addresses.borrow_mut().pop()?;
+        self.deque.pop()?
     }
 
     /// Gives back the buffer of a deque that has been long and is empty.
@@ -90,6 +92,7 @@ impl LocalQueue {
     /// thieves have drained would stay as large as it ever was.
     pub(crate) fn shrink(&self) {
         while self.longest.get() > SHORT && self.deque.len() == 0 {
+            self.addresses.take();
             self.longest.set(self.longest.get() / 2);
             (0..2).for_each(|_| self.deque.push(None));
             (0..2).for_each(|_| _ = self.deque.pop());
@@ -123,7 +126,7 @@ impl From<LocalEntry> for Entry {
 impl Source<Entry> for LocalStealer {
     #[inline]
     fn take_oldest(&self) -> Option<Entry> {
-        Some(self.0.take_oldest()??.0.into())
+        Some(self.0.take_oldest()??.into())
     }
 
     #[inline]

@@ -104,6 +104,16 @@ impl<S: Source<Entry>> TaskQueue<S> {
         })
     }
 
+    /// Shows `look` the oldest entry, which may be moved to the front for that.
+    pub(crate) fn peek<R>(&self, look: impl FnOnce(&Entry) -> R) -> Option<R> {
+        self.edit_front(|front| {
+            if front.entries.is_empty() {
+                front.push(self.back.take_oldest()?);
+            }
+            front.entries.values().next().map(look)
+        })
+    }
+
     /// Takes out all the tasks that match, oldest first.
     pub(crate) fn extract(&self, matches: impl Fn(&Entry) -> bool) -> Vec<Entry> {
         self.edit_front(|front| {

@@ -15,7 +15,7 @@ use crate::queue::{Entry, Kind, LocalEntry};
 use executor_core::runtime::{
     CurrentWorker, Help, Joiner, Latch, RawTask, Subscription, Wait, waker_calling,
 };
-use executor_core::sync::{Arc, Backoff};
+use executor_core::sync::{Arc, SpinWait};
 use executor_core::{Task, TaskState};
 use std::task::{Wake, Waker};
 
@@ -54,8 +54,8 @@ impl CurrentWorker for Worker {
     /// The thread that ends the task reacquires the permit for us. If it is a worker, it then finds
     /// the pool over its limit and releases its own, so no more than `parallelism` threads compute.
     fn wait_for(&self, task: &RawTask) {
-        let mut backoff = Backoff::new();
-        while backoff.snooze() {
+        let mut spin_wait = SpinWait::new();
+        while spin_wait.spin() {
             if task.is_done() {
                 return;
             }

@@ -5,7 +5,7 @@ use crate::permits::Activity;
 use crate::stack_job::{JoinStealer, StackJob, StolenJob};
 use executor_core::runtime::contain;
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
-use executor_core::sync::{Backoff, fence};
+use executor_core::sync::{SpinWait, fence};
 
 /// How many jobs a thread keeps in its deque when no other is idle.
 const RESERVE: usize = 2;
@@ -23,13 +23,13 @@ impl Worker {
         a: &mut dyn FnMut(),
         spends_tokens: bool,
     ) {
-        let (activity, mut backoff) = (self.activity.get(), Backoff::new());
+        let (activity, mut spin_wait) = (self.activity.get(), SpinWait::new());
         let meanwhile = || {
             contain(|| self.signal_job());
             self.allow_next_push(spends_tokens);
             a();
         };
-        let wait = |stolen: &StackJob<'_>| self.help_thief(stolen, &mut backoff);
+        let wait = |stolen: &StackJob<'_>| self.help_thief(stolen, &mut spin_wait);
         (self.local.jobs).push_during(&self.parker, b, meanwhile, wait);
         self.set_activity(activity);
         self.allow_next_push(spends_tokens);
@@ -54,10 +54,12 @@ impl Worker {
     #[inline]
     fn allow_next_push(&self, spends_tokens: bool) {
         let (jobs, permits) = (&self.local.jobs, &self.pool.permits);
-        let idle = permits.parallelism().saturating_sub(permits.running());
-        let length = jobs.len();
-        let may_pay = || spends_tokens && length < MOST_PAID && jobs.shared.is_full.load(Relaxed);
-        if length < idle.max(RESERVE) || may_pay() && self.take_token() {
+        let needs_more = jobs.len() < RESERVE || {
+            let idle = permits.parallelism().saturating_sub(permits.running());
+            jobs.len() < idle
+        };
+        let may_pay = || jobs.len() < MOST_PAID && jobs.shared.is_full.load(Relaxed);
+        if needs_more || spends_tokens && may_pay() && self.take_token() {
             jobs.shared.is_full.store(false, Relaxed);
         }
     }
@@ -69,9 +71,9 @@ impl Worker {
 
     /// Runs a part of the stolen `awaited`, or else lets some time pass.
     #[cold]
-    fn help_thief(&self, awaited: &StackJob<'_>, backoff: &mut Backoff) {
+    fn help_thief(&self, awaited: &StackJob<'_>, spin_wait: &mut SpinWait) {
         self.set_activity(Activity::Waiting);
-        let has_slept = self.pool.permits.is_over_limit() || !backoff.snooze();
+        let has_slept = self.pool.permits.is_over_limit() || !spin_wait.spin();
         if has_slept {
             self.sleep_until_needed(awaited);
         }
@@ -82,7 +84,7 @@ impl Worker {
                 contain(|| self.pool.signal_if_work(|| self.sees_work()));
             }
             self.run_stolen(part, Activity::Waiting);
-            *backoff = Backoff::new();
+            *spin_wait = SpinWait::new();
         }
     }
 

@@ -69,7 +69,7 @@ impl Worker {
         self.push_local(LocalEntry::Other(Recycled::new(Entry { task, kind })));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_local(&self, entry: LocalEntry) {
         let shared = &*self.local.shared;
         if let Some(task) = entry.raw() {

@@ -1,8 +1,9 @@
 //! What counts as room in the submission queue, and what a cancel gives back.
 
 use crate::{builder, occupy, pool, waiting};
+use executor_core::runtime::Moment;
 use executor_forkjoin::prelude::*;
-use executor_forkjoin::{RejectReason, fork};
+use executor_forkjoin::{RejectReason, Task, fork};
 use executor_testkit::{Background, Counter, Gate, PATIENCE};
 
 #[test]
@@ -63,4 +64,19 @@ fn the_capacity_changes_while_the_pool_runs() {
     assert_eq!((pool.queue_capacity(), pool.stats().queued), (1, 2));
     gate.open();
     runs.await_at_least(2);
+}
+
+#[test]
+fn looking_at_the_oldest_submission_keeps_the_order() {
+    let (pool, (log, order)) = (pool(1), std::sync::mpsc::channel());
+    let gate = occupy(&pool);
+    let oldest = || pool.handle().oldest_queued(Moment::ORIGIN);
+    assert!(oldest().is_none());
+    for (name, log) in [("first", log.clone()), ("second", log)] {
+        let task = Task::new(move || log.send(name).unwrap());
+        pool.execute_task(task.with_name(name)).unwrap();
+        assert_eq!(oldest().unwrap().0.name(), Some("first"));
+    }
+    gate.open();
+    assert_eq!(Vec::from_iter(order), ["first", "second"]);
 }
