@@ -77,7 +77,8 @@ impl LocalQueue {
 
     #[inline]
     pub(crate) fn take_if_newest(&self, wanted: &RawTask) -> Option<LocalEntry> {
-        (self.addresses.borrow().last() == Some(&address(wanted))).then(|| self.pop())?
+        let is_newest = self.addresses.borrow().last() == Some(&address(wanted));
+        is_newest.then(|| self.pop())?
     }
 
     #[inline]
