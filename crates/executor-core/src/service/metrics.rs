@@ -12,6 +12,8 @@ pub struct WorkerMetrics(CachePadded<Counts>);
 
 #[derive(Debug, Default)]
 struct Counts {
+    /// The worker's key in [`PoolMetrics`].
+    number: u64,
     started: AtomicU64,
     completed: AtomicU64,
     skipped: AtomicU64,
@@ -45,8 +47,10 @@ pub struct PoolMetrics(Mutex<Workers>);
 
 #[derive(Debug, Default)]
 struct Workers {
-    /// By address, so that one worker of thousands leaves without a scan.
-    open: BTreeMap<usize, Arc<WorkerMetrics>>,
+    /// By number, so that one worker of thousands leaves without a scan. By address, the order
+    /// would differ between a model checker's executions.
+    open: BTreeMap<u64, Arc<WorkerMetrics>>,
+    opened: u64,
     closed: Totals,
 }
 
@@ -72,16 +76,21 @@ impl Totals {
 impl PoolMetrics {
     /// Creates the counts of a new worker.
     pub fn open(&self) -> Arc<WorkerMetrics> {
-        let worker = Arc::<WorkerMetrics>::default();
-        let key = Arc::as_ptr(&worker).addr();
-        self.0.lock().open.insert(key, Arc::clone(&worker));
+        let mut workers = self.0.lock();
+        workers.opened += 1;
+        let number = workers.opened;
+        let worker = Arc::new(WorkerMetrics(CachePadded::new(Counts {
+            number,
+            ..Counts::default()
+        })));
+        workers.open.insert(number, Arc::clone(&worker));
         worker
     }
 
     /// Folds a leaving worker's counts into the totals.
     pub fn close(&self, worker: &Arc<WorkerMetrics>) {
         let mut workers = self.0.lock();
-        workers.open.remove(&Arc::as_ptr(worker).addr());
+        workers.open.remove(&worker.0.number);
         workers.closed = workers.closed.plus(worker);
     }
 
