@@ -88,6 +88,8 @@ pub(crate) struct JoinDeque {
     pub(crate) shared: Arc<JoinStealer>,
     /// A copy of `JoinStealer::running`, which only this thread writes.
     running: Cell<Option<JobRef>>,
+    /// Set whenever this thread wakes a joiner, for whoever times its work.
+    pub(crate) has_woken: Cell<bool>,
 }
 
 /// Turns an unwinding into an abort. Memory that other threads use must not be freed.
@@ -111,6 +113,7 @@ impl JoinDeque {
             deque,
             shared,
             running: Cell::new(None),
+            has_woken: Cell::new(false),
         }
     }
 
@@ -175,8 +178,13 @@ impl JoinDeque {
         // the swap has happened, just as the count of an `Arc` may.
         if unsafe { &(*stolen.0.as_ptr()).state }.swap(DONE, Release) == ASLEEP {
             permits.reacquire();
-            owner.unpark();
+            self.wake(&owner);
         }
+    }
+
+    fn wake(&self, joiner: &Parker) {
+        self.has_woken.set(true);
+        joiner.unpark();
     }
 
     fn set_running(&self, job: Option<JobRef>) -> Option<JobRef> {
@@ -190,7 +198,7 @@ impl JoinDeque {
         // SAFETY: `run` is further down this thread's stack, and has not set `DONE` yet.
         let mut ancestors = unsafe { ancestors(self.running.get()) };
         let woken = ancestors.find(|job| job.try_end_sleep(permits));
-        woken.map(|job| job.links().owner.unpark()).is_some()
+        woken.map(|job| self.wake(job.links().owner)).is_some()
     }
 }
 

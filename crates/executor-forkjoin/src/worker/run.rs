@@ -64,7 +64,7 @@ impl Worker {
                 }
                 Work::Job(job) => {
                     let run = || self.run_stolen(job, Activity::Idle);
-                    self.steal_backoff.pace(&self.local.tokens, run);
+                    self.steal_backoff.pace(&self.local, run);
                 }
             }
             next = match self.pool.permits.is_over_limit() {

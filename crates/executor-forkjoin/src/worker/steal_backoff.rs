@@ -4,7 +4,7 @@
 //! closure of a microsecond that is a loss. So a thief that gets such jobs stays away for a
 //! while, and what is still there when it returns has lasted, and is probably larger.
 
-use crate::tokens::Tokens;
+use crate::pool::WorkerLocal;
 use executor_core::Clock;
 use executor_core::sync::MODELLED;
 use std::cell::Cell;
@@ -22,14 +22,20 @@ const LONGEST_PAUSE: Duration = Duration::from_micros(32);
 pub(super) struct StealBackoff(Cell<Duration>);
 
 impl StealBackoff {
-    /// Calls `run_stolen`, and pauses if that was quick. The time also refills `tokens`.
-    pub(super) fn pace(&self, tokens: &Tokens, run_stolen: impl FnOnce()) {
+    /// Calls `run_stolen`, and pauses if that was quick. The time also refills the tokens.
+    pub(super) fn pace(&self, local: &WorkerLocal, run_stolen: impl FnOnce()) {
         let clock = Clock::system();
         let start = clock.moment();
-        tokens.refill_at(start);
+        local.tokens.refill_at(start);
+        local.jobs.has_woken.set(false);
         run_stolen();
         let end = clock.moment();
-        if MODELLED || end.since(start) >= WORTHWHILE {
+        // Waking a joiner takes longer than a small job, and must not pass for useful work.
+        let worthwhile = match local.jobs.has_woken.get() {
+            true => LONGEST_PAUSE,
+            false => WORTHWHILE,
+        };
+        if MODELLED || end.since(start) >= worthwhile {
             return self.0.set(Duration::ZERO);
         }
         let pause = (self.0.get() * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);

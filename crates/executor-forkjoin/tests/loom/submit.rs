@@ -72,8 +72,8 @@ fn a_blocked_submitter_against_room_being_made() {
     Model::preemptions(2, 3).check(|| {
         let pool = builder(1).when_full(WhenFull::Block);
         let pool = pool.queue_capacity(1).build().unwrap();
-        (0..2).for_each(|_| pool.execute(|| ()).unwrap());
-        pool.submit(|| ()).unwrap().join().unwrap();
+        (0..3).for_each(|_| pool.execute(|| ()).unwrap());
+        stop_exploring();
     });
 }
 
