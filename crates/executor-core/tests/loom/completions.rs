@@ -15,6 +15,7 @@ fn a_completion_against_its_taker_going_to_sleep() {
         let service = CompletionService::new(Arc::clone(&threads));
         service.submit(|| 1).unwrap();
         assert_eq!(service.take().unwrap().join().unwrap(), 1);
+        stop_exploring();
         threads.join();
     });
 }
@@ -40,6 +41,7 @@ fn a_map_that_waits_for_room_against_its_first_result() {
         let threads = Threads::refusing(0b10);
         let results = threads.map_unordered([1, 2], 2, |item| item);
         assert_eq!(results.map(Result::unwrap).sum::<u32>(), 3);
+        stop_exploring();
         threads.join();
     });
 }

@@ -6,7 +6,7 @@
 use executor_core::kit::RoomWatch;
 use executor_core::runtime::{Latch, RawTask};
 use executor_core::sync::loom::thread::{JoinHandle, spawn};
-use executor_core::sync::{Model, UnsafeCell};
+use executor_core::sync::{Model, UnsafeCell, stop_exploring};
 use executor_core::{DirectExecutor, FutureTask};
 use executor_core::{Executor, ExecutorExt, RejectReason, Rejected, ScopeError, Task};
 use std::mem;
@@ -91,6 +91,7 @@ fn scope_exit_against_the_result_of_its_last_task() {
                 }
             });
             assert_eq!(racy.bump(), 2);
+            stop_exploring();
             threads.join();
         });
     }
@@ -103,6 +104,7 @@ fn scope_exit_against_a_task_that_submits_another() {
         let (threads, racy) = (Threads::refusing(0), Racy::new());
         threads.scope(|scope| _ = scope.submit(|| _ = scope.submit(|| racy.bump())));
         assert_eq!(racy.bump(), 1);
+        stop_exploring();
         threads.join();
     });
 }
@@ -130,6 +132,7 @@ fn scope_exit_against_a_refused_task_that_is_run_anyway() {
         let borrow = Borrow(&racy);
         executor.scope(|scope| scope.submit(|| borrow).map(drop).unwrap_err());
         assert_eq!(racy.bump(), 1);
+        stop_exploring();
         executor.0.join();
     });
 }
@@ -167,6 +170,7 @@ fn scope_waits_for_room_against_the_task_that_makes_it() {
             scope.submit(|| racy.bump()).unwrap();
         });
         assert_eq!(racy.bump(), 1);
+        stop_exploring();
         executor.0.join();
     });
 }
@@ -240,6 +244,7 @@ fn scope_failure_against_a_submit() {
         });
         assert!(matches!(outcome, Err(ScopeError::Failed("the cause"))));
         assert_eq!(racy.bump(), 1);
+        stop_exploring();
         threads.join();
     });
 }
@@ -253,6 +258,7 @@ fn scope_survives_a_cancel_against_the_start_of_its_task() {
         let threads = Threads::refusing(0);
         let outcome = threads.try_scope(|scope| Ok(scope.submit(|| Ok::<_, ()>(()))?.cancel()));
         assert!(outcome.is_ok());
+        stop_exploring();
         threads.join();
     });
 }
@@ -271,6 +277,7 @@ fn scope_deadline_against_its_task() {
         });
         assert!(matches!(outcome, Ok(()) | Err(ScopeError::TimedOut)));
         assert_eq!(racy.bump(), 1);
+        stop_exploring();
         threads.join();
     });
 }

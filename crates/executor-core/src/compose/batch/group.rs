@@ -56,21 +56,28 @@ struct State {
 }
 
 /// Dropping the entry of a task that has exited runs no user code, so it may happen under the lock.
-struct Entry {
-    raw: RawTask,
-    _borrow: Option<ErasedBorrow>,
+enum Entry {
+    Owning(RawTask),
+    Borrowing(ErasedBorrow),
 }
 
 impl Entry {
+    fn raw(&self) -> &RawTask {
+        match self {
+            Self::Owning(raw) => raw,
+            Self::Borrowing(borrow) => borrow.raw(),
+        }
+    }
+
     fn has_exited(&self) -> bool {
-        self.raw.has_seen(Event::Exited)
+        self.raw().has_seen(Event::Exited)
     }
 }
 
 impl State {
     fn accepted_from(&self, number: u64) -> impl Iterator<Item = (u64, &RawTask)> {
         let start = self.accepted.partition_point(|(other, _)| *other < number);
-        (self.accepted.range(start..)).map(|(number, entry)| (*number, &entry.raw))
+        (self.accepted.range(start..)).map(|(number, entry)| (*number, entry.raw()))
     }
 }
 
@@ -82,10 +89,9 @@ impl TaskGroup {
         while state.unaccepted.last().is_some_and(Entry::has_exited) {
             state.unaccepted.pop();
         }
-        state.unaccepted.push(Entry {
-            raw: raw.clone(),
-            _borrow: borrow,
-        });
+        state
+            .unaccepted
+            .push(borrow.map_or_else(|| Entry::Owning(raw.clone()), Entry::Borrowing));
         let is_cancelled = state.cause.is_some();
         drop(state);
         if is_cancelled {
@@ -98,7 +104,11 @@ impl TaskGroup {
         let mut state = self.state.lock();
         let number = state.next_number;
         state.next_number += 1;
-        if let Some(index) = state.unaccepted.iter().rposition(|entry| entry.raw.is(raw)) {
+        if let Some(index) = state
+            .unaccepted
+            .iter()
+            .rposition(|entry| entry.raw().is(raw))
+        {
             let entry = state.unaccepted.remove(index);
             state.accepted.push_back((number, entry));
         }
@@ -143,8 +153,8 @@ impl TaskGroup {
         state.cause = Some(cause);
         let entries = (state.accepted.iter().map(|(_, entry)| entry)).chain(&state.unaccepted);
         let unfinished: Vec<_> = entries
-            .filter(|entry| !entry.raw.is_done() && !spared.is_some_and(|it| it.is(&entry.raw)))
-            .map(|entry| entry.raw.clone())
+            .filter(|entry| !entry.raw().is_done() && !spared.is_some_and(|it| it.is(entry.raw())))
+            .map(|entry| entry.raw().clone())
             .collect();
         state.has_cancelled_a_task = !unfinished.is_empty();
         drop(state);
@@ -197,17 +207,17 @@ impl TaskGroup {
         addresses.extend((state.accepted_from(state.indexed)).map(|(_, raw)| raw.as_ptr().addr()));
         (state.addresses, state.indexed) = (addresses, state.next_number);
         state.addresses.contains(&task.as_ptr().addr())
-            || state.unaccepted.iter().any(|entry| entry.raw.is(task))
+            || state.unaccepted.iter().any(|entry| entry.raw().is(task))
     }
 
     /// The accepted task that is likely to exit last, unless all have.
     pub(super) fn newest_unexited(&self) -> Option<RawTask> {
         let mut state = self.state.lock();
         while (state.accepted.back()).is_some_and(|(_, entry)| entry.has_exited()) {
-            let address = (state.accepted.pop_back()).map_or(0, |(_, it)| it.raw.as_ptr().addr());
+            let address = (state.accepted.pop_back()).map_or(0, |(_, it)| it.raw().as_ptr().addr());
             state.addresses.remove(&address);
         }
-        state.accepted.back().map(|(_, entry)| entry.raw.clone())
+        state.accepted.back().map(|(_, entry)| entry.raw().clone())
     }
 
     /// Sleeps until every accepted task has exited, those that they add meanwhile included.

@@ -24,15 +24,14 @@ pub(crate) enum NotSubmitted {
 }
 
 impl Batch {
-    /// Offers a task of the group until it is accepted or cancelled.
+    /// Offers a task of the group, which `raw` refers to, until it is accepted or cancelled.
     pub(crate) fn submit(
         &self,
         executor: &dyn Executor,
-        mut task: Task,
+        (mut task, raw): (Task, &RawTask),
         wait: &mut Wait<'_>,
         has_result: HasResult<'_>,
     ) -> Result<(), NotSubmitted> {
-        let raw = task.raw().expect("a batch's task has a handle").clone();
         // A policy can wait, or call the user's handler, so it is applied at most once.
         let mut applies_policy =
             !self.is_timed() && has_result.is_none() && !self.is_on_foreign_worker();
@@ -44,14 +43,14 @@ impl Batch {
             };
             // Only now, or the room that woke us would be offered to the next in line as well.
             drop(room_watch.take());
-            let Some(full) = self.if_full(answer, &raw)? else {
+            let Some(full) = self.if_full(answer, raw)? else {
                 break;
             };
             if has_result.is_some_and(|has_result| has_result()) {
                 return Err(NotSubmitted::Postponed(full.into_task()));
             }
-            if !self.may_wait_for_own_tasks(&raw) {
-                return self.run_in_place(full, &raw);
+            if !self.may_wait_for_own_tasks(raw) {
+                return self.run_in_place(full, raw);
             }
             match self.help() {
                 Ok(true) => {
@@ -87,7 +86,7 @@ impl Batch {
 
             // We are registered, so whatever these looks miss will wake us.
             let answer = executor.try_execute_task(full.into_task());
-            let Some(full) = self.if_full(answer, &raw)? else {
+            let Some(full) = self.if_full(answer, raw)? else {
                 break;
             };
             task = full.into_task();
@@ -109,7 +108,7 @@ impl Batch {
     pub(crate) fn submit_until_deadline(
         &self,
         executor: &dyn Executor,
-        task: Task,
+        task: (Task, &RawTask),
         has_result: HasResult<'_>,
     ) -> Result<Option<Task>, Rejected> {
         self.enforce_deadline();

@@ -19,9 +19,11 @@ pub(crate) fn invoke_all<T: Send, F: FnOnce() -> T + Send>(
         let mut handles = Vec::new();
         for f in tasks {
             let (task, handle) = scope.prepare(f);
+            (scope
+                .batch
+                .submit_until_deadline(executor, (task, handle.raw()), None))
+            .inspect_err(|_| scope.cancel_all())?;
             handles.push(handle);
-            (scope.batch.submit_until_deadline(executor, task, None))
-                .inspect_err(|_| scope.cancel_all())?;
         }
         // Help with all before waiting for any: the first may be waiting for a later one.
         while matches!(scope.batch.help(), Ok(true)) {}
@@ -40,12 +42,13 @@ pub(crate) fn invoke_all_timeout<T: Send + 'static>(
         for f in tasks {
             let (task, handle) = FutureTask::new(f).split();
             batch.group.add(handle.raw(), None);
-            handles.push(handle);
             // If the wait is over the task is dropped, which cancels it.
-            let submitted = (wait.check()).map(|()| batch.submit(executor, task, &mut wait, None));
+            let submitted = (wait.check())
+                .map(|()| batch.submit(executor, (task, handle.raw()), &mut wait, None));
             if let Ok(Err(NotSubmitted::Refused(refused))) = submitted {
                 return Err(refused);
             }
+            handles.push(handle);
         }
         _ = (handles.iter()).try_for_each(|handle| handle.raw().wait(&mut wait));
         Ok(())

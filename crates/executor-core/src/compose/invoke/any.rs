@@ -84,7 +84,12 @@ impl<T: Send + 'static, E: Send + 'static> Race<'_, T, E> {
             }
             let has_result = || self.handles.has_result();
             let has_result = (self.handles.len() > 0).then_some(&has_result as _);
-            task = match (self.batch).submit(self.executor, task, &mut self.wait, has_result) {
+            task = match (self.batch).submit(
+                self.executor,
+                (task, handle.raw()),
+                &mut self.wait,
+                has_result,
+            ) {
                 Ok(()) => break,
                 Err(NotSubmitted::Postponed(task)) => task,
                 Err(NotSubmitted::Refused(refused)) => return Err(InvokeError::Rejected(refused)),

@@ -6,11 +6,10 @@ use super::input_thread::InputThread;
 use super::window::{self, CancelOnError, Order, Spawner, Window};
 use crate::compose::batch::{Batch, HasResult};
 use crate::error::TaskError;
-use crate::future::{FutureTask, TaskHandle};
 use crate::service::executor::Executor;
 use crate::service::rejected::Rejected;
 use crate::sync::Arc;
-use crate::task::Task;
+use crate::task::{JoinRef, Once, RawTask, Task, allocate};
 use std::iter::FusedIterator;
 use std::{fmt, io};
 
@@ -33,7 +32,7 @@ use std::{fmt, io};
 /// ```
 #[must_use = "a map is lazy, and does nothing until it is iterated"]
 pub struct Map<'a, E: ?Sized, I, F, T> {
-    window: Window<I, T, TaskHandle<T>>,
+    window: Window<I, T, JoinRef<T>>,
     spawner: OnExecutor<'a, E, F>,
 }
 
@@ -95,7 +94,7 @@ where
     F: Fn(Item) -> T + Send + Sync + 'static,
     T: Send + 'static,
 {
-    type Handle = TaskHandle<T>;
+    type Handle = JoinRef<T>;
 
     fn batch(&self) -> &Batch {
         &self.batch
@@ -103,17 +102,22 @@ where
 
     fn prepare(&self, item: Item, on_error: Option<CancelOnError<T>>) -> (Task, Self::Handle) {
         let f = Arc::clone(&self.f);
-        FutureTask::new(move || window::call(|| f(item), on_error)).split()
+        let body = Once::new(move || window::call(|| f(item), on_error));
+        let (run_ref, join_ref) = allocate(body, ());
+        (Task::from_runnable(run_ref), join_ref)
     }
 
-    fn submit(&self, task: Task, has_result: HasResult<'_>) -> Result<Option<Task>, Rejected> {
+    fn submit(
+        &self,
+        task: (Task, &RawTask),
+        has_result: HasResult<'_>,
+    ) -> Result<Option<Task>, Rejected> {
         (self.batch).submit_until_deadline(&self.executor, task, has_result)
     }
 
-    fn join(handle: Self::Handle) -> Result<T, TaskError> {
+    fn join(mut handle: Self::Handle) -> Result<T, TaskError> {
         // One that would deadlock is still queued.
-        let raw = handle.raw().clone();
-        handle.join().inspect_err(|_| _ = raw.cancel())
+        handle.join().inspect_err(|_| _ = handle.raw().cancel())
     }
 }
 

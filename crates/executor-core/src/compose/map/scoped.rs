@@ -9,7 +9,7 @@ use crate::compose::scope::{Scope, ScopedHandle};
 use crate::error::TaskError;
 use crate::service::rejected::Rejected;
 use crate::sync::Arc;
-use crate::task::Task;
+use crate::task::{RawTask, Task};
 use std::iter::FusedIterator;
 use std::{fmt, io};
 
@@ -118,7 +118,11 @@ where
         (self.scope).prepare(move || window::call(|| f(item), on_error))
     }
 
-    fn submit(&self, task: Task, has_result: HasResult<'_>) -> Result<Option<Task>, Rejected> {
+    fn submit(
+        &self,
+        task: (Task, &RawTask),
+        has_result: HasResult<'_>,
+    ) -> Result<Option<Task>, Rejected> {
         (self.scope.batch).submit_until_deadline(self.scope.executor, task, has_result)
     }
 

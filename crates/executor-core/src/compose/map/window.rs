@@ -28,7 +28,11 @@ pub(super) trait Spawner<Item, T> {
     fn batch(&self) -> &Batch;
     fn prepare(&self, item: Item, on_error: Option<CancelOnError<T>>) -> (Task, Self::Handle);
     /// The task comes back if it is postponed.
-    fn submit(&self, task: Task, has_result: HasResult<'_>) -> Result<Option<Task>, Rejected>;
+    fn submit(
+        &self,
+        task: (Task, &RawTask),
+        has_result: HasResult<'_>,
+    ) -> Result<Option<Task>, Rejected>;
     fn join(handle: Self::Handle) -> Result<T, TaskError>;
 }
 
@@ -232,7 +236,7 @@ impl<I: Iterator, T, H> Window<I, T, H> {
             // A result that is ready is not kept from the caller for the sake of a full window.
             let has_result = || self.submitted.has_result();
             let has_result = (self.submitted.len() > 0).then_some(&has_result as _);
-            match spawner.submit(task, has_result) {
+            match spawner.submit((task, &raw), has_result) {
                 Ok(None) => {
                     if !Arc::ptr_eq(group, &spawner.batch().group) {
                         group.mark_accepted(&raw);

@@ -78,23 +78,27 @@ impl<'scope, 'env> Scope<'scope, 'env> {
         let (task, result) = self.borrows.task(body, shared);
         self.batch.enforce_deadline();
         let mut wait = Wait::interruptible(self.batch.time_left());
-        let submitted = match self.batch.submit(self.executor, task, &mut wait, None) {
-            Ok(()) | Err(NotSubmitted::Postponed(_)) => Ok(()),
-            Err(NotSubmitted::Refused(refused)) => Err(refused),
-            Err(NotSubmitted::WaitEnded(WaitError::TimedOut, _cancelled)) => {
-                self.batch.group.cancel(CancelCause::TimedOut);
-                Ok(())
-            }
-            // The scope's own cancel interrupts its tasks, and that is no refusal.
-            Err(NotSubmitted::WaitEnded(_, task))
-                if task.is_cancelled() && !self.batch.is_called_by_owner() =>
+        let submitted =
+            match self
+                .batch
+                .submit(self.executor, (task, result.raw()), &mut wait, None)
             {
-                Ok(())
-            }
-            Err(NotSubmitted::WaitEnded(_, task)) => {
-                Err(Rejected::new(task, RejectReason::Interrupted))
-            }
-        };
+                Ok(()) | Err(NotSubmitted::Postponed(_)) => Ok(()),
+                Err(NotSubmitted::Refused(refused)) => Err(refused),
+                Err(NotSubmitted::WaitEnded(WaitError::TimedOut, _cancelled)) => {
+                    self.batch.group.cancel(CancelCause::TimedOut);
+                    Ok(())
+                }
+                // The scope's own cancel interrupts its tasks, and that is no refusal.
+                Err(NotSubmitted::WaitEnded(_, task))
+                    if task.is_cancelled() && !self.batch.is_called_by_owner() =>
+                {
+                    Ok(())
+                }
+                Err(NotSubmitted::WaitEnded(_, task)) => {
+                    Err(Rejected::new(task, RejectReason::Interrupted))
+                }
+            };
         submitted.inspect_err(|_| _ = result.raw().cancel_and_interrupt())?;
         Ok(ScopedHandle::new(result, &self.batch))
     }
