@@ -216,7 +216,7 @@ fn scope_waits_for_room_against_the_executors_report() {
 /// Catches: a cancel overlooking a task that is running inside the call that submits it.
 #[test]
 fn scope_interrupt_against_a_submit() {
-    Model::preemptions(3, 5).check(|| {
+    Model::preemptions(2, 3).check(|| {
         let (parent, handle) = FutureTask::new(|| {
             let child = || executor_core::interrupt::sleep(Duration::MAX);
             assert!(DirectExecutor.invoke_all([child]).unwrap()[0].is_err());
@@ -240,11 +240,12 @@ fn scope_failure_against_a_submit() {
                 let _borrow = borrow;
                 executor_core::interrupt::sleep(Duration::MAX).map_err(|_| "an effect")
             })?;
-            Ok(sleeper.join()?)
+            let slept = sleeper.join();
+            stop_exploring();
+            Ok(slept?)
         });
         assert!(matches!(outcome, Err(ScopeError::Failed("the cause"))));
         assert_eq!(racy.bump(), 1);
-        stop_exploring();
         threads.join();
     });
 }

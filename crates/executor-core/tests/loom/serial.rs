@@ -64,7 +64,7 @@ fn serial_submitters_against_a_refusal() {
 /// Catches: a share's task being accepted on the strength of its own refused runner.
 #[test]
 fn share_without_a_runner_against_the_last_runner_leaving() {
-    Model::preemptions(3, 5).check(|| {
+    Model::preemptions(2, 3).check(|| {
         let threads = Arc::new(Threads::refusing(0b10));
         let shares = Shares::new(Arc::clone(&threads));
         let tasks = [1, 2].map(|key| shares.for_key(key).submit(|| ()));

@@ -86,6 +86,7 @@ impl<K: Key> Scheduler<K> {
                 unstarted: 0,
                 offers: 0,
                 active: 0,
+                overflows: 0,
                 is_shut_down: false,
             }),
             kind,
@@ -246,8 +247,10 @@ impl<K: Key> Scheduler<K> {
     fn cancel_ready(&self, mut state: Locked<'_, K>) {
         let tasks = state.queues.drain_ready();
         drop(state);
-        drop_each(tasks);
-        self.room.wake_all();
+        if !tasks.is_empty() {
+            drop_each(tasks);
+            self.room.wake_all();
+        }
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) struct State<K> {
     pub(super) offers: usize,
     /// Runners that have started, and will look at the ready queues again.
     pub(super) active: usize,
+    /// How many tasks have been refused because their queue was full.
+    pub(super) overflows: u64,
     /// The executor underneath has said that it is shut down.
     pub(super) is_shut_down: bool,
 }

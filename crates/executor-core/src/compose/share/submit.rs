@@ -39,6 +39,7 @@ impl<K: Key> Scheduler<K> {
             Ok(None) => return Ok(()),
             Ok(Some(id)) => id,
             Err(task) => {
+                state.overflows += 1;
                 let waiting = state
                     .queues
                     .get(key)
@@ -54,6 +55,7 @@ impl<K: Key> Scheduler<K> {
             return Ok(());
         }
         let applies_policy = applies_policy && !self.can_do_without_runner(&state);
+        let overflows = state.overflows;
         let (_offer, runner) = self.new_runner(state);
         let answer = match applies_policy {
             true => self.executor.execute_task(runner),
@@ -69,8 +71,12 @@ impl<K: Key> Scheduler<K> {
         };
         // The runner is dropped only after this, or rule 3 would cancel the task.
         let withdrawn = state.queues.withdraw(key, id);
+        // Waking after every refusal would make a submitter that waits for room wake itself.
+        let may_have_displaced = state.overflows != overflows;
         drop(state);
-        self.room.wake_all();
+        if may_have_displaced {
+            self.room.wake_all();
+        }
         withdrawn.map_or(Ok(()), |task| {
             Err(self.refusal(task, refused.reason(), refused.to_string()))
         })

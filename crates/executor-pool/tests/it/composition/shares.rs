@@ -318,3 +318,23 @@ fn an_observer_times_the_tasks_of_one_share_and_does_not_keep_it() {
     assert_eq!(waits.1.entries(), [Some(60_000_000_000)]);
     assert!(shares.get(&"observed").is_none() && Arc::strong_count(&waits) == 1);
 }
+
+#[test]
+fn a_watch_for_room_is_woken_by_room_and_not_by_a_refusal() {
+    struct Wakes(Counter);
+
+    impl std::task::Wake for Wakes {
+        fn wake(self: Arc<Self>) {
+            self.0.increment();
+        }
+    }
+
+    let ((pool, gate), wakes) = (saturated(builder().queue_capacity(1)), Counter::new());
+    let waker = Arc::new(Wakes(wakes.clone())).into();
+    let serial = SerialExecutor::bounded(pool.handle(), 1);
+    let _watch = serial.watch_room(&waker).unwrap();
+    assert_eq!(reason(serial.try_execute(|| ())), RejectReason::Saturated);
+    assert_eq!(wakes.get(), 0);
+    gate.open();
+    wakes.await_at_least(1);
+}
