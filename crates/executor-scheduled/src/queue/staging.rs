@@ -70,7 +70,6 @@ pub(crate) struct Staging {
     buckets: Vec<Bucket>,
     /// For each range of delays, the index of its bucket, or else `u8::MAX`.
     indices: [u8; BUCKETS],
-    len: usize,
     /// No later than any bucket's alarm. A cancel leaves it as it is.
     alarm: Moment,
 }
@@ -80,20 +79,14 @@ impl Staging {
         Self {
             buckets: Vec::new(),
             indices: [u8::MAX; BUCKETS],
-            len: 0,
             alarm: Moment::NEVER,
         }
     }
 
-    #[inline]
-    pub(crate) fn len(&self) -> usize {
-        self.len
-    }
-
     /// When [`Self::advance`] must be called. It is before every deadline here.
     #[inline]
-    pub(crate) fn alarm(&self) -> Option<Moment> {
-        (self.len > 0).then_some(self.alarm)
+    pub(crate) fn alarm(&self) -> Moment {
+        self.alarm
     }
 
     /// The entries that are due by `now`. It looks only into buckets that may have some.
@@ -116,7 +109,6 @@ impl Staging {
         bucket.note_deadline(entry.due.to_bits());
         bucket.slots.push(entry);
         self.alarm = self.alarm.min(bucket.alarm());
-        self.len += 1;
     }
 
     pub(crate) fn get(&mut self, timer: &RawTask) -> Option<&mut Entry> {
@@ -131,15 +123,12 @@ impl Staging {
     #[inline]
     pub(crate) fn remove(&mut self, timer: &RawTask, heap: &mut Heap) -> Option<RunRef<Timer>> {
         let slots = &mut self.bucket_of(timer)?.slots;
-        let before = slots.len();
         let entry = slots.remove_if(timer.position(), |entry| entry.timer.raw().is(timer))?;
         if slots.is_sparse() {
             (0..2)
                 .filter_map(|_| slots.pop())
                 .for_each(|oldest| heap.push(oldest));
         }
-        let gone = before - slots.len();
-        self.len -= gone;
         Some(entry.timer)
     }
 
@@ -179,7 +168,6 @@ impl Staging {
                     batch -= 1;
                 }
                 heap.push(bucket.slots.pop().expect("it has a first timer"));
-                self.len -= 1;
             }
         }
     }

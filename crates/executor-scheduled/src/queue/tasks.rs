@@ -2,7 +2,7 @@
 
 use super::heap::Entry;
 use super::slots::Slots;
-use super::timers::{Timers, earlier};
+use super::timers::Timers;
 use crate::options::Options;
 use crate::timer_task::{into_task, preview};
 use executor_core::runtime::{Moment, RawTask, RunRef, Timer};
@@ -187,8 +187,9 @@ impl Store for Tasks {
 impl DelayStore for Tasks {
     #[inline]
     fn next_due(&self) -> Option<Moment> {
+        // Once a task is due, it makes no difference that a timer is due too.
         let immediate = self.immediate.front().map(|&((arrival, _), _)| arrival);
-        earlier(self.timers.alarm(), immediate)
+        immediate.or(self.timers.alarm())
     }
 
     fn consumers(&mut self) -> &mut Consumers {

@@ -18,8 +18,14 @@ pub(crate) struct Timers {
     staging: Staging,
     /// The timers that wait for the wall clock. Their deadlines count from the Unix epoch.
     wall: Heap,
-    /// When to read the wall clock next, if a timer waits for it.
+    /// When to read the wall clock next.
     wall_alarm: Moment,
+    /// The latest timer and its delay. A timeout is often cancelled before another comes, so it is
+    /// filed only then, or when a worker looks.
+    newest: Option<(Entry, u64)>,
+    /// No later than any deadline or other alarm. A removal leaves it as it is.
+    alarm: Moment,
+    len: usize,
     last_sequence: u64,
     pub(crate) clock: Clock,
 }
@@ -31,6 +37,9 @@ impl Timers {
             staging: Staging::new(),
             wall: Heap::default(),
             wall_alarm: Moment::NEVER,
+            newest: None,
+            alarm: Moment::NEVER,
+            len: 0,
             last_sequence: 0,
             clock,
         }
@@ -38,7 +47,7 @@ impl Timers {
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.heap.entries().len() + self.staging.len() + self.wall.entries().len()
+        self.len
     }
 
     #[inline]
@@ -50,9 +59,7 @@ impl Timers {
     /// When a worker must next call [`Self::first_due`]. It is no later than any deadline.
     #[inline]
     pub(crate) fn alarm(&self) -> Option<Moment> {
-        let first = self.heap.entries().first().map(|first| first.due);
-        let wall = self.wall.entries().first().map(|_| self.wall_alarm);
-        earlier(earlier(first, wall), self.staging.alarm())
+        (self.len > 0).then_some(self.alarm)
     }
 
     /// Adds a timer behind the others with its deadline.
@@ -65,22 +72,38 @@ impl Timers {
     /// Adds a periodic timer for its next run. As on the JDK, it keeps its sequence number.
     #[inline]
     pub(crate) fn push_again(&mut self, due: Due, timer: RunRef<Timer>) {
+        self.len += 1;
+        let now = self.clock.moment();
         if let Due::AtWall(due) = due {
             self.wall.push(Entry { due, timer });
-            return self.check_wall_clock(self.clock.moment());
+            self.check_wall_clock(now);
+            return self.refresh_alarm();
         }
-        let now = self.clock.moment();
         let delay = match due {
-            _ if self.len() < MIN_TO_STAGE => 0,
+            _ if self.len <= MIN_TO_STAGE => 0,
             Due::After(nanos) => nanos,
             _ => (due.moment(now, &self.clock).to_bits()).saturating_sub(now.to_bits()),
         };
         let due = due.moment(now, &self.clock);
-        (self.staging).push(Entry { due, timer }, delay, &mut self.heap);
+        self.file_newest();
+        self.newest = Some((Entry { due, timer }, delay));
+        self.alarm = self.alarm.min(due);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn remove(&mut self, timer: &RawTask) -> Option<RunRef<Timer>> {
+        let removed = match self
+            .newest
+            .take_if(|(entry, _)| entry.timer.raw().is(timer))
+        {
+            Some((entry, _)) => entry.timer,
+            None => self.remove_filed(timer)?,
+        };
+        self.len -= 1;
+        Some(removed)
+    }
+
+    fn remove_filed(&mut self, timer: &RawTask) -> Option<RunRef<Timer>> {
         let remove_from = |heap: &mut Heap| Some(heap.remove(heap.find(timer)?).timer);
         (self.staging.remove(timer, &mut self.heap))
             .or_else(|| remove_from(&mut self.heap))
@@ -97,6 +120,7 @@ impl Timers {
     pub(crate) fn reschedule(&mut self, timer: &RawTask<Timer>, due: Due) -> Option<()> {
         if !matches!(due, Due::AtWall(_)) {
             let due = due.moment(self.clock.moment(), &self.clock);
+            self.alarm = self.alarm.min(due);
             if let Some(index) = self.heap.find(timer.erased()) {
                 self.renumber(timer);
                 self.heap.set_due(index, due);
@@ -114,7 +138,10 @@ impl Timers {
     /// When the timer is due, if it is here.
     pub(crate) fn due(&mut self, timer: &RawTask) -> Option<Due> {
         let due_in = |heap: &Heap| Some(heap.entries()[heap.find(timer)?].due);
-        let staged = self.staging.get(timer).map(|entry| entry.due);
+        let newest = self.newest.as_mut().map(|(entry, _)| entry);
+        let staged = (newest.filter(|entry| entry.timer.raw().is(timer)))
+            .or_else(|| self.staging.get(timer))
+            .map(|entry| entry.due);
         let monotonic = staged.or_else(|| due_in(&self.heap)).map(Due::At);
         monotonic.or_else(|| due_in(&self.wall).map(Due::AtWall))
     }
@@ -138,18 +165,24 @@ impl Timers {
     /// The earliest timer, if it is due by `now`.
     #[inline]
     pub(crate) fn first_due(&mut self, now: Moment) -> Option<&Entry> {
+        self.file_newest();
+        self.wall_alarm = Moment::NEVER;
         if !self.wall.entries().is_empty() {
             self.check_wall_clock(now);
         }
-        if self.staging.alarm().is_some_and(|alarm| alarm <= now) {
+        if self.staging.alarm() <= now {
             self.staging.advance(now, &mut self.heap);
         }
+        self.refresh_alarm();
         self.heap.entries().first().filter(|first| first.due <= now)
     }
 
     /// Removes the timer that [`Self::first_due`] has found.
     pub(crate) fn pop(&mut self) -> Entry {
-        self.heap.remove(0)
+        let first = self.heap.remove(0);
+        self.len -= 1;
+        self.refresh_alarm();
+        first
     }
 
     /// The timers that are due by `now`, in no order.
@@ -164,8 +197,25 @@ impl Timers {
         let wall = self.wall.entries().iter();
         (self.heap.entries().iter())
             .chain(self.staging.due_by(Moment::NEVER))
+            .chain(self.newest.as_ref().map(|(entry, _)| entry))
             .map(|entry| (entry.due, entry))
             .chain(wall.map(move |entry| (now.after(entry.due.since(wall_now)), entry)))
+    }
+
+    #[inline]
+    fn file_newest(&mut self) {
+        if let Some((entry, delay)) = self.newest.take() {
+            self.staging.push(entry, delay, &mut self.heap);
+            self.alarm = self.alarm.min(self.staging.alarm());
+        }
+    }
+
+    #[inline]
+    fn refresh_alarm(&mut self) {
+        let newest = self.newest.as_ref().map(|(entry, _)| entry);
+        let deadlines = self.heap.entries().first().into_iter().chain(newest);
+        let alarm = self.wall_alarm.min(self.staging.alarm());
+        self.alarm = deadlines.fold(alarm, |alarm, entry| alarm.min(entry.due));
     }
 
     #[inline]
@@ -187,12 +237,4 @@ impl Timers {
             self.heap.push(Entry { due: now, timer });
         }
     }
-}
-
-#[inline]
-pub(super) fn earlier(one: Option<Moment>, other: Option<Moment>) -> Option<Moment> {
-    one.zip(other)
-        .map(|(one, other)| one.min(other))
-        .or(one)
-        .or(other)
 }

@@ -61,7 +61,7 @@ fn cancelling_the_last_timer_during_a_shutdown_ends_the_leaders_wait() {
 
 /// In a model every timer after the first is staged.
 ///
-/// Catches: `Timers::alarm` overlooking the staged timers.
+/// Catches: `Timers::refresh_alarm` overlooking the staged timers.
 #[test]
 fn the_leader_wakes_for_a_staged_timer() {
     Model::preemptions(2, 3).check(|| {
