@@ -1,16 +1,24 @@
 //! An executor that passes tasks on after a delay.
 
-use crate::engine::drop_refused;
+use executor_core::runtime::{Backlog, waker_calling};
 use executor_core::sync::{Arc, Mutex};
-use executor_core::{Executor, Rejected, ScheduledExecutorExt, ScheduledExecutorService, Task};
+use executor_core::{Executor, RejectReason, Rejected, Task};
+use executor_core::{ScheduledExecutorExt, ScheduledExecutorService};
 use std::fmt;
 use std::time::Duration;
 
+/// How many tasks that are due may wait for room before new ones are refused.
+const MAX_BACKLOG: usize = 1024;
+
 /// Holds each task for a while on a scheduler, then gives it to another executor.
 ///
-/// The scheduler's thread does the giving, so it is held up by a target that blocks when full.
-/// If the target refuses, the task is dropped: a stage fails with the reason, and a handle is
-/// cancelled.
+/// The scheduler's thread does the giving, and never waits for room. If the target is full and its
+/// policy would wait, for any time, or run the task on the caller, the task is kept until there is
+/// room. While 1,024 are kept so, new ones are refused. If the target refuses, the task is dropped:
+/// a stage fails with the reason, and a handle is cancelled.
+///
+/// An executor of your own must let an interrupt end its wait for room. Unless it also implements
+/// [`watch_room`](Executor::watch_room), a thread is started to wait while tasks are kept.
 ///
 /// ```
 /// use executor_completable::prelude::*;
@@ -31,7 +39,7 @@ use std::time::Duration;
 pub struct DelayedExecutor<S> {
     timer: S,
     delay: Duration,
-    target: Arc<dyn Executor>,
+    target: Arc<Backlog>,
 }
 
 impl<S: ScheduledExecutorService> DelayedExecutor<S> {
@@ -40,24 +48,31 @@ impl<S: ScheduledExecutorService> DelayedExecutor<S> {
         Self {
             timer,
             delay,
-            target: Arc::new(target),
+            target: Backlog::new(target),
         }
     }
 }
 
 impl<S: ScheduledExecutorService> Executor for DelayedExecutor<S> {
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+        if self.target.waiting() >= MAX_BACKLOG {
+            return Err(Rejected::new(task, RejectReason::Saturated));
+        }
+        let raw = task.raw().cloned();
         // If the scheduler refuses, the caller must get its own task back, and not our timer.
-        let held = Arc::new(Mutex::new(Some(task)));
+        let held = Arc::new(Mutex::new(Some(self.capture_context(task))));
         let (due, target) = (Arc::clone(&held), Arc::clone(&self.target));
         let pass_on = move || {
             let task = due.lock().take();
-            if let Some(task) = task.filter(|task| !task.is_cancelled()) {
-                target.execute_task(task).unwrap_or_else(drop_refused);
-            }
+            task.into_iter().for_each(|task| target.push(task));
         };
-        let Err(refused) = self.timer.schedule(self.delay, pass_on) else {
-            return Ok(());
+        let refused = match self.timer.schedule(self.delay, pass_on) {
+            Ok(timer) => {
+                // A cancelled task gives back its place in the scheduler.
+                raw.inspect(|raw| raw.wake_when_done(waker_calling(move || _ = timer.cancel())));
+                return Ok(());
+            }
+            Err(refused) => refused,
         };
         let task = held.lock().take();
         Err(match task {
@@ -69,6 +84,10 @@ impl<S: ScheduledExecutorService> Executor for DelayedExecutor<S> {
     /// The same, since a scheduler refuses rather than waits.
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
         self.execute_task(task)
+    }
+
+    fn capture_context(&self, task: Task) -> Task {
+        self.target.executor().capture_context(task)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use executor_core::{Panic, RejectReason, TaskError};
 use std::error::Error;
-use std::fmt;
 use std::sync::Arc;
+use std::{fmt, io};
 
 /// What the closures that return `Result` may fail with: any error, or a string.
 pub(crate) type AnyError = Box<dyn Error + Send + Sync>;
@@ -78,11 +78,25 @@ impl fmt::Display for StageError {
     }
 }
 
+/// The message includes that of a [`Failed`](Self::Failed) error, so the source is the one after.
 impl Error for StageError {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
         match self {
-            Self::Failed(error) => Some(&**error),
+            Self::Failed(error) => error.source(),
             _ => None,
         }
+    }
+}
+
+/// The kind is `TimedOut`, or that of an `io::Error` that a closure returned, or else `Other`. It is
+/// never `Interrupted`, on which the standard library retries.
+impl From<StageError> for io::Error {
+    fn from(error: StageError) -> Self {
+        let kind = match (&error, error.downcast_ref::<Self>()) {
+            (StageError::TimedOut, _) => io::ErrorKind::TimedOut,
+            (_, Some(cause)) if cause.kind() != io::ErrorKind::Interrupted => cause.kind(),
+            _ => io::ErrorKind::Other,
+        };
+        Self::new(kind, error)
     }
 }

@@ -15,7 +15,8 @@
 //! # Ok::<(), executor_completable::StageError>(())
 //! ```
 //!
-//! Start at [`CompletableFuture`]. This crate starts no thread and has no default executor.
+//! Start at [`CompletableFuture`]. There is no default executor. To run a task again after an
+//! error, see [`RetryPolicy`].
 //!
 //! # Which thread runs a stage
 //!
@@ -51,10 +52,12 @@ mod delayed;
 mod engine;
 mod error;
 mod future;
+mod retry;
 
 pub use completer::Completer;
 pub use delayed::DelayedExecutor;
 pub use error::StageError;
 pub use future::{CompletableFuture, OnExecutor};
+pub use retry::RetryPolicy;
 
 pub use executor_core::exports::*;

@@ -8,6 +8,7 @@ pub use crate::compose::scope::{Scope, ScopeCanceller, ScopeError, ScopedHandle,
 pub use crate::compose::share::{
     KeyedSerialExecutor, SerialExecutor, Share, Shares, SharesBuilder,
 };
+pub use crate::compose::timed::{RateLimit, RateLimitedExecutor};
 pub use crate::error::{ConfigError, Interrupted, Panic, TaskError, WaitError};
 pub use crate::future::{Canceller, FutureTask, TaskHandle};
 pub use crate::schedule::{

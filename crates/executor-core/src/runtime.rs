@@ -42,3 +42,6 @@ pub use crate::service::threads::{Job, available_cpus};
 
 // A timer's link to its scheduler.
 pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue};
+
+// Handing a task from a timer to an executor.
+pub use crate::compose::timed::{Backlog, drop_refused, may_block, take_refusal, without_blocking};

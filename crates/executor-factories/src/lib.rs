@@ -49,7 +49,7 @@ pub use executor_pool as pool;
 pub use executor_scheduled as scheduled;
 
 pub use executor_completable::{
-    CompletableFuture, Completer, DelayedExecutor, OnExecutor, StageError,
+    CompletableFuture, Completer, DelayedExecutor, OnExecutor, RetryPolicy, StageError,
 };
 pub use executor_core::exports::*;
 pub use executor_forkjoin::{

@@ -49,6 +49,6 @@ mod supply; // A task that is its own future.
 pub(crate) use exception::{Exception, catch};
 pub(crate) use graph::{Chain, Effects, Promise, Propagation, RawFuture, Returned, Until};
 pub(crate) use outcome::{Cloner, Outcome, cloner_from};
-pub(crate) use step::{Action, Wants, drop_refused, inline, on_executor, unrun_cause};
+pub(crate) use step::{Action, Wants, inline, on_executor, unrun_cause};
 pub(crate) use supply::supply;
 pub(crate) use trampoline::with_trampoline;

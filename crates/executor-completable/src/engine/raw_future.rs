@@ -6,17 +6,24 @@ use super::graph::{FanIn, Inputs, Merge, Promise, Propagation, RawFuture, Source
 use super::graph::{Target, Until};
 use super::outcome::{Cloner, Outcome};
 use super::trampoline::{run_deferred, with_trampoline};
-use executor_core::runtime::Wait;
+use executor_core::runtime::{RawTask, Wait};
 use executor_core::sync::{Arc, RecycledArc, SpinWait, prefetch};
 use executor_core::{TaskHandle, WaitError};
 use std::task::{Poll, Waker};
+
+impl Promise {
+    /// Notes that `task` will feed the chain. If that is too late, cancels it and returns `false`.
+    pub(crate) fn wait_for_task(&self, task: &RawTask) -> bool {
+        task.announce_queueing();
+        with_trampoline(|jobs| self.wait_for(Source::Adopted(task.clone()), jobs))
+    }
+}
 
 impl RawFuture {
     /// A future for a task that somebody else has submitted, or will.
     pub(crate) fn adopt<T: Send + 'static>(task: TaskHandle<T>) -> Self {
         let (promise, future) = Promise::new();
-        task.raw().announce_queueing();
-        future.chain().lock().source = Source::Adopted(task.raw().clone());
+        promise.wait_for_task(task.raw());
         task.relay(|result| {
             with_trampoline(|jobs| promise.feed(Outcome::from_result(result), jobs));
         });
@@ -123,6 +130,11 @@ impl RawFuture {
     /// Says how a timer will end the chain, and has `release` woken when it has ended in any way.
     pub(crate) fn set_timer(&self, how: Propagation, release: Waker) {
         self.chain().lock().timer = Some(how);
+        self.wake_at_end(release);
+    }
+
+    /// Has `release` woken when the chain has ended, which may be now.
+    pub(crate) fn wake_at_end(&self, release: Waker) {
         if self.watch(release.clone()).is_none() {
             release.wake();
         }

@@ -7,11 +7,11 @@ use super::outcome::Outcome;
 use super::promise::CARRIED;
 use super::trampoline::with_trampoline;
 use crate::error::{AnyError, StageError};
-use executor_core::runtime::{Body, RawTask, allocate, contain, without_queue_notice};
+use executor_core::runtime::{Backlog, Body, RawTask, allocate, contain, drop_refused};
+use executor_core::runtime::{may_block, take_refusal, without_queue_notice};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::fence;
-use executor_core::{Executor, RejectReason, Rejected, Task};
-use std::cell::Cell;
+use executor_core::{Executor, Task};
 use std::pin::Pin;
 
 /// A user's closure, adapted to take any outcome. It may panic.
@@ -108,8 +108,11 @@ pub(crate) fn on_executor(
             allocate(AsyncStage(Some((promise.clone(), || action(input)))), ());
         let is_wanted = promise.wait_for(Source::Task(join_ref), jobs);
         contain(move || {
-            if is_wanted {
-                submit(&executor, Task::from_runnable(run_ref));
+            let task = Task::from_runnable(run_ref);
+            match (is_wanted, may_block()) {
+                (false, _) => {}
+                (true, true) => submit(&executor, task),
+                (true, false) => Backlog::new(executor).push(task),
             }
         });
         // A queue notice would do, but writes to the cell that a worker is just taking.
@@ -158,22 +161,7 @@ impl<F> Drop for AsyncStage<F> {
     }
 }
 
-executor_core::per_thread! {
-    /// Why the task that this thread is dropping was refused. A task cannot be opened, and may
-    /// have been wrapped or passed on, so this is how the reason reaches the stage inside.
-    static REFUSAL: Cell<Option<RejectReason>> = Cell::new(None);
-}
-
-/// Drops a refused task. If it is a stage's, the stage fails with the reason.
-#[cold]
-pub(crate) fn drop_refused(refused: Rejected) {
-    _ = REFUSAL.try_with(|refusal| refusal.set(Some(refused.reason())));
-    drop(refused);
-    _ = REFUSAL.try_with(Cell::take);
-}
-
 /// Why the task that this thread is dropping will never run.
 pub(crate) fn unrun_cause() -> StageError {
-    let refusal = REFUSAL.try_with(Cell::take).ok().flatten();
-    refusal.map_or(StageError::Cancelled, StageError::Rejected)
+    take_refusal().map_or(StageError::Cancelled, StageError::Rejected)
 }

@@ -1,9 +1,9 @@
 //! Stages that end when their time is up.
 
 use super::base::CompletableFuture;
-use crate::engine::{Chain, Outcome, Propagation, drop_refused, unrun_cause, with_trampoline};
+use crate::engine::{Chain, Outcome, Propagation, unrun_cause, with_trampoline};
 use crate::error::StageError;
-use executor_core::runtime::waker_calling;
+use executor_core::runtime::{drop_refused, waker_calling, without_blocking};
 use executor_core::sync::RecycledArc;
 use executor_core::{ScheduledExecutorExt, ScheduledExecutorService};
 use std::time::Duration;
@@ -11,7 +11,8 @@ use std::time::Duration;
 /// # Timeouts
 ///
 /// The timer is cancelled as soon as the stage ends. If it fires, the stages that follow run on
-/// the scheduler's thread. If the scheduler refuses or drops it, the limit cannot be kept, so the
+/// the scheduler's thread, which hands an async one to its executor as a
+/// [`DelayedExecutor`](crate::DelayedExecutor) does, without waiting for room. If the scheduler refuses or drops it, the limit cannot be kept, so the
 /// stage fails then with [`StageError::Rejected`] or [`StageError::Cancelled`].
 ///
 /// Unlike on the JDK, the limit holds for the future that is returned and not for earlier clones.
@@ -59,7 +60,7 @@ impl<T: Send + 'static> CompletableFuture<T> {
         }
         let raw = self.raw.into_private();
         let mut alarm = Alarm(Some(RecycledArc::clone(raw.chain())), how);
-        match timer.schedule(after, move || alarm.ring(outcome)) {
+        match timer.schedule(after, move || without_blocking(|| alarm.ring(outcome))) {
             Ok(scheduled) => raw.set_timer(how, waker_calling(move || _ = scheduled.cancel())),
             Err(refused) => drop_refused(refused),
         }

@@ -119,7 +119,7 @@ fn an_error_that_is_thrown_again_is_not_wrapped() {
     assert!(cancelled.is_cancelled());
     let error = ended(Stage::failed(Numbered(3)).try_handle(|outcome| outcome)).unwrap_err();
     assert_eq!(error.downcast_ref(), Some(&Numbered(3)));
-    assert_eq!(error.source().unwrap().downcast_ref(), Some(&Numbered(3)));
+    assert!(error.source().is_none(), "the message has the cause");
     assert_eq!(error.to_string(), "a stage failed: error 3");
 }
 

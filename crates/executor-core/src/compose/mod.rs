@@ -1,4 +1,4 @@
-//! Scopes, batches, maps, shares and serial executors, which work on any executor.
+//! Scopes, batches, maps, shares, serial executors and rate limits, which work on any executor.
 
 mod batch;
 pub(crate) mod completion_service;
@@ -8,3 +8,4 @@ pub(crate) mod invoke;
 pub(crate) mod map;
 pub(crate) mod scope;
 pub(crate) mod share;
+pub(crate) mod timed;

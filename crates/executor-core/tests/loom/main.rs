@@ -12,6 +12,7 @@ mod recycler;
 mod scope;
 mod serial;
 mod threads;
+mod timed;
 mod waiters;
 mod waiting;
 

@@ -7,5 +7,6 @@ mod deep_joins;
 mod settings;
 mod sizing;
 mod stages;
+mod timed;
 mod unbounded;
 mod virtual_threads;

@@ -1,10 +1,12 @@
 //! Stages on the real executors. `executor-completable` can test itself only on stand-ins.
 
 use executor_factories::{
-    CompletableFuture, Factory, ManualClock, StageError, interrupt, new_fixed_thread_pool,
-    new_work_stealing_pool_with, prelude::*, yield_now,
+    CompletableFuture, Factory, ManualClock, ManualExecutor, StageError, interrupt,
+    new_fixed_thread_pool, new_scheduled_thread_pool, new_work_stealing_pool_with, prelude::*,
+    yield_now,
 };
-use executor_testkit::{Counter, PATIENCE, watchdog};
+use executor_testkit::{Background, Counter, Gate, PATIENCE, watchdog};
+use std::sync::Arc;
 use std::time::Duration;
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -66,4 +68,60 @@ fn stages_that_end_in_time_leave_no_timer_in_the_scheduler() {
         );
     }
     assert_eq!(timer.stats().rejected, 0);
+}
+
+/// The worker sleeps in its join before the stage's task is queued, by each route.
+#[test]
+fn the_only_worker_is_woken_to_run_a_stage_that_is_queued_late() {
+    let pool = new_fixed_thread_pool(1).unwrap();
+    let fork_join = new_work_stealing_pool_with(1).unwrap();
+    let scheduler = new_scheduled_thread_pool(1).unwrap();
+    let executors: [Arc<dyn Executor>; 3] = [
+        Arc::new(pool.handle()),
+        Arc::new(fork_join.handle()),
+        Arc::new(scheduler.handle()),
+    ];
+    for executor in executors {
+        for (is_passed_on, is_race) in [(false, false), (true, false), (false, true), (true, true)]
+        {
+            let (held, (completer, source)) = (
+                Arc::new(ManualExecutor::new()),
+                CompletableFuture::pending(),
+            );
+            let first_stop: Arc<dyn Executor> = if is_passed_on {
+                held.clone()
+            } else {
+                executor.clone()
+            };
+            let mut stage = source.then_apply_async(&first_stop, |n: u32| n + 1);
+            if is_race {
+                stage = stage.either(CompletableFuture::any_of([]));
+            }
+            let (send, joining) = std::sync::mpsc::channel();
+            let joiner = executor
+                .submit(move || (send.send(()), stage.join()).1)
+                .unwrap();
+            joining.recv().unwrap();
+            let joiner = Background::blocked(|| joiner.join());
+            completer.complete(6);
+            (held.drain().into_iter()).for_each(|task| executor.execute_task(task).unwrap());
+            assert_eq!(joiner.join().unwrap().unwrap(), 7);
+        }
+    }
+}
+
+#[test]
+fn a_worker_that_joins_a_race_leaves_the_slow_racer_to_a_free_worker() {
+    let pool = new_fixed_thread_pool(3).unwrap();
+    pool.prestart_all_core_threads();
+    let (handle, gate) = (pool.handle(), Gate::new());
+    let pass = gate.task();
+    let parent = pool.submit(move || {
+        let slow = CompletableFuture::supply_async(&handle, || (pass(), "slow").1);
+        slow.either(CompletableFuture::supply_async(&handle, || "quick"))
+            .join()
+    });
+    let first = watchdog(|| parent.unwrap().join());
+    gate.open();
+    assert_eq!(first.unwrap().unwrap(), "quick");
 }
