@@ -108,12 +108,13 @@ impl<K: Key> Scheduler<K> {
     }
 
     /// A refusal can come from a full queue here, or from the executor underneath.
-    pub(super) fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
-        let underneath = self.executor.watch_room(waker)?;
-        Some(RoomWatch::new((
-            underneath,
-            self.room.subscribe(waker.clone()),
-        )))
+    pub(super) fn watch_room(&self, key: &K, waker: &Waker) -> Option<RoomWatch> {
+        let here = self.room.subscribe(waker.clone());
+        // Room underneath is then of no use, and waiters would pass it to each other for ever.
+        if self.lock().queues.get(key).is_some_and(|it| it.is_full()) {
+            return Some(RoomWatch::new(here));
+        }
+        Some(RoomWatch::new((self.executor.watch_room(waker)?, here)))
     }
 
     /// Acts on a change of a queue's settings.

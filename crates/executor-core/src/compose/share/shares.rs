@@ -226,7 +226,7 @@ impl<K: Display + Hash + Eq + Send + Sync + 'static> Executor for Share<K> {
     }
 
     fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
-        self.scheduler.watch_room(waker)
+        self.scheduler.watch_room(&self.key, waker)
     }
 
     fn capture_context(&self, task: Task) -> Task {

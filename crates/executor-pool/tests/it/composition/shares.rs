@@ -337,4 +337,15 @@ fn a_watch_for_room_is_woken_by_room_and_not_by_a_refusal() {
     assert_eq!(wakes.get(), 0);
     gate.open();
     wakes.await_at_least(1);
+
+    // With its own queue full, room underneath is no news.
+    quiesce(&pool);
+    let (wakes, gate) = (Counter::new(), occupy(&serial, 1));
+    let waiting = serial.submit(|| ()).unwrap();
+    let _watch = serial.watch_room(&Arc::new(Wakes(wakes.clone())).into());
+    pool.set_queue_capacity(10).unwrap();
+    assert_eq!(wakes.get(), 0);
+    waiting.cancel();
+    assert_eq!(wakes.get(), 1);
+    gate.open();
 }
