@@ -111,7 +111,7 @@ impl Backlog {
         let was_declined = Arc::new(Mutex::new(false));
         let declined = Arc::clone(&was_declined);
         let (outer, inner) = gated(task, move || {
-            let is_here = OFFERED.try_with(Cell::get) == Ok(id);
+            let is_here = OFFERED.try_with(Cell::get).unwrap_or(0) == id;
             *declined.lock() = is_here;
             !is_here
         });

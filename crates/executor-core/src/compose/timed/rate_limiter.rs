@@ -87,7 +87,8 @@ impl RateLimiter {
                 .iter()
                 .next()
                 .is_some_and(|(oldest, _)| oldest <= key);
-            if let Some(subscription) = subscription.filter(|_| is_queued && !raw.is_done()) {
+            let is_queued = is_queued && !raw.is_done();
+            if let Some(subscription) = subscription.filter(|_| is_queued) {
                 state.on_cancel.insert(key, subscription);
             } else if raw.is_done() {
                 drop(state);
