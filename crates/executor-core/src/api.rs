@@ -1,5 +1,9 @@
 //! The public types and traits.
 
+#[cfg(feature = "futures")]
+pub use crate::adapters::spawn::FutureSpawner;
+#[cfg(feature = "tower")]
+pub use crate::adapters::tower::{BlockingCall, BlockingLayer, BlockingService};
 pub use crate::compose::completion_service::CompletionService;
 pub use crate::compose::ext::ExecutorExt;
 pub use crate::compose::invoke::{Failure, InvokeError};
@@ -10,7 +14,7 @@ pub use crate::compose::share::{
 };
 pub use crate::compose::timed::{RateLimit, RateLimitedExecutor};
 pub use crate::error::{ConfigError, Interrupted, Panic, TaskError, WaitError};
-pub use crate::future::{Canceller, FutureTask, TaskHandle};
+pub use crate::future::{CancelOnDrop, Canceller, Exited, FutureTask, TaskHandle};
 pub use crate::schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
     ScheduledTask, Sleep,
@@ -21,8 +25,11 @@ pub use crate::service::hooks::Hooks;
 pub use crate::service::manual::ManualExecutor;
 pub use crate::service::rejected::{RejectReason, Rejected};
 pub use crate::service::run_state::{RunState, Terminated};
+pub use crate::service::shutdown::{ExecutorServiceExt, ShutdownReport};
 pub use crate::service::stats::Stats;
 pub use crate::service::threads::WorkerThread;
 pub use crate::service::when_full::WhenFull;
+pub use crate::service::when_ready::WhenReady;
+pub use crate::service::worker_state::WorkerState;
 pub use crate::task::{RunOutcome, Task, TaskInfo, TaskState};
 pub use crate::time::{Clock, ManualClock};

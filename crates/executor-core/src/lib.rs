@@ -37,6 +37,11 @@
 //! | Transform a long input in bounded memory | [`map_ordered`](ExecutorExt::map_ordered), [`map_unordered`](ExecutorExt::map_unordered) |
 //! | Divide an executor fairly among kinds of work, or tenants | [`Shares`] |
 //! | Run tasks in order, or in order for each key | [`SerialExecutor`], [`KeyedSerialExecutor`] |
+//! | Give each worker a connection or a buffer | [`WorkerState`] |
+//! | Stop work that nobody waits for, and wait until it has stopped | [`CancelOnDrop`], [`Exited`] |
+//! | Await room | [`submit_when_ready`](ExecutorExt::submit_when_ready) |
+//! | Shut down in bounded time | [`shutdown_within`](ExecutorServiceExt::shutdown_within) |
+//! | Spawn futures, or serve `tower` | `FutureSpawner` and `BlockingLayer`, with the features `futures` and `tower` |
 //! | Test without threads, or without waiting | [`DirectExecutor`], [`ManualExecutor`], [`ManualClock`] |
 //!
 //! # How a task ends
@@ -45,6 +50,7 @@
 //! unrun cancels its handle, so nobody waits in vain. A [`Panic`] goes to the handle, or else to
 //! [`Hooks::on_panic`] and `tracing`.
 
+mod adapters;
 mod api;
 mod compose;
 mod context;
@@ -76,6 +82,7 @@ pub mod exports {
 /// The traits whose methods you call: `use executor_core::prelude::*`.
 pub mod prelude {
     pub use crate::{
-        Executor, ExecutorExt, ExecutorService, ScheduledExecutorExt, ScheduledExecutorService,
+        Executor, ExecutorExt, ExecutorService, ExecutorServiceExt, ScheduledExecutorExt,
+        ScheduledExecutorService,
     };
 }

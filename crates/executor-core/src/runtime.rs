@@ -22,6 +22,7 @@ pub use crate::task::{
 
 // Blocking, interrupts, and what a task asks of its worker.
 pub use crate::wait::blocking_call::Wait;
+pub use crate::wait::delay::Delay;
 pub use crate::wait::interrupt_watch::InterruptWatch;
 pub use crate::wait::lock_waiters::LockWaiters;
 pub use crate::wait::unblocker::forward_interrupt;

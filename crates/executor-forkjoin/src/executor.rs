@@ -181,6 +181,10 @@ impl ExecutorService for ForkJoinHandle {
         }
     }
 
+    fn leave_on_drop(&self) {
+        self.0.lifecycle.leave_on_drop();
+    }
+
     fn terminated(&self) -> Terminated {
         self.0.lifecycle.terminated()
     }

@@ -44,6 +44,7 @@ pub struct Builder {
     queue: Option<Box<dyn BlockingQueue<Task>>>,
     policy: RejectionPolicy,
     strict_order: bool,
+    remove_on_cancel: bool,
     clock: Clock,
 }
 
@@ -129,6 +130,17 @@ impl Builder {
         self
     }
 
+    /// Takes a task out of the queue as it is cancelled, so that its place is free for another.
+    ///
+    /// Without this it stays until a worker skips it, or a [`purge`](ThreadPoolExecutor::purge).
+    /// With it, a submit costs a little more and a cancel locks the queue: so neither a comparator
+    /// nor the predicate of `remove_if` may cancel a task.
+    #[doc(alias = "setRemoveOnCancelPolicy")]
+    pub fn remove_on_cancel(mut self, remove: bool) -> Self {
+        self.remove_on_cancel = remove;
+        self
+    }
+
     /// The clock that times the keep-alive. Tests give a [`ManualClock`](crate::ManualClock).
     pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
         self.clock = clock.into();
@@ -172,6 +184,7 @@ impl Builder {
         let options = Options {
             growth: self.growth,
             strict_order: self.strict_order,
+            remove_on_cancel: self.remove_on_cancel,
             clock: self.clock,
             is_scheduler,
         };

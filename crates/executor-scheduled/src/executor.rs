@@ -136,6 +136,7 @@ impl ExecutorService for SchedulerHandle {
         await_termination(timeout: Duration) -> Result<(), WaitError>;
         terminated() -> Terminated;
         stats() -> Stats;
+        leave_on_drop() -> ();
     }
 }
 

@@ -55,7 +55,13 @@ const FURTHER: &[(&str, &str)] = &[
 ];
 
 /// What a feature may add. The monitor's may add anything.
-const BEHIND_FEATURES: &[(&str, &str)] = &[(SCHEDULED, "croner"), (SCHEDULED, "jiff")];
+const BEHIND_FEATURES: &[(&str, &str)] = &[
+    (CORE, "futures-task"),
+    (CORE, "tower-layer"),
+    (CORE, "tower-service"),
+    (SCHEDULED, "croner"),
+    (SCHEDULED, "jiff"),
+];
 
 /// Only our own model checks build for these.
 const CHECKERS: &[&str] = &["cfg(executor_loom)", "cfg(executor_shuttle)"];

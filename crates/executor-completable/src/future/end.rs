@@ -3,6 +3,7 @@
 use super::base::CompletableFuture;
 use crate::engine::{Exception, Outcome, Propagation, with_trampoline};
 use crate::error::StageError;
+use executor_core::CancelOnDrop;
 use std::error::Error;
 
 /// # Ending a stage by hand
@@ -55,5 +56,13 @@ impl<T: Send + 'static> CompletableFuture<T> {
 
     fn end(&self, outcome: Outcome, how: Propagation) -> bool {
         !self.raw.is_spent() && with_trampoline(|jobs| self.raw.chain().end(outcome, how, jobs))
+    }
+}
+
+impl<T: Send + 'static> CompletableFuture<T> {
+    /// Has a drop of this future call [`cancel_and_interrupt`](Self::cancel_and_interrupt), so that
+    /// `select!` and `timeout` stop the work. That cancels the stage for its clones too.
+    pub fn cancel_on_drop(self) -> CancelOnDrop<Self> {
+        CancelOnDrop::new(self, Self::cancel_and_interrupt)
     }
 }

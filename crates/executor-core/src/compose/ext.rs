@@ -9,6 +9,7 @@ use crate::error::{TaskError, WaitError};
 use crate::future::{FutureTask, TaskHandle};
 use crate::service::executor::Executor;
 use crate::service::rejected::Rejected;
+use crate::service::when_ready::WhenReady;
 use crate::task::Task;
 use std::time::Duration;
 
@@ -57,6 +58,34 @@ pub trait ExecutorExt: Executor {
     ) -> Result<TaskHandle<T>, Rejected> {
         let (task, handle) = FutureTask::new(f).split();
         self.try_execute_task(task).map(|()| handle)
+    }
+
+    /// Like [`submit`](Self::submit), but awaits room without holding a thread, on any runtime.
+    ///
+    /// The policy is not applied, and each try that finds the executor full counts as a refusal in
+    /// its statistics. One without [`watch_room`](Executor::watch_room) is tried again after pauses.
+    ///
+    /// ```
+    /// use executor_core::prelude::*;
+    /// use std::sync::Arc;
+    ///
+    /// async fn length(executor: Arc<dyn Executor>) -> Result<usize, Box<dyn std::error::Error>> {
+    ///     let handle = executor.submit_when_ready(|| "blocking work".len()).await?;
+    ///     Ok(handle.await?)
+    /// }
+    /// ```
+    #[doc(alias = "submit_async")]
+    fn submit_when_ready<T: Send + 'static>(
+        &self,
+        f: impl FnOnce() -> T + Send + 'static,
+    ) -> WhenReady<&Self, TaskHandle<T>> {
+        let (task, handle) = FutureTask::new(f).split();
+        WhenReady::new(self, task, handle)
+    }
+
+    /// Like [`submit_when_ready`](Self::submit_when_ready), for a task that you have made yourself.
+    fn execute_task_when_ready(&self, task: Task) -> WhenReady<&Self, ()> {
+        WhenReady::new(self, task, ())
     }
 
     /// Runs all the tasks, which may borrow, and returns their results in the order given.

@@ -1,5 +1,7 @@
 //! The waiting side of a task.
 
+use super::cancel_on_drop::CancelOnDrop;
+use super::exited::Exited;
 use crate::error::{Interrupted, TaskError, WaitError};
 use crate::notify::subscribers::waker_calling;
 use crate::task::{JoinRef, RawTask, Task, TaskState};
@@ -12,7 +14,7 @@ use std::time::Duration;
 /// The result of a task, now or later: Java's `Future`.
 ///
 /// Join it from a thread, or `.await` it on any runtime. Dropping it detaches the task, which
-/// still runs.
+/// still runs, unless you have asked to [`cancel_on_drop`](Self::cancel_on_drop).
 ///
 /// ```
 /// use executor_core::FutureTask;
@@ -93,6 +95,16 @@ impl<T> TaskHandle<T> {
     /// A way to cancel the task while another thread joins it.
     pub fn canceller(&self) -> Canceller {
         Canceller::new(self.0.raw())
+    }
+
+    /// Has a drop of the handle cancel and interrupt the task, where it would detach it.
+    pub fn cancel_on_drop(self) -> CancelOnDrop<Self> {
+        CancelOnDrop::new(self, Self::cancel_and_interrupt)
+    }
+
+    /// A way to wait until the task has stopped running, which a cancel does not wait for.
+    pub fn exited(&self) -> Exited {
+        Exited::new(self.0.raw())
     }
 
     /// How far the task has got.
@@ -190,5 +202,15 @@ impl Canceller {
     /// As [`TaskHandle::cancel_and_interrupt`].
     pub fn cancel_and_interrupt(&self) -> bool {
         self.0.cancel_and_interrupt()
+    }
+
+    /// As [`TaskHandle::cancel_on_drop`].
+    pub fn cancel_on_drop(self) -> CancelOnDrop<Self> {
+        CancelOnDrop::new(self, Self::cancel_and_interrupt)
+    }
+
+    /// As [`TaskHandle::exited`].
+    pub fn exited(&self) -> Exited {
+        Exited::new(&self.0)
     }
 }

@@ -5,7 +5,7 @@ use super::periodic::Periodic;
 use super::task::ScheduledTask;
 use super::timer::{OneOff, Repeated, Timer};
 use crate::error::{Interrupted, TaskError, WaitError};
-use crate::future::{Canceller, TaskHandle};
+use crate::future::{CancelOnDrop, Canceller, Exited, TaskHandle};
 use crate::service::rejected::{RejectReason, Rejected};
 use crate::sync::{AtomicU64, OnceArc};
 use crate::task::{Body, JoinRef, RawTask, Task, TaskState, allocate};
@@ -145,6 +145,16 @@ impl<T> ScheduledHandle<T> {
     /// As [`TaskHandle::canceller`].
     pub fn canceller(&self) -> Canceller {
         Canceller::new(self.0.raw())
+    }
+
+    /// As [`TaskHandle::cancel_on_drop`].
+    pub fn cancel_on_drop(self) -> CancelOnDrop<Self> {
+        CancelOnDrop::new(self, Self::cancel_and_interrupt)
+    }
+
+    /// As [`TaskHandle::exited`]. A periodic task exits after its last run.
+    pub fn exited(&self) -> Exited {
+        Exited::new(self.0.raw())
     }
 
     /// As [`TaskHandle::state`]. Between its runs a periodic task is pending.

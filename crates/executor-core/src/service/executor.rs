@@ -110,6 +110,10 @@ pub trait ExecutorService: Executor {
         self.run_state() == RunState::Terminated
     }
 
+    /// From now on, a drop of the executor's owner shuts down and does not wait for the tasks. Any
+    /// handle can ask for it, and a wrapper should pass it on. The default does nothing.
+    fn leave_on_drop(&self) {}
+
     /// Shuts down and waits for termination. An interrupt does not end the wait. On one of the
     /// executor's own threads it only shuts down.
     fn close(&self) {

@@ -32,6 +32,7 @@ macro_rules! forward_service {
                 stats() -> $crate::Stats;
                 is_shutdown() -> bool;
                 is_terminated() -> bool;
+                leave_on_drop() -> ();
                 close() -> ();
             }
         }

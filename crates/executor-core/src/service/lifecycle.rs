@@ -11,11 +11,12 @@ use super::run_state::{RunState, Terminated};
 use super::settings::CommonSettings;
 use super::stats::Stats;
 use super::threads::{Job, Threads};
+use super::worker_state;
 use crate::error::{ConfigError, WaitError, contain, log_event};
 use crate::notify::latch::Latch;
 use crate::notify::subscribers::Subscribers;
 use crate::sync::Ordering::{Relaxed, SeqCst};
-use crate::sync::{Arc, AtomicU64, AtomicUsize, CachePadded, fence};
+use crate::sync::{Arc, AtomicBool, AtomicU64, AtomicUsize, CachePadded, fence};
 use crate::task::Task;
 use std::task::Waker;
 use std::time::Duration;
@@ -46,6 +47,7 @@ pub struct Lifecycle {
     /// Interrupts every running task.
     stop: Latch,
     terminated: Arc<Latch>,
+    leaves_on_drop: AtomicBool,
 }
 
 /// Creating it, and reading it.
@@ -68,6 +70,7 @@ impl Lifecycle {
             quiescence: Quiescence::default(),
             stop: Latch::new(),
             terminated: Arc::default(),
+            leaves_on_drop: AtomicBool::new(false),
         })
     }
 
@@ -250,6 +253,15 @@ impl Lifecycle {
         Terminated::new(Arc::clone(self.terminated_latch()).wait_async())
     }
 
+    /// The executor's `leave_on_drop`.
+    pub fn leave_on_drop(&self) {
+        self.leaves_on_drop.store(true, Relaxed);
+    }
+
+    pub(super) fn leaves_on_drop(&self) -> bool {
+        self.leaves_on_drop.load(Relaxed)
+    }
+
     /// The latch is set a moment after the state changes, and must not seem to contradict it.
     fn terminated_latch(&self) -> &Arc<Latch> {
         if self.run_state() == RunState::Terminated {
@@ -332,6 +344,7 @@ impl Lifecycle {
     /// Calls the last hook, for a worker that counts until that has returned.
     pub fn worker_stopping(&self) {
         self.context.call_hooks(|hooks| hooks.on_thread_stop());
+        worker_state::drop_all();
         log_event!(debug, pool = self.name(), "worker stopped");
     }
 

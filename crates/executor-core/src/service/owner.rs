@@ -2,7 +2,12 @@
 
 use super::executor::ExecutorService;
 use super::lifecycle::Lifecycle;
+use super::run_state::{RunState, Terminated};
+use super::stats::Stats;
+use crate::error::WaitError;
 use crate::sync;
+use crate::task::Task;
+use std::time::Duration;
 
 /// Owns an executor: dropping this [closes](ExecutorService::close) it. It has the same traits.
 ///
@@ -32,7 +37,27 @@ impl<E: ExecutorService> Drop for Owner<E> {
     }
 }
 
-crate::forward_service!(impl[E: ExecutorService] for Owner<E>, |this| this.handle);
+crate::forward_service!(@executor [E: ExecutorService] Owner<E>, |this| this.handle);
+
+impl<E: ExecutorService> ExecutorService for Owner<E> {
+    crate::forward_service! { @methods |this| this.handle;
+        shutdown() -> ();
+        shutdown_now() -> Vec<Task>;
+        run_state() -> RunState;
+        await_termination(timeout: Duration) -> Result<(), WaitError>;
+        terminated() -> Terminated;
+        stats() -> Stats;
+        is_shutdown() -> bool;
+        is_terminated() -> bool;
+        close() -> ();
+    }
+
+    /// It works even if the handle has kept the trait's default.
+    fn leave_on_drop(&self) {
+        (self.lifecycle)(&self.handle).leave_on_drop();
+        self.handle.leave_on_drop();
+    }
+}
 
 impl Lifecycle {
     /// The destructor of an [`Owner`], for owners that are types of their own.
@@ -40,6 +65,8 @@ impl Lifecycle {
     pub fn close_on_drop(&self, executor: &dyn ExecutorService) {
         if sync::panicking() {
             self.context().enter(|| drop(executor.shutdown_now()));
+        } else if self.leaves_on_drop() && !executor.is_terminated() {
+            executor.shutdown();
         } else {
             executor.close();
         }
@@ -87,6 +114,7 @@ macro_rules! lifecycle_methods {
             run_state() -> $crate::RunState;
             await_termination(timeout: ::std::time::Duration) -> Result<(), $crate::WaitError>;
             terminated() -> $crate::Terminated;
+            leave_on_drop() -> ();
         }
     };
 }

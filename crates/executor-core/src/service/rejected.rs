@@ -122,6 +122,13 @@ impl Rejected {
         self.0.is_order_strict
     }
 
+    /// Drops the task, and leaves an empty one in its place.
+    #[cfg(feature = "tower")]
+    pub(crate) fn without_task(mut self) -> Self {
+        self.0.task = Sealed::new(Task::placeholder());
+        self
+    }
+
     /// Why the task was refused.
     pub fn reason(&self) -> RejectReason {
         self.0.reason

@@ -116,11 +116,15 @@ impl VirtualThreadExecutor {
 
 impl Drop for VirtualThreadExecutor {
     fn drop(&mut self) {
-        if self.carriers.is_some() && !sync::panicking() {
-            self.close();
+        let closes = self.carriers.is_some() && !sync::panicking();
+        if closes {
+            self.shutdown();
         }
-        // During a panic it is the carriers' own destructor that shuts down.
+        // It is the carriers' own destructor that waits, and that shuts down during a panic.
         drop(self.carriers.take());
+        if closes && self.is_terminated() {
+            self.handle.0.timer.close();
+        }
         self.handle.0.permits.wake_all();
     }
 }
@@ -155,5 +159,6 @@ impl ExecutorService for VirtualThreadHandle {
     forward_service! { @methods |this| this.0.carriers;
         run_state() -> RunState;
         terminated() -> Terminated;
+        leave_on_drop() -> ();
     }
 }

@@ -4,6 +4,7 @@ mod api;
 mod bounds;
 mod contract;
 mod deep_joins;
+mod serving;
 mod settings;
 mod sizing;
 mod stages;

@@ -38,6 +38,7 @@ impl Pool {
         }
         let now = self.control().load();
         if !self.lifecycle.propagates_span()
+            && !self.options.remove_on_cancel
             && now.state() == RunState::Running
             && !self.wants_worker(now)
             && self.work.overflow_len() == 0
@@ -53,6 +54,7 @@ impl Pool {
 
     #[cold]
     fn execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        let _check = self.check_for_cancel(&task);
         match self.admit(self.lifecycle.prepare(task)) {
             Ok(()) => Ok(()),
             Err((task, Refusal::Full(full))) => self.apply_policy(task, full),
@@ -62,6 +64,7 @@ impl Pool {
 
     #[cold]
     fn try_execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
+        let _check = self.check_for_cancel(&task);
         (self.admit(self.lifecycle.prepare(task)))
             .map_err(|(task, refusal)| self.refuse(task, refusal))
     }

@@ -11,6 +11,7 @@
 //! | `shutdown`, `shutdownNow`, `tryTerminate` | [`terminate`] |
 //! | `setCorePoolSize` and the other setters | [`tune`] |
 //! | `remove`, `purge` and the counts | [`backlog`] |
+//! | The scheduler's `setRemoveOnCancelPolicy` | [`remove_on_cancel`] |
 //! | None: there, a full queue refuses beside an idle worker | [`free_workers`] |
 //!
 //! There is no main lock. The control word decides who is a worker, and the queue decides which
@@ -23,6 +24,7 @@ mod free_workers;
 mod get_task;
 mod internals;
 mod reject;
+mod remove_on_cancel;
 mod run_worker;
 mod settings;
 mod state;

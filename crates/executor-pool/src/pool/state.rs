@@ -5,10 +5,10 @@ use super::settings::{self, Growth, SharedLimits};
 use super::work_queue::WorkQueue;
 use crate::queue::{BlockingQueue, QueueKind};
 use executor_core::kit::Lifecycle;
-use executor_core::runtime::{Control, Subscribers, log_event};
+use executor_core::runtime::{CancelRegistration, Control, Subscribers, log_event};
 use executor_core::sync::{self, AtomicBool, AtomicU64, AtomicUsize, CachePadded, Mutex};
 use executor_core::{Clock, Rejected, Task};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -19,6 +19,7 @@ pub(crate) type Settings = settings::Settings<RejectionPolicy>;
 pub(crate) struct Options {
     pub(crate) growth: Growth,
     pub(crate) strict_order: bool,
+    pub(crate) remove_on_cancel: bool,
     pub(crate) clock: Clock,
     pub(crate) is_scheduler: bool,
 }
@@ -42,6 +43,8 @@ pub(crate) struct Pool {
     pub(super) start_watchers: Subscribers,
     /// Joiners who leave a queued task to an idle worker.
     pub(super) idle_watchers: Subscribers,
+    /// Leads cancellers here, under `remove_on_cancel`.
+    pub(super) cancel_registration: OnceLock<Arc<CancelRegistration>>,
     pub(super) counts: CachePadded<Counts>,
 }
 
@@ -120,10 +123,13 @@ impl Pool {
             workers: Subscribers::default(),
             start_watchers: Subscribers::default(),
             idle_watchers: Subscribers::default(),
+            cancel_registration: OnceLock::new(),
             counts: CachePadded::default(),
         };
         pool.after_resizing();
-        sync::Arc::new(pool)
+        let pool = sync::Arc::new(pool);
+        pool.listen_for_cancels();
+        pool
     }
 
     #[inline]

@@ -36,6 +36,8 @@ impl<T> Future for SubmitAsync<T> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let result = loop {
             let (task, handle) = self.unsent.take().expect("polled after it was ready");
+            // No cancel can come before this: the handle is still here.
+            drop(self.pool.check_for_cancel(&task));
             let full = match self.pool.admit(task) {
                 Ok(()) => break Ok(handle),
                 Err((task, Refusal::Full(full))) => {

@@ -18,6 +18,7 @@ mod per_task;
 mod per_task_room;
 mod policies;
 mod queue;
+mod remove_on_cancel;
 mod submit_async;
 mod support;
 mod tuning;

@@ -9,6 +9,7 @@ mod helping;
 mod per_task;
 mod queues;
 mod ring;
+mod serving;
 mod shutdown;
 mod workers;
 

@@ -6,7 +6,9 @@ use super::series::{JobOutput, Series};
 use crate::scheduler::Scheduler;
 use executor_core::runtime::{Due, TimerContext};
 use executor_core::sync::{Arc, Mutex};
-use executor_core::{Canceller, ConfigError, Rejected, ScheduledHandle, TaskError, WaitError};
+use executor_core::{
+    CancelOnDrop, Canceller, ConfigError, Exited, Rejected, ScheduledHandle, TaskError, WaitError,
+};
 use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -121,6 +123,16 @@ impl<E> SeriesHandle<E> {
     /// A way to cancel the series while another thread joins it.
     pub fn canceller(&self) -> Canceller {
         self.timer.canceller()
+    }
+
+    /// Has a drop of the handle end the series, and interrupt a run in progress.
+    pub fn cancel_on_drop(self) -> CancelOnDrop<Self> {
+        CancelOnDrop::new(self, Self::cancel_and_interrupt)
+    }
+
+    /// A way to wait until the series has ended and its last run has returned.
+    pub fn exited(&self) -> Exited {
+        self.timer.exited()
     }
 
     /// Whether the series has ended.

@@ -3,7 +3,7 @@
 use super::borrows::ScopedResult;
 use crate::compose::batch::Batch;
 use crate::error::{Interrupted, TaskError, WaitError};
-use crate::future::Canceller;
+use crate::future::{CancelOnDrop, Canceller, Exited};
 use crate::task::{RawTask, TaskState};
 use crate::wait::blocking_call::Wait;
 use std::fmt;
@@ -79,6 +79,16 @@ impl<'scope, T> ScopedHandle<'scope, T> {
     /// A way to cancel the task from outside the scope.
     pub fn canceller(&self) -> Canceller {
         Canceller::new(self.raw())
+    }
+
+    /// Has a drop of the handle cancel and interrupt the task, where it would detach it.
+    pub fn cancel_on_drop(self) -> CancelOnDrop<Self> {
+        CancelOnDrop::new(self, Self::cancel_and_interrupt)
+    }
+
+    /// A way to wait until the task has stopped running, which a cancel does not wait for.
+    pub fn exited(&self) -> Exited {
+        Exited::new(self.raw())
     }
 
     /// How far the task has got.
