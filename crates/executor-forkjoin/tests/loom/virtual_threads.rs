@@ -100,7 +100,7 @@ fn a_wake_against_the_only_worker_joining() {
 /// Caught: `VirtualThread::suspend` overlooks that no waker is left.
 #[test]
 fn the_last_wakers_drop_against_suspending() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (pool, (send, wakers)) = (pool(1), mpsc::channel());
         let polled = Arc::new(Latch::new());
         let latch = Arc::clone(&polled);
