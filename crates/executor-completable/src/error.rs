@@ -34,6 +34,10 @@ pub enum StageError {
     TimedOut,
     /// Its [`Completer`](crate::Completer) was dropped.
     Abandoned,
+    /// Its task [expired](TaskError::Expired) without having started.
+    Expired,
+    /// Its task was [shed](TaskError::Shed) by an overloaded executor.
+    Shed,
 }
 
 impl StageError {
@@ -58,6 +62,8 @@ impl From<TaskError> for StageError {
     fn from(error: TaskError) -> Self {
         match error {
             TaskError::Cancelled => Self::Cancelled,
+            TaskError::Expired => Self::Expired,
+            TaskError::Shed => Self::Shed,
             TaskError::Panicked(panic) => Self::Panicked(panic.into()),
             TaskError::WouldDeadlock => Self::Rejected(RejectReason::WouldDeadlock),
             other => Self::Failed(Arc::new(other)),
@@ -72,6 +78,8 @@ impl fmt::Display for StageError {
             Self::Panicked(panic) => write!(f, "a stage {panic}"),
             Self::Rejected(reason) => write!(f, "a stage was rejected: {reason}"),
             Self::Cancelled => f.write_str("a stage was cancelled"),
+            Self::Expired => f.write_str("a stage expired before it could start"),
+            Self::Shed => f.write_str("a stage was shed, because its executor is overloaded"),
             Self::TimedOut => f.write_str("a stage timed out"),
             Self::Abandoned => f.write_str("a stage's completer was dropped without completing it"),
         }

@@ -15,6 +15,9 @@ pub use crate::compose::share::{
 pub use crate::compose::timed::{RateLimit, RateLimitedExecutor};
 pub use crate::error::{ConfigError, Interrupted, Panic, TaskError, WaitError};
 pub use crate::future::{CancelOnDrop, Canceller, Exited, FutureTask, TaskHandle};
+#[cfg(feature = "tokio")]
+pub use crate::propagate::TokioRuntime;
+pub use crate::propagate::{Deadline, ScopedValue, TaskContext};
 pub use crate::schedule::{
     MissedTicks, Periodic, ScheduledExecutorExt, ScheduledExecutorService, ScheduledHandle,
     ScheduledTask, Sleep,
@@ -31,5 +34,5 @@ pub use crate::service::threads::WorkerThread;
 pub use crate::service::when_full::WhenFull;
 pub use crate::service::when_ready::WhenReady;
 pub use crate::service::worker_state::WorkerState;
-pub use crate::task::{RunOutcome, Task, TaskInfo, TaskState};
+pub use crate::task::{RunOutcome, Shedding, Task, TaskInfo, TaskState};
 pub use crate::time::{Clock, ManualClock};

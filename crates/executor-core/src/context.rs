@@ -16,6 +16,8 @@ pub(crate) type Borrowed = Option<NonNull<()>>;
 pub(crate) struct Context {
     /// The running task's sources of interrupts (`task/frame.rs`).
     pub(crate) frame: Cell<Borrowed>,
+    /// The running code's scoped values and deadline (`propagate/inherited.rs`).
+    pub(crate) inherited: Cell<Borrowed>,
     /// What to call just before a task's result is published (`task/frame.rs`).
     pub(crate) before_result: Cell<Borrowed>,
     /// The task that this thread queues without notice (`task/queue_notice.rs`).
@@ -44,6 +46,7 @@ pub(crate) struct Context {
 crate::per_thread! {
     static CONTEXT: Context = Context {
         frame: Cell::new(None),
+        inherited: Cell::new(None),
         before_result: Cell::new(None),
         unannounced: Cell::new(None),
         depth: Cell::new(0),

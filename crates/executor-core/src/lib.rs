@@ -12,6 +12,7 @@
 //! | `Future` | [`TaskHandle`] |
 //! | `StructuredTaskScope` | [`Scope`], and the fail-fast [`TryScope`] |
 //! | `ExecutorCompletionService` | [`CompletionService`] |
+//! | `ScopedValue` | [`ScopedValue`], and [`TaskContext`] for your own thread-locals |
 //! | `Thread.interrupt` | [`interrupt`] |
 //! | `ThreadFactory` | a closure that is handed a [`WorkerThread`] |
 //! | `beforeExecute`, `afterExecute`, `terminated` | [`Hooks`] |
@@ -36,6 +37,7 @@
 //! | Run tasks that borrow | [`scope`](ExecutorExt::scope), [`try_scope`](ExecutorExt::try_scope) |
 //! | Transform a long input in bounded memory | [`map_ordered`](ExecutorExt::map_ordered), [`map_unordered`](ExecutorExt::map_unordered) |
 //! | Divide an executor fairly among kinds of work, or tenants | [`Shares`] |
+//! | Skip work whose caller has left | [`Deadline`], [`Shedding`] |
 //! | Run tasks in order, or in order for each key | [`SerialExecutor`], [`KeyedSerialExecutor`] |
 //! | Give each worker a connection or a buffer | [`WorkerState`] |
 //! | Stop work that nobody waits for, and wait until it has stopped | [`CancelOnDrop`], [`Exited`] |
@@ -61,6 +63,7 @@ pub mod kit;
 #[cfg(doctest)]
 mod misuse;
 mod notify;
+mod propagate;
 #[doc(hidden)]
 pub mod runtime;
 mod schedule;

@@ -8,6 +8,9 @@ pub use crate::error::{
     ContainedSpan, ContainedWaker, PanicHook, PanicReporter, contain, contain_subscriber, log_event,
 };
 
+// A submitter's context.
+pub use crate::propagate::{Captured, ContextKind, without_inherited};
+
 // Lists of wakers, and the latch.
 pub use crate::notify::latch::Latch;
 pub use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
@@ -16,8 +19,9 @@ pub use crate::notify::wait_list::{WaitKey, WaitList};
 // The task cell and its references.
 pub use crate::task::frame::TaskFrame;
 pub use crate::task::{
-    Body, CancelListener, CancelRegistration, JoinRef, Joiner, QueueNotice, RawTask, RunRef,
-    Runnable, Step, TaskSubscription, allocate, before_result, nesting, without_queue_notice,
+    Body, CancelListener, CancelRegistration, JoinRef, Joiner, QueueNotice, QueueWatch, RawTask,
+    RunRef, Runnable, Step, TaskSubscription, allocate, before_result, nesting,
+    without_queue_notice,
 };
 
 // Blocking, interrupts, and what a task asks of its worker.

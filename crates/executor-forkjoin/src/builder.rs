@@ -129,7 +129,7 @@ impl Builder {
                 "max_spare_threads is {max_spare_threads}; it must be at most {MAX_THREADS}"
             )));
         }
-        let lifecycle = Lifecycle::new("forkjoin", self.common)?;
+        let lifecycle = Lifecycle::new("forkjoin", self.common.clock(self.clock.clone()))?;
         let config = Config {
             async_mode: self.async_mode,
             when_full: self.when_full,
@@ -140,7 +140,9 @@ impl Builder {
             run_worker,
             run_stranded,
         };
-        Ok(Pool::new(config, lifecycle, parallelism, capacity))
+        let pool = Pool::new(config, lifecycle, parallelism, capacity);
+        pool.remove_late_tasks();
+        Ok(pool)
     }
 }
 

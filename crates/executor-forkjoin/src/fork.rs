@@ -29,7 +29,7 @@ pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHa
     current::with_worker(|worker| match worker {
         Some(worker) => {
             let lifecycle = &worker.pool.lifecycle;
-            if lifecycle.context().is_observed() || lifecycle.propagates_span() {
+            if lifecycle.context().is_observed() || lifecycle.has_context() {
                 return fork_as_task(worker, run_ref);
             }
             run_ref.raw().set_executor_id(worker.pool.id());
@@ -40,17 +40,22 @@ pub fn fork<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> TaskHa
     handle
 }
 
-/// Only a whole task has room for a span, and for the time of its submission.
+/// Only a whole task has room for a context, and for the time of its submission.
 #[inline(never)]
 fn fork_as_task(worker: &Worker, run_ref: RunRef) {
-    let task = worker.pool.lifecycle.prepare(Task::from_runnable(run_ref));
+    let task = worker
+        .pool
+        .lifecycle
+        .prepare_part(Task::from_runnable(run_ref));
     worker.push(task, Kind::Awaited);
 }
 
 #[cold]
 fn fork_from_outside(run_ref: RunRef) {
+    let pool = common_pool();
+    let task = (pool.pool().lifecycle).prepare_part(Task::from_runnable(run_ref));
     // No thread could be started, or the wait for room was interrupted.
-    if let Err(refused) = common_pool().execute_task(Task::from_runnable(run_ref)) {
+    if let Err(refused) = pool.execute_task(task) {
         refused.into_task().run();
     }
 }

@@ -61,7 +61,7 @@ impl Pool {
         if let Err(Closed) = self.submissions.admit_awaited() {
             return Err(self.reject(task, RejectReason::Shutdown));
         }
-        let (task, kind) = (self.lifecycle.prepare(task), Kind::Awaited);
+        let (task, kind) = (self.lifecycle.prepare_part(task), Kind::Awaited);
         if !self.permits.try_acquire() {
             self.push_shared(task, kind, position::SUBMITTED);
             self.signal();

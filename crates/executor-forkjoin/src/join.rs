@@ -8,7 +8,7 @@
 use crate::common::on_current_pool;
 use crate::worker::current;
 use executor_core::Panic;
-use executor_core::runtime::{ContainedSpan, TaskFrame, contain};
+use executor_core::runtime::{Captured, TaskFrame, contain};
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -108,16 +108,13 @@ pub(crate) fn push_and_join<A: Send, B: Send>(
     on_current_pool(|worker| {
         let (mut a, mut b) = (Some(a), Some(b));
         let (mut from_a, mut from_b) = (None, None);
-        let span = (worker.pool.lifecycle.propagates_span()).then(ContainedSpan::current);
+        let context = worker.pool.lifecycle.capture_part();
         TaskFrame::with_current(|task| {
             let mut run_b = || {
                 from_b =
                     (b.take()).map(|b| catch_unwind(AssertUnwindSafe(|| task.enter(|| b(true)))));
             };
-            let mut run_stolen = || match &span {
-                Some(Some(span)) => span.in_scope(&mut run_b),
-                _ => run_b(),
-            };
+            let mut run_stolen = || Captured::enter(context.as_ref(), &mut run_b);
             let mut run_a = || from_a = a.take().map(|a| catch_unwind(AssertUnwindSafe(a)));
             worker.push_during(&mut run_stolen, &mut run_a, caller != Caller::Loop);
         });

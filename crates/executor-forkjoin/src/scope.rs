@@ -134,7 +134,7 @@ impl<'scope> ForkScope<'scope, '_> {
         // body and unfinished forks can get here, so none is added after it has found the last.
         let (task, guard, result) =
             unsafe { ErasedBorrow::new(move || owner.enter(unless_interrupted)) };
-        let task = self.pool.lifecycle.prepare(task);
+        let task = self.pool.lifecycle.prepare_part(task);
         let mut forks = self.forks.lock();
         if forks.len() == forks.capacity() {
             // A long scope must not keep every fork. Dropping these runs no user code.

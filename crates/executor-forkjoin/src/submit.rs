@@ -10,7 +10,7 @@ use executor_core::sync::{Arc, fence};
 use executor_core::{RejectReason, Rejected, Task, WaitError, WhenFull};
 
 impl Pool {
-    /// Queues a task that has been through `Lifecycle::prepare`.
+    /// Queues a task that has been through `Lifecycle::adopt`.
     #[inline]
     pub(crate) fn submit(
         self: &Arc<Self>,
@@ -31,7 +31,11 @@ impl Pool {
         })
     }
 
-    fn submit_external(self: &Arc<Self>, task: Task, when_full: WhenFull) -> Result<(), Rejected> {
+    fn submit_external(
+        self: &Arc<Self>,
+        mut task: Task,
+        when_full: WhenFull,
+    ) -> Result<(), Rejected> {
         // The first thread is started first, while a failure can still refuse the task.
         let mut has_started_one = false;
         if self.lifecycle.pool_size() == 0 && !self.submissions.is_closed() {
@@ -45,6 +49,7 @@ impl Pool {
         if let Err(reason) = self.admit(when_full) {
             return Err(self.reject(task, reason));
         }
+        task.enter_queue();
         self.push_shared(task, Kind::External, position::SUBMITTED);
         match has_started_one {
             true => self.signal_first_worker(),
@@ -81,7 +86,8 @@ impl Pool {
             Ok(is_admitted) => is_admitted.then_some(Ok(())),
             Err(Closed) => Some(Err(RejectReason::Shutdown)),
         };
-        attempt().unwrap_or_else(|| {
+        let in_late_tasks_room = || self.lifecycle.queue_watch().make_room().then(attempt)?;
+        attempt().or_else(in_late_tasks_room).unwrap_or_else(|| {
             // A hook or a thread factory may be what the workers are waiting for.
             let max_wait = (when_full.max_wait()).filter(|_| !self.lifecycle.is_own_thread());
             let mut wait = Wait::interruptible(max_wait.ok_or(RejectReason::Saturated)?);

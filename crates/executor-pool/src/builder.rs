@@ -180,7 +180,7 @@ impl Builder {
             return Err(ConfigError::new("the queue is closed already"));
         }
 
-        let lifecycle = Lifecycle::new(kind, self.common)?;
+        let lifecycle = Lifecycle::new(kind, self.common.clock(self.clock.clone()))?;
         let options = Options {
             growth: self.growth,
             strict_order: self.strict_order,
@@ -188,9 +188,9 @@ impl Builder {
             clock: self.clock,
             is_scheduler,
         };
-        Ok(ThreadPoolExecutor::new(Pool::new(
-            lifecycle, queue, options, settings,
-        )))
+        let pool = Pool::new(lifecycle, queue, options, settings);
+        pool.remove_late_tasks();
+        Ok(ThreadPoolExecutor::new(pool))
     }
 
     fn sizes(&self) -> (usize, usize) {

@@ -128,7 +128,7 @@ impl Builder {
             queue: Arc::<Scheduler>::clone(&scheduler),
             periodic: None,
             next_due: None,
-            span: None,
+            captured: None,
         });
         Ok(ScheduledThreadPoolExecutor {
             handle: SchedulerHandle {

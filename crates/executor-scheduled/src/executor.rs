@@ -123,6 +123,9 @@ impl SchedulerHandle {
     }
 }
 
+executor_core::limit_methods!(ScheduledThreadPoolExecutor, |this| this.handle);
+executor_core::limit_methods!(SchedulerHandle, |this| this.scheduler.pool());
+
 executor_core::forward_service!(@executor [] SchedulerHandle, |this| this.scheduler.pool());
 
 impl ExecutorService for SchedulerHandle {

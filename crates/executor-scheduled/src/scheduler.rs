@@ -4,8 +4,8 @@ use crate::options::Options;
 use crate::queue::{DelayedWorkQueue, Tasks};
 use crate::timer_task::into_task;
 use executor_core::runtime::{
-    CancelListener, CancelRegistration, ContainedSpan, Due, Help, Moment, RawTask, RunRef, Timer,
-    TimerContext, TimerQueue, Wait, worker,
+    CancelListener, CancelRegistration, Due, Help, Moment, RawTask, RunRef, Timer, TimerContext,
+    TimerQueue, Wait, worker,
 };
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState};
@@ -46,20 +46,20 @@ impl Scheduler {
             // The time that it takes to start a thread must not be added to the delay.
             due = Due::At(due.moment(self.clock.moment(), &self.clock));
         }
-        let span = (self
-            .internals
-            .propagates_span()
-            .then(ContainedSpan::current))
-        .flatten();
-        timer.raw().shared().context.set(match (periodic, span) {
-            (None, None) => Arc::clone(shared),
-            (periodic, span) => Arc::new(TimerContext {
-                queue: Arc::clone(&shared.queue),
-                periodic: periodic.map(|periodic| *periodic),
-                next_due,
-                span: span.map(|span| Mutex::new(Some(span.into()))),
-            }),
-        });
+        let captured = self.internals.lifecycle().capture_for_timer();
+        timer
+            .raw()
+            .shared()
+            .context
+            .set(match (periodic, captured) {
+                (None, None) => Arc::clone(shared),
+                (periodic, captured) => Arc::new(TimerContext {
+                    queue: Arc::clone(&shared.queue),
+                    periodic: periodic.map(|periodic| *periodic),
+                    next_due,
+                    captured: captured.map(|it| Mutex::new(Some(it))),
+                }),
+            });
         timer.raw().set_executor_id(self.internals.context().id());
 
         let prestart = match self.internals.before_adding() {
@@ -131,9 +131,9 @@ impl Scheduler {
     }
 }
 
-/// Cancels a timer that has left the queue, and closes its span.
+/// Cancels a timer that has left the queue, and drops its context.
 fn discard(timer: RunRef<Timer>) {
-    timer.raw().shared().replace_span(None);
+    timer.raw().shared().replace_captured(None);
 }
 
 /// For the tasks of `submit`.

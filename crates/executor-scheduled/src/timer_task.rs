@@ -1,14 +1,21 @@
 //! A timer in the form of a [`Task`], which is all that the pool knows.
 
-use executor_core::runtime::{ContainedSpan, Moment, RawTask, RunRef, Runnable, Step, Timer};
+use executor_core::runtime::{Captured, Moment, RawTask, RunRef, Runnable, Step, Timer};
 use executor_core::{Periodic, RunOutcome, Task};
 
 /// The task that runs a timer once. If the timer was `due` in the queue and is periodic, the task
 /// then queues it again.
 pub(crate) fn into_task(timer: RunRef<Timer>, due: Option<Moment>) -> Task {
     let shared = timer.raw().shared();
-    let (name, span) = (name_of(shared), shared.replace_span(None));
-    let mut task = named(name, TimerRun { timer, span, due });
+    let (name, captured) = (name_of(shared), shared.replace_captured(None));
+    let mut task = named(
+        name,
+        TimerRun {
+            timer,
+            captured,
+            due,
+        },
+    );
     if let Some(due) = due {
         task.stamp(due);
     }
@@ -33,16 +40,15 @@ fn named(name: Name, work: impl Runnable) -> Task {
 /// One run of a timer: the JDK's `ScheduledFutureTask.run`.
 struct TimerRun {
     timer: RunRef<Timer>,
-    /// Boxed, so that the whole fits inside a `Task`.
-    span: Option<Box<ContainedSpan>>,
+    captured: Option<Captured>,
     due: Option<Moment>,
 }
 
 impl Runnable for TimerRun {
     /// A periodic timer is out of the queue until its run is over, so its runs cannot overlap.
     fn run(self, name: Option<&str>) -> RunOutcome {
-        let step = match &self.span {
-            Some(span) => span.in_scope(|| self.timer.run(name)),
+        let step = match &self.captured {
+            Some(captured) => Captured::enter(Some(captured), || self.timer.run(name)),
             None => self.timer.run(name),
         };
         match step {
@@ -50,7 +56,7 @@ impl Runnable for TimerRun {
             Step::Again(timer, outcome) => {
                 let raw = timer.raw().clone();
                 if let Some((queue, due)) = raw.shared().queue().zip(self.due) {
-                    raw.shared().replace_span(self.span);
+                    raw.shared().replace_captured(self.captured);
                     queue.repeat(timer, due);
                 }
                 outcome

@@ -57,6 +57,7 @@ const FURTHER: &[(&str, &str)] = &[
 /// What a feature may add. The monitor's may add anything.
 const BEHIND_FEATURES: &[(&str, &str)] = &[
     (CORE, "futures-task"),
+    (CORE, "tokio"),
     (CORE, "tower-layer"),
     (CORE, "tower-service"),
     (SCHEDULED, "croner"),

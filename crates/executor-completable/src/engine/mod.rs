@@ -20,6 +20,7 @@ mod value; // A value of any type.
 
 mod exception; // A failure.
 
+mod in_context;
 mod outcome; // One or the other.
 
 mod slot; // Where a task keeps its outcome.

@@ -5,6 +5,7 @@ use super::chain::wake_joiners;
 use super::graph::{Chain, Dependent, Job, Next, Promise, RawFuture, Returned};
 use super::graph::{Source, Step, Target, Trampoline};
 use super::outcome::Outcome;
+use executor_core::runtime::without_inherited;
 use executor_core::sync::RecycledArc;
 use std::mem;
 
@@ -56,7 +57,7 @@ impl Promise {
         jobs: &mut Trampoline,
     ) {
         loop {
-            match step.run(carried, &self, jobs) {
+            match without_inherited(|| step.run(carried, &self, jobs)) {
                 Next::Continue => {}
                 Next::Follow(inner) => return self.resume(Returned::Future(inner), jobs),
                 Next::Leave => return,

@@ -4,6 +4,7 @@ use super::chain::Locked;
 use super::exception::Exception;
 use super::graph::{FanIn, Inputs, Merge, Promise, Propagation, RawFuture, Source, Step};
 use super::graph::{Target, Until};
+use super::in_context::in_current_context;
 use super::outcome::{Cloner, Outcome};
 use super::trampoline::{run_deferred, with_trampoline};
 use executor_core::runtime::{RawTask, Wait};
@@ -98,6 +99,7 @@ impl RawFuture {
     /// Adds a stage: to this chain if nobody else could tell, and otherwise in a new one.
     #[inline]
     pub(crate) fn then(mut self, step: Box<dyn Step>) -> Self {
+        let step = in_current_context(step);
         self.forget_waker();
         let chain = self.chain();
         let mut state = chain.lock();

@@ -11,7 +11,7 @@ use executor_core::runtime::{Backlog, Body, RawTask, allocate, contain, drop_ref
 use executor_core::runtime::{may_block, take_refusal, without_queue_notice};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::fence;
-use executor_core::{Executor, Task};
+use executor_core::{Executor, Task, TaskError};
 use std::pin::Pin;
 
 /// A user's closure, adapted to take any outcome. It may panic.
@@ -112,7 +112,10 @@ pub(crate) fn on_executor(
             match (is_wanted, may_block()) {
                 (false, _) => {}
                 (true, true) => submit(&executor, task),
-                (true, false) => Backlog::new(executor).push(task),
+                (true, false) => {
+                    let task = executor.capture_context(task);
+                    Backlog::new(executor).push(task);
+                }
             }
         });
         // A queue notice would do, but writes to the cell that a worker is just taking.
@@ -149,12 +152,23 @@ impl<F: FnOnce() -> Returned + Send> Body for AsyncStage<F> {
         promise.carry_on(closure());
         Some(())
     }
+
+    fn expired(mut self: Pin<&mut Self>, _: &RawTask, error: TaskError) {
+        self.fail(|| error.into());
+    }
 }
 
 impl<F> Drop for AsyncStage<F> {
     fn drop(&mut self) {
+        self.fail(unrun_cause);
+    }
+}
+
+impl<F> AsyncStage<F> {
+    #[inline]
+    fn fail(&mut self, cause: impl FnOnce() -> StageError) {
         if let Some((promise, closure)) = self.0.take() {
-            let cause = unrun_cause();
+            let cause = cause();
             contain(|| drop(closure));
             with_trampoline(|jobs| promise.feed(Outcome::error(cause), jobs));
         }

@@ -10,7 +10,7 @@ use super::step::{submit, unrun_cause, wrap};
 use crate::error::StageError;
 use executor_core::runtime::{Body, RawTask, RunRef, Runnable, allocate};
 use executor_core::sync::RecycledArc;
-use executor_core::{Executor, RunOutcome, Task};
+use executor_core::{Executor, RunOutcome, Task, TaskError};
 use std::pin::Pin;
 
 /// Runs `closure` on `executor`.
@@ -56,6 +56,10 @@ impl<F: FnOnce(()) -> Returned + Send> Body for Supplier<F> {
             returned => feed(raw, returned),
         }
         Some(())
+    }
+
+    fn expired(self: Pin<&mut Self>, raw: &RawTask<Slot>, error: TaskError) {
+        fail(raw, error.into());
     }
 
     fn cancelled(raw: &RawTask<Slot>) {

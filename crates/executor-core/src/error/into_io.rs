@@ -20,7 +20,16 @@ macro_rules! of_kind {
 of_kind! {
     ConfigError => InvalidInput,
     Interrupted => Other,
-    TaskError => Other,
+}
+
+/// The kind is `TimedOut` for an expired task, and otherwise `Other`.
+impl From<TaskError> for Error {
+    fn from(error: TaskError) -> Self {
+        match error {
+            TaskError::Expired => Self::new(ErrorKind::TimedOut, error),
+            _ => Self::other(error),
+        }
+    }
 }
 
 /// The kind is `TimedOut` or `Other`.

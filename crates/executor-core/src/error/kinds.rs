@@ -24,6 +24,10 @@ pub enum TaskError {
     /// A worker joined a task that is queued in its own pool, whose strict order forbids running
     /// it early. The task stays queued.
     WouldDeadlock,
+    /// It had not started by its [`Deadline`](crate::Deadline), or within its executor's queue timeout.
+    Expired,
+    /// It was dropped unrun by an overloaded executor: see [`Shedding`](crate::Shedding).
+    Shed,
 }
 
 impl fmt::Display for TaskError {
@@ -31,6 +35,8 @@ impl fmt::Display for TaskError {
         match self {
             Self::Cancelled => f.write_str("the task was cancelled"),
             Self::Panicked(panic) => panic.fmt(f),
+            Self::Expired => f.write_str("the task expired before it could start"),
+            Self::Shed => f.write_str("the task was shed, because its executor is overloaded"),
             Self::WouldDeadlock => f.write_str(
                 "a worker cannot wait for a task that is queued behind it in strict order; \
                  join it from another thread",

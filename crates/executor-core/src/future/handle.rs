@@ -4,11 +4,12 @@ use super::cancel_on_drop::CancelOnDrop;
 use super::exited::Exited;
 use crate::error::{Interrupted, TaskError, WaitError};
 use crate::notify::subscribers::waker_calling;
+use crate::propagate::Captured;
 use crate::task::{JoinRef, RawTask, Task, TaskState};
 use crate::wait::blocking_call::Wait;
 use std::fmt;
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 /// The result of a task, now or later: Java's `Future`.
@@ -50,7 +51,7 @@ impl<T> TaskHandle<T> {
         T: Send + 'static,
     {
         let raw = self.0.raw().clone();
-        raw.wake_when_done(waker_calling(move || callback(self.0.take_unclaimed())));
+        raw.wake_when_done(callback_waker(move || callback(self.0.take_unclaimed())));
     }
 
     /// Waits for the result. An interrupt does not end this wait, since the result would be lost.
@@ -112,13 +113,13 @@ impl<T> TaskHandle<T> {
         self.0.raw().state()
     }
 
-    /// Whether the task has succeeded, panicked or been cancelled.
+    /// Whether the task has an outcome of any kind.
     #[doc(alias = "isDone")]
     pub fn is_done(&self) -> bool {
         self.0.raw().is_done()
     }
 
-    /// Whether the task was cancelled, or dropped without having run.
+    /// Whether the task was cancelled, or ended without having run, as one that has expired does.
     #[doc(alias = "isCancelled")]
     pub fn is_cancelled(&self) -> bool {
         self.0.raw().is_cancelled()
@@ -141,7 +142,7 @@ impl<T> TaskHandle<T> {
     /// Passes the result to `callback` once there is one.
     ///
     /// The callback runs on the thread that finishes or cancels the task, or on this one if that
-    /// has happened. A panic in it is contained and reported.
+    /// has happened, in the caller's [context](crate::TaskContext). A panic in it is contained and reported.
     ///
     /// ```
     /// use executor_core::FutureTask;
@@ -158,8 +159,14 @@ impl<T> TaskHandle<T> {
         T: Send + 'static,
     {
         let raw = self.0.raw().clone();
-        raw.wake_when_done(waker_calling(move || callback(self.join())));
+        raw.wake_when_done(callback_waker(move || callback(self.join())));
     }
+}
+
+/// A waker that calls `callback` in the context of this call.
+fn callback_waker(callback: impl FnOnce() + Send + 'static) -> Waker {
+    let context = Captured::for_callback();
+    waker_calling(move || Captured::enter(context.as_ref(), callback))
 }
 
 impl<T> Future for TaskHandle<T> {

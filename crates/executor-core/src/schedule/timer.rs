@@ -2,7 +2,8 @@
 
 use super::due::Due;
 use super::periodic::Periodic;
-use crate::error::{ContainedSpan, Panic};
+use crate::error::Panic;
+use crate::propagate::Captured;
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, Mutex, OnceArc};
 use crate::task::{Body, RawTask, RunRef};
@@ -38,9 +39,9 @@ pub struct TimerContext {
     pub periodic: Option<Periodic>,
     /// Says when the next run is due, in place of `periodic`. It is called under the queue's lock.
     pub next_due: Option<Box<dyn Fn() -> Due + Send + Sync>>,
-    /// The span in which it runs. It is here only while the timer waits, because a handle may
+    /// The context in which it runs. It is here only while the timer waits, because a handle may
     /// long outlive the task.
-    pub span: Option<Mutex<Option<Box<ContainedSpan>>>>,
+    pub captured: Option<Mutex<Option<Captured>>>,
 }
 
 /// The part of a scheduled task's cell that is the scheduler's. A million may be pending, so it is
@@ -79,10 +80,10 @@ impl Timer {
         Due::At(Moment::ORIGIN.after(next))
     }
 
-    /// Exchanges its span. Dropping one is user code.
+    /// Exchanges its captured context. Dropping one is user code.
     #[inline]
-    pub fn replace_span(&self, span: Option<Box<ContainedSpan>>) -> Option<Box<ContainedSpan>> {
-        std::mem::replace(&mut self.context.get()?.span.as_ref()?.lock(), span)
+    pub fn replace_captured(&self, captured: Option<Captured>) -> Option<Captured> {
+        std::mem::replace(&mut self.context.get()?.captured.as_ref()?.lock(), captured)
     }
 }
 
@@ -98,7 +99,7 @@ impl RawTask<Timer> {
     #[inline]
     fn withdraw(&self) -> Option<RunRef<Timer>> {
         let removed = self.shared().queue()?.remove_cancelled(self.erased());
-        self.shared().replace_span(None);
+        self.shared().replace_captured(None);
         removed
     }
 }

@@ -23,7 +23,7 @@ pub struct DirectExecutor;
 impl Executor for DirectExecutor {
     #[inline]
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
-        task.run();
+        self.capture_context(task).run();
         Ok(())
     }
 

@@ -48,10 +48,13 @@ pub trait Executor: Send + Sync {
         None
     }
 
-    /// Attaches to `task` what this executor takes from a submitter, such as its span. It is for a
-    /// wrapper that queues tasks itself, and submits them later from another thread.
+    /// Attaches to `task` what this executor takes from a submitter. By default that is its scoped
+    /// values and its deadline; an executor of your own calls this on each task, to carry them.
+    ///
+    /// A wrapper that queues tasks itself, and submits them later, calls that of the executor within.
+    #[inline]
     fn capture_context(&self, task: Task) -> Task {
-        task
+        task.inherit()
     }
 }
 

@@ -42,6 +42,10 @@ impl ExecutorContext {
         self.reporter.name()
     }
 
+    pub(super) fn reporter(&self) -> &Arc<PanicReporter> {
+        &self.reporter
+    }
+
     /// How many panics have been contained.
     pub fn panicked(&self) -> u64 {
         self.reporter.count()

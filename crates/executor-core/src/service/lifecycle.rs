@@ -15,9 +15,10 @@ use super::worker_state;
 use crate::error::{ConfigError, WaitError, contain, log_event};
 use crate::notify::latch::Latch;
 use crate::notify::subscribers::Subscribers;
+use crate::propagate::ContextKind;
 use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, AtomicBool, AtomicU64, AtomicUsize, CachePadded, fence};
-use crate::task::Task;
+use crate::task::{Alarms, Limits, QueueWatch, Task};
 use std::task::Waker;
 use std::time::Duration;
 use std::{fmt, io};
@@ -32,7 +33,8 @@ use std::{fmt, io};
 pub struct Lifecycle {
     control: Control,
     context: Arc<ExecutorContext>,
-    propagate_span: bool,
+    pub(super) context_kinds: Box<[ContextKind]>,
+    pub(super) watch: Arc<QueueWatch>,
     backlog_watch: Option<BacklogWatch>,
     threads: Arc<Threads>,
     /// The name and the workers' counts, which a [`Rejected`] shares.
@@ -56,9 +58,19 @@ impl Lifecycle {
     pub fn new(kind: &str, settings: CommonSettings) -> Result<Self, ConfigError> {
         let context = ExecutorContext::new(kind, settings.name, settings.hooks);
         settings.threads.validate(context.name())?;
+        settings
+            .context_kinds
+            .iter()
+            .for_each(|kind| kind.register());
+        let alarms = Alarms::new(settings.clock, Some(Arc::clone(context.reporter())));
+        let watch = QueueWatch::new(alarms);
+        if settings.limits != Limits::default() {
+            watch.change_limits(|limits| *limits = settings.limits);
+        }
         Ok(Self {
             control: Control::default(),
-            propagate_span: settings.propagate_span,
+            context_kinds: settings.context_kinds.into(),
+            watch,
             backlog_watch: settings.backlog_watch,
             threads: Threads::new(Arc::clone(&context), settings.threads),
             source: Arc::new(RefusalSource::new(context.name())),
@@ -95,7 +107,10 @@ impl Lifecycle {
     /// accepted to `submitted`.
     pub fn stats(&self) -> Stats {
         let pool_size = self.pool_size();
+        let (expired, shed) = self.watch.counts();
         Stats {
+            expired,
+            shed,
             pool_size,
             largest_pool_size: self.largest_size.load(Relaxed),
             submitted: self.nested.load(Relaxed),
@@ -114,22 +129,6 @@ impl Lifecycle {
 
 /// Accepting and refusing tasks.
 impl Lifecycle {
-    /// Marks a new task as this executor's, and [captures](Self::capture_context) the caller's context.
-    #[inline]
-    pub fn prepare(&self, mut task: Task) -> Task {
-        self.context.adopt(&mut task);
-        self.capture_context(task)
-    }
-
-    /// The executor's `capture_context`: gives `task` the caller's span, if that was asked for.
-    #[inline]
-    pub fn capture_context(&self, task: Task) -> Task {
-        match self.propagate_span {
-            true => task.in_current_span(),
-            false => task,
-        }
-    }
-
     /// A guard to hold while `task` is put in a queue, and to drop outside the queue's lock. That
     /// wakes a worker that is already joining the task, so that it can run it.
     #[inline]
@@ -141,7 +140,8 @@ impl Lifecycle {
     /// Counts and logs a refusal, and describes the executor in it. It takes no lock, and its cost
     /// does not depend on the number of workers.
     #[cold]
-    pub fn reject(&self, task: Task, reason: RejectReason, load: Load) -> Rejected {
+    pub fn reject(&self, mut task: Task, reason: RejectReason, load: Load) -> Rejected {
+        task.leave_queue();
         let now = self.control.load();
         let stats = Stats {
             pool_size: now.workers(),
@@ -176,7 +176,8 @@ impl Lifecycle {
     }
 
     /// Readies accepted tasks for a caller who may keep them: see [`Task::cancel_if_scoped`].
-    pub fn hand_back(&self, tasks: Vec<Task>) -> Vec<Task> {
+    pub fn hand_back(&self, mut tasks: Vec<Task>) -> Vec<Task> {
+        tasks.iter_mut().for_each(Task::leave_queue);
         (self.context).enter(|| tasks.iter().for_each(Task::cancel_if_scoped));
         tasks
     }
@@ -238,6 +239,7 @@ impl Lifecycle {
         if self.control.begin_tidying(is_drained) {
             (self.context).enter(|| self.context.call_hooks(|hooks| hooks.on_terminated()));
             log_event!(debug, pool = self.name(), "pool terminated");
+            self.watch.stop();
             self.control.advance(RunState::Terminated);
             self.terminated.set();
         }
@@ -245,7 +247,11 @@ impl Lifecycle {
 
     /// The executor's `await_termination`.
     pub fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        self.threads.await_end(self.terminated_latch(), timeout)
+        self.threads.await_end(self.terminated_latch(), timeout)?;
+        if !self.is_own_thread() {
+            self.watch.join();
+        }
+        Ok(())
     }
 
     /// The executor's `terminated`.
@@ -301,12 +307,6 @@ impl Lifecycle {
     #[inline]
     pub fn stop_latch(&self) -> &Latch {
         &self.stop
-    }
-
-    /// Whether tasks run in their submitter's span.
-    #[inline]
-    pub fn propagates_span(&self) -> bool {
-        self.propagate_span
     }
 
     /// Call after queueing a task, with no lock held, for the warning about an unbounded queue.

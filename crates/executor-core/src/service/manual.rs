@@ -74,6 +74,7 @@ impl Default for ManualExecutor {
 
 impl Executor for ManualExecutor {
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+        let task = self.capture_context(task);
         let mut queue = self.queue.lock();
         if queue.len() >= self.capacity {
             return Err(Rejected::new(task, RejectReason::Saturated));

@@ -29,9 +29,9 @@ impl WorkerMetrics {
     /// The task and its hooks are over.
     #[inline]
     pub fn finish(&self, outcome: RunOutcome) {
-        increment(match outcome {
-            RunOutcome::Skipped => &self.0.skipped,
-            _ => &self.0.completed,
+        increment(match outcome.has_run() {
+            true => &self.0.completed,
+            false => &self.0.skipped,
         });
     }
 }

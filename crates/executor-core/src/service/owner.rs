@@ -88,6 +88,9 @@ macro_rules! own_service {
             }
         }
 
+        $crate::limit_methods!($handle, |$this| $lifecycle);
+        $crate::limit_methods!($owner, |this| this.handle);
+
         impl Drop for $owner {
             fn drop(&mut self) {
                 let $this = &self.handle;

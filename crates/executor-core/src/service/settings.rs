@@ -3,8 +3,13 @@
 use super::backlog_watch::BacklogWatch;
 use super::hooks::Hooks;
 use super::threads::{ThreadOptions, WorkerThread};
+use crate::propagate::{ContextKind, TaskContext};
 use crate::sync::JoinHandle;
+use crate::task::{Limits, Shedding};
+use crate::time::Clock;
+use std::time::Duration;
 use std::{fmt, io};
+use tracing::Span;
 
 /// The settings that every executor has, for [`Lifecycle::new`](crate::kit::Lifecycle::new).
 #[derive(Default)]
@@ -13,7 +18,9 @@ pub struct CommonSettings {
     pub(super) name: Option<String>,
     pub(super) hooks: Vec<Box<dyn Hooks>>,
     pub(super) threads: ThreadOptions,
-    pub(super) propagate_span: bool,
+    pub(super) context_kinds: Vec<ContextKind>,
+    pub(super) limits: Limits,
+    pub(super) clock: Clock,
     pub(super) backlog_watch: Option<BacklogWatch>,
 }
 
@@ -47,7 +54,38 @@ impl CommonSettings {
 
     /// Runs each task inside the `tracing` span in which it was submitted. It is off by default.
     pub fn propagate_span(mut self, propagate: bool) -> Self {
-        self.propagate_span = propagate;
+        self.context_kinds
+            .retain(|kind| *kind != ContextKind::of::<Span>());
+        if propagate {
+            self.propagate::<Span>()
+        } else {
+            self
+        }
+    }
+
+    /// Carries a [`TaskContext`] from each submitter to its task. Several are entered in the order
+    /// in which they were named.
+    pub fn propagate<C: TaskContext>(mut self) -> Self {
+        self.context_kinds.push(ContextKind::of::<C>());
+        self
+    }
+
+    /// A task that has waited this long in the queue [expires](crate::TaskError::Expired). The
+    /// default is `Duration::MAX`, which is never.
+    pub fn queue_timeout(mut self, timeout: Duration) -> Self {
+        self.limits.queue_timeout = timeout;
+        self
+    }
+
+    /// Sheds stale tasks under overload. It is off by default.
+    pub fn shedding(mut self, shedding: Shedding) -> Self {
+        self.limits.shedding = Some(shedding);
+        self
+    }
+
+    /// The clock on which deadlines and waits in the queue are read.
+    pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
+        self.clock = clock.into();
         self
     }
 
@@ -63,7 +101,8 @@ impl fmt::Debug for CommonSettings {
         f.debug_struct("CommonSettings")
             .field("name", &self.name)
             .field("threads", &self.threads)
-            .field("propagate_span", &self.propagate_span)
+            .field("propagate", &self.context_kinds)
+            .field("limits", &self.limits)
             .finish_non_exhaustive()
     }
 }
@@ -73,6 +112,13 @@ impl fmt::Debug for CommonSettings {
 #[doc(hidden)]
 macro_rules! common_settings {
     ($field:ident) => {
+        /// Carries a [`TaskContext`](crate::TaskContext) from each submitter to its task. Several
+        /// are entered in the order in which they were named.
+        pub fn propagate<C: $crate::TaskContext>(mut self) -> Self {
+            self.$field = self.$field.propagate::<C>();
+            self
+        }
+
         $crate::common_settings! { $field:
             /// Names the executor in errors and events, and its threads: see
             /// [`WorkerThread::name`](crate::WorkerThread::name).
@@ -92,6 +138,13 @@ macro_rules! common_settings {
             /// Runs each task inside the `tracing` span in which it was submitted. It is off by
             /// default, and then costs nothing.
             propagate_span(propagate: bool);
+
+            /// A task that has waited this long in the queue [expires](crate::TaskError::Expired).
+            /// The default is `Duration::MAX`, which is never.
+            queue_timeout(timeout: ::std::time::Duration);
+
+            /// [Sheds](crate::Shedding) stale tasks under overload. It is off by default.
+            shedding(shedding: $crate::Shedding);
 
             /// For the unbounded factories. Not a stable interface.
             #[doc(hidden)]

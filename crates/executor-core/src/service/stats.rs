@@ -38,6 +38,10 @@ pub struct Stats {
     /// Panics that were contained, in tasks, hooks or destructors, whether or not a handle took
     /// them.
     pub panicked: u64,
+    /// Tasks that [expired](crate::TaskError::Expired), here or in a share of this executor.
+    pub expired: u64,
+    /// Tasks that were [shed](crate::TaskError::Shed), here or in a share of this executor.
+    pub shed: u64,
 }
 
 impl fmt::Display for Stats {
@@ -46,6 +50,10 @@ impl fmt::Display for Stats {
             f,
             "pool size = {}, active = {}, queued = {}, completed = {}, rejected = {}, panicked = {}",
             self.pool_size, self.active, self.queued, self.completed, self.rejected, self.panicked,
-        )
+        )?;
+        match (self.expired, self.shed) {
+            (0, 0) => Ok(()),
+            (expired, shed) => write!(f, ", expired = {expired}, shed = {shed}"),
+        }
     }
 }

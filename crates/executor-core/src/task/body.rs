@@ -2,7 +2,7 @@
 
 use super::raw::RawTask;
 use super::refs::RunRef;
-use crate::error::Panic;
+use crate::error::{Panic, TaskError};
 use std::pin::Pin;
 
 /// What a cell runs: in one step, like a closure, or in many, like a periodic task.
@@ -28,6 +28,12 @@ pub trait Body: Send + Sized {
 
     /// Called on the canceller's thread when the task is cancelled while it is not running.
     fn cancelled(_raw: &RawTask<Self::Shared>) {}
+
+    /// Called in place of [`cancelled`](Self::cancelled) when the task has expired or been shed,
+    /// just before the body is dropped. `_error` is what the handle gets.
+    fn expired(self: Pin<&mut Self>, raw: &RawTask<Self::Shared>, _error: TaskError) {
+        Self::cancelled(raw);
+    }
 
     /// Like [`cancelled`](Self::cancelled), for a body that gets its `RunRef` out of a queue. To
     /// return that is one atomic write cheaper than to drop it.

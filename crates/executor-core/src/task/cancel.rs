@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::raw::RawTask;
-use super::state::{Cancel, IfRunning};
+use super::state::{Cancel, IfRunning, Late};
 use super::{frame, nesting};
 use crate::error::contain;
 use crate::sync::{Arc, Registry};
@@ -42,7 +42,26 @@ impl Drop for CancelRegistration {
     }
 }
 
+/// The claim on a task that is too late to start. Dropping it drops the body and wakes the handle.
+pub(super) struct Expiring(RawTask);
+
+impl Drop for Expiring {
+    fn drop(&mut self) {
+        let raw = &self.0;
+        // SAFETY: `begin_expiry` gave us the claim (rule 1), and it ends here.
+        unsafe {
+            contain(|| nesting::run(|| (raw.header().vtable.expired)(raw.0)));
+            raw.empty_and_exit(false);
+        }
+    }
+}
+
 impl<S> RawTask<S> {
+    /// Ends the task, if it is pending. It runs no user code, which is left to the result's drop.
+    pub(super) fn begin_expiry(&self, why: Late) -> Option<Expiring> {
+        (self.header().state.expire(why)).then(|| Expiring(self.erased().clone()))
+    }
+
     /// Cancels the task, unless it is done. A running body runs on.
     pub fn cancel(&self) -> bool {
         self.cancel_with(IfRunning::LetItRun)

@@ -94,6 +94,7 @@ impl<B: Body> Cell<B> {
         into_value: Self::into_value,
         empty_slot: Self::empty_slot,
         cancelled: Self::cancelled,
+        expired: Self::expired,
         free: Self::free,
         is_scoped: false,
     };
@@ -231,6 +232,23 @@ impl<B: Body> Cell<B> {
         let raw = ManuallyDrop::new(unsafe { RawTask::from_ptr(cell.as_ptr().cast()) });
         let own = B::withdraw(&raw).filter(|run_ref| run_ref.raw().is(&raw));
         own.map(ManuallyDrop::new).is_some()
+    }
+
+    /// # Safety
+    ///
+    /// The caller owns the slot, and holds a reference.
+    unsafe fn expired(cell: NonNull<Header>) {
+        // SAFETY: as required. This only borrows the caller's reference, and the body stays in the
+        // cell until it is dropped in place.
+        unsafe {
+            let raw = ManuallyDrop::new(RawTask::from_ptr(cell.as_ptr().cast()));
+            let error = raw.header().state.load().cancel_error();
+            Self::with_slot(cell, |slot| {
+                if let Slot::Body(body) = slot {
+                    Pin::new_unchecked(body).expired(&raw, error);
+                }
+            });
+        }
     }
 
     /// # Safety

@@ -12,6 +12,18 @@ pub enum RunOutcome {
     Panicked,
     /// The task had been cancelled, so the body did not run.
     Skipped,
+    /// The task had [expired](crate::TaskError::Expired), so the body did not run.
+    Expired,
+    /// The task had been [shed](crate::TaskError::Shed), so the body did not run.
+    Shed,
+}
+
+impl RunOutcome {
+    /// Whether the body ran.
+    #[inline]
+    pub fn has_run(self) -> bool {
+        matches!(self, Self::Completed | Self::Panicked)
+    }
 }
 
 /// A description of a task, for hooks and for looking into a queue.

@@ -90,6 +90,11 @@ impl Inline {
         }
     }
 
+    /// Moves the value out, and leaves one that does nothing.
+    pub(super) fn take(&mut self) -> Self {
+        mem::replace(self, Self::holding(Spent))
+    }
+
     /// Runs the value and leaves [`Spent`] in its place. Taking `self` instead would copy it, and
     /// reading a value that has just been written in narrower pieces stalls the CPU.
     #[inline]

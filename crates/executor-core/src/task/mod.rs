@@ -10,7 +10,9 @@
 //! | [`cancel`] | Cancelling and interrupting |
 //! | [`refs`] | [`RunRef`] and [`JoinRef`], the runner's and the joiner's references |
 //! | [`body`], [`cell`] | What a cell holds, and running it |
-//! | [`runnable`], [`inline`], [`task`] | [`Task`], which holds a closure or a `RunRef` |
+//! | [`watch`] | Ending the queued tasks that have waited too long |
+//! | [`runnable`], [`inline`], [`labels`], [`task`] | [`Task`], which holds a closure or a `RunRef` |
+//! | [`submitted`] | The context and the deadline that a task takes from its submitter |
 //! | [`queue_notice`] | Waking a joiner when a task reaches a queue |
 //!
 //! [`nesting`] keeps tasks that run inside each other from overflowing the stack.
@@ -21,6 +23,7 @@ mod cell;
 pub(crate) mod frame;
 mod info;
 mod inline;
+mod labels;
 mod listeners;
 mod marks;
 pub mod nesting;
@@ -30,8 +33,10 @@ mod refs;
 mod runnable;
 mod stack;
 mod state;
+mod submitted;
 #[expect(clippy::module_inception, reason = "the file defines `Task`")]
 mod task;
+mod watch;
 
 pub use body::Body;
 pub(crate) use body::Once;
@@ -46,3 +51,5 @@ pub use refs::{JoinRef, Joiner, RunRef};
 pub use runnable::Runnable;
 pub use state::TaskState;
 pub use task::{Task, before_result};
+pub(crate) use watch::{Alarms, Limits};
+pub use watch::{QueueWatch, Shedding};

@@ -37,6 +37,7 @@ pub(super) struct VTable {
     pub(super) into_value: unsafe fn(NonNull<Header>, *mut ()) -> bool,
     pub(super) empty_slot: unsafe fn(NonNull<Header>),
     pub(super) cancelled: unsafe fn(NonNull<Header>) -> bool,
+    pub(super) expired: unsafe fn(NonNull<Header>),
     pub(super) free: unsafe fn(NonNull<Header>),
     /// Whether the body may borrow, so that its owner is waiting for it.
     pub(super) is_scoped: bool,

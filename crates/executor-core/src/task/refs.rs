@@ -6,6 +6,7 @@ use super::listeners::Event;
 use super::nesting;
 use super::raw::{Access, RawTask, Step};
 use crate::error::{ContainedWaker, Panic, TaskError};
+use crate::propagate::without_inherited;
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop, MaybeUninit};
@@ -36,7 +37,7 @@ impl<S> RunRef<S> {
             true => Access::Exclusive,
             false => Access::Shared,
         };
-        nesting::run(move || self.step(None, access).into_outcome())
+        nesting::run(move || without_inherited(|| self.step(None, access).into_outcome()))
     }
 
     #[inline]
@@ -154,7 +155,7 @@ impl<T, S> JoinRef<T, S> {
         let header = self.0.header();
         let state = header.state.load();
         if state.is_cancelled() {
-            return Err(TaskError::Cancelled);
+            return Err(state.cancel_error());
         }
         let mut output = None::<Result<T, Panic>>;
         if state.is_done() {

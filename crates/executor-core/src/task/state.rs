@@ -8,6 +8,8 @@
 //!    +-------------------+--------------------> Cancelled
 //! ```
 //!
+//! A pending task that is too late is cancelled in the same way, and a further bit says why.
+//!
 //! Only a body that runs in several steps, such as a periodic one, is ever unclaimed.
 //!
 //! The word also says who may touch the cell's *slot*, which holds first the body and then its output:
@@ -17,6 +19,7 @@
 //! 3. If `HANDLE` was set when the task succeeded or panicked, the slot passes to the handle.
 //!    In every other case the claimer has emptied it before setting `EXITED`.
 
+use crate::error::TaskError;
 use crate::sync::AtomicU64;
 use crate::sync::Ordering::{AcqRel, Acquire, Relaxed};
 
@@ -37,8 +40,11 @@ const LISTENED: u64 = 1 << 7;
 const REPORTS_CANCEL: u64 = 1 << 8;
 /// A joiner may want to be told when the task is put in a queue.
 const ANNOUNCES_QUEUEING: u64 = 1 << 9;
-/// The remaining 54 bits count references.
-const REFERENCE: u64 = 1 << 10;
+// At most one of these two is set, in the same step as `CANCELLED`.
+const EXPIRED: u64 = 1 << 10;
+const SHED: u64 = 1 << 11;
+/// The remaining 52 bits count references.
+const REFERENCE: u64 = 1 << 12;
 /// Pending, with one reference for the runner and one for the handle.
 const NEW: u64 = HANDLE + 2 * REFERENCE;
 
@@ -65,6 +71,17 @@ pub enum TaskState {
     Panicked,
     /// It was cancelled or dropped. A body that had started may still be running.
     Cancelled,
+    /// It [expired](crate::TaskError::Expired) without having started.
+    Expired,
+    /// It was [shed](crate::TaskError::Shed) without having started.
+    Shed,
+}
+
+/// Why a pending task is too late to start.
+#[derive(Clone, Copy)]
+pub(super) enum Late {
+    Expired,
+    Shed,
 }
 
 pub(super) struct State(AtomicU64);
@@ -197,6 +214,16 @@ impl State {
         }
     }
 
+    /// Ends a task that is pending. If it was, the caller has claimed the slot, as by a cancel.
+    pub(super) fn expire(&self, why: Late) -> bool {
+        let reason = match why {
+            Late::Expired => EXPIRED,
+            Late::Shed => SHED,
+        };
+        (self.update(|now| (!now.has(CLAIMED)).then_some(now.0 | CANCELLED | CLAIMED | reason)))
+            .is_ok()
+    }
+
     /// Asks a running body to stop. Returns the state before, or `None` if there is nothing to do.
     pub(super) fn interrupt(&self) -> Option<Snapshot> {
         let has_ended = SUCCEEDED | PANICKED | EXITED;
@@ -270,6 +297,16 @@ impl Snapshot {
         self.has(CANCELLED)
     }
 
+    /// What the handle of a cancelled task gets.
+    #[cold]
+    pub(super) fn cancel_error(self) -> TaskError {
+        match self.task_state() {
+            TaskState::Expired => TaskError::Expired,
+            TaskState::Shed => TaskError::Shed,
+            _ => TaskError::Cancelled,
+        }
+    }
+
     /// Whether the task has succeeded and only one reference is left.
     #[inline]
     pub(super) fn is_sole_success(self) -> bool {
@@ -304,6 +341,8 @@ impl Snapshot {
         match self.0 & (SUCCEEDED | PANICKED | CANCELLED) {
             SUCCEEDED => TaskState::Succeeded,
             PANICKED => TaskState::Panicked,
+            CANCELLED if self.has(EXPIRED) => TaskState::Expired,
+            CANCELLED if self.has(SHED) => TaskState::Shed,
             CANCELLED => TaskState::Cancelled,
             _ if self.has(CLAIMED) => TaskState::Running,
             _ => TaskState::Pending,

@@ -1,14 +1,14 @@
 //! The unit of work that executors pass around.
 
-use super::body::Once;
-use super::cell::allocate;
 use super::info::{RunOutcome, TaskInfo};
 use super::inline::Inline;
+use super::labels::{Labels, new_empty_cell};
 use super::marks::Marks;
 use super::raw::RawTask;
 use super::runnable::{Plain, Runnable};
 use super::{frame, nesting};
 use crate::error::ContainedSpan;
+use crate::propagate::{Captured, inherited, without_inherited};
 use crate::time::Moment;
 use std::borrow::Cow;
 use std::fmt;
@@ -29,22 +29,13 @@ use tracing::Span;
 #[must_use = "a task does nothing until it is run or given to an executor"]
 #[doc(alias = "Runnable")]
 pub struct Task {
-    work: Inline,
-    labels: Option<Box<Labels>>,
+    pub(super) work: Inline,
+    pub(super) labels: Option<Box<Labels>>,
     marks: Marks,
 }
 
 // With a queue's stamp, a task fills one cache line.
 const _: () = assert!(size_of::<Task>() <= 56);
-
-/// What few tasks have, and the others should not pay for.
-#[derive(Default)]
-struct Labels {
-    name: Option<Cow<'static, str>>,
-    span: Option<ContainedSpan>,
-    /// Holds the interrupt flag of a task that has no handle.
-    interrupt_flag: Option<RawTask>,
-}
 
 impl Task {
     /// A task without a handle. For one with a handle, see [`FutureTask`](crate::FutureTask).
@@ -66,7 +57,7 @@ impl Task {
     /// An empty, cancelled task, for a refusal whose own task cannot be handed back.
     #[doc(hidden)]
     pub fn placeholder() -> Self {
-        let (run_ref, _join_ref) = allocate(Once::new(|| ()), ());
+        let run_ref = new_empty_cell();
         run_ref.raw().cancel();
         Self::from_runnable(run_ref)
     }
@@ -87,16 +78,6 @@ impl Task {
     /// Makes the task run inside `span`.
     pub fn with_span(mut self, span: Span) -> Self {
         self.labels.get_or_insert_default().span = Some(ContainedSpan::new(span));
-        self
-    }
-
-    /// Makes the task run inside the calling thread's span, unless it has been given another.
-    #[doc(hidden)]
-    pub fn in_current_span(mut self) -> Self {
-        let has_span = (self.labels.as_ref()).is_some_and(|labels| labels.span.is_some());
-        if let Some(span) = (!has_span).then(ContainedSpan::current).flatten() {
-            self.labels.get_or_insert_default().span = Some(span);
-        }
         self
     }
 
@@ -158,7 +139,7 @@ impl Task {
         }
     }
 
-    /// Puts code around the task, keeping its name, its priority and its handle.
+    /// Puts code around the task, keeping its name, its priority, its deadline and its handle.
     ///
     /// ```
     /// use executor_core::{FutureTask, Task};
@@ -177,8 +158,13 @@ impl Task {
     #[doc(alias = "decorateTask")]
     pub fn wrap(self, around: impl FnOnce(Task) -> RunOutcome + Send + 'static) -> Self {
         let TaskInfo { name, priority, .. } = self.info();
-        let inner = self;
-        let outer = Self::from_runnable(Wrapped { inner, around }).with_priority(priority);
+        let mut inner = self;
+        let labels = inner
+            .labels
+            .as_mut()
+            .map(|labels| Box::new(labels.take_context()));
+        let mut outer = Self::from_runnable(Wrapped { inner, around }).with_priority(priority);
+        outer.labels = labels;
         match name {
             Some(name) => outer.with_name(name),
             None => outer,
@@ -192,8 +178,8 @@ impl Task {
     #[inline]
     pub fn run(mut self) -> RunOutcome {
         let outcome = nesting::run(|| match self.labels {
-            None => self.work.run(None, None),
-            Some(_) => run_labelled(&mut self),
+            None if !inherited::is_any() => self.work.run(None, None),
+            _ => run_labelled(&mut self),
         });
         // Nothing is left to drop.
         std::mem::forget(self);
@@ -216,17 +202,15 @@ impl Task {
 
 #[inline(never)]
 fn run_labelled(Task { work, labels, .. }: &mut Task) -> RunOutcome {
-    let labels = labels.take().expect("the task has labels");
-    let mut run = || work.run(labels.name.as_deref(), labels.interrupt_flag.as_ref());
-    match &labels.span {
-        Some(span) => span.in_scope(run),
-        None => run(),
+    match labels.take() {
+        Some(labels) => labels.run(work),
+        None => without_inherited(|| work.run(None, None)),
     }
 }
 
 /// A cell that is for ever running, and serves only as an interrupt flag.
 fn new_interrupt_flag() -> RawTask {
-    let (run_ref, _join_ref) = allocate(Once::new(|| ()), ());
+    let run_ref = new_empty_cell();
     run_ref.raw().header().state.claim();
     run_ref.raw().clone()
 }
@@ -257,6 +241,9 @@ impl<F: FnOnce(Task) -> RunOutcome + Send + 'static> Runnable for Wrapped<F> {
         let Self { mut inner, around } = self;
         if flag.is_some() {
             inner.labels.get_or_insert_default().interrupt_flag = flag.cloned();
+        }
+        if inherited::is_any() {
+            inner = inner.sealed_in(Captured::for_part(&[]));
         }
         frame::run(raw.as_ref(), name, || around(inner)).unwrap_or(RunOutcome::Panicked)
     }

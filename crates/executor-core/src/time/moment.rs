@@ -36,7 +36,7 @@ impl Moment {
     }
 
     /// The same on the monotonic clock. It must not be never.
-    pub(super) fn to_instant(self) -> Instant {
+    pub(crate) fn to_instant(self) -> Instant {
         sync::origin() + self.since(Self::ORIGIN)
     }
 

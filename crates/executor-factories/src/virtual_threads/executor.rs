@@ -131,6 +131,8 @@ impl Drop for VirtualThreadExecutor {
 
 forward_service!(impl[] for VirtualThreadExecutor, |this| this.handle);
 forward_service!(@executor [] VirtualThreadHandle, |this| this.0.carriers);
+executor_core::limit_methods!(VirtualThreadExecutor, |this| this.handle);
+executor_core::limit_methods!(VirtualThreadHandle, |this| this.0.carriers);
 
 impl ExecutorService for VirtualThreadHandle {
     fn shutdown(&self) {

@@ -22,9 +22,20 @@ impl Pool {
     /// Takes `task` out of its queue, if it is still there.
     #[cold]
     pub(crate) fn remove(self: &Arc<Self>, task: &RawTask) -> Option<Entry> {
+        self.remove_then(task, |_| ())
+    }
+
+    /// `if_submitted` is called under the submission queue's lock, if the task was there.
+    fn remove_then(
+        self: &Arc<Self>,
+        task: &RawTask,
+        if_submitted: impl FnOnce(&Entry),
+    ) -> Option<Entry> {
         let found = match task.position() {
             position::NOT_QUEUED => return None,
-            position::SUBMITTED | position::RESUMED => self.submissions.tasks.remove(task),
+            position::SUBMITTED | position::RESUMED => {
+                self.submissions.tasks.remove_then(task, if_submitted)
+            }
             local => {
                 let number = (local - position::LOCAL) as usize;
                 self.workers.all().get(number)?.tasks.remove(task)
@@ -36,15 +47,28 @@ impl Pool {
 
     /// Takes `task` out of its queue and drops it, which cancels it. One that has started runs on.
     pub(crate) fn discard(self: &Arc<Self>, task: &RawTask) {
-        let Some(entry) = self.remove(task) else {
+        // A submitter that finds an expired task gone must find its room free.
+        let free_room = |entry: &Entry| {
+            if entry.kind == Kind::External {
+                self.submissions.count_departure();
+            }
+        };
+        let Some(entry) = self.remove_then(task, free_room) else {
             return;
         };
         if entry.kind == Kind::External {
-            self.submissions.depart();
+            self.submissions.notify_room();
         }
         (self.lifecycle.context()).enter(|| contain(|| drop(entry)));
         self.counts.removed.fetch_add(1, SeqCst);
         self.check_drained();
+    }
+
+    /// Has tasks that expire or are shed taken out of their queue, as cancelled ones are.
+    pub(crate) fn remove_late_tasks(self: &Arc<Self>) {
+        let this = Arc::downgrade(self);
+        let remove = move |task: &RawTask| this.upgrade().iter().for_each(|it| it.cancelled(task));
+        self.lifecycle.queue_watch().set_remover(remove);
     }
 }
 

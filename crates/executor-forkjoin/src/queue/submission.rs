@@ -102,7 +102,19 @@ impl SubmissionQueue {
     /// Gives back the room of an admitted task.
     #[inline]
     pub(crate) fn depart(&self) {
+        self.count_departure();
+        self.notify_room();
+    }
+
+    /// The half of [`Self::depart`] that may be done under a lock.
+    #[inline]
+    pub(crate) fn count_departure(&self) {
         self.departed.fetch_add(1, SeqCst);
+    }
+
+    /// The other half, which runs wakers.
+    #[inline]
+    pub(crate) fn notify_room(&self) {
         fence(SeqCst);
         (self.room).notify(|| self.room_taken() <= self.capacity() / 2);
     }

@@ -89,8 +89,17 @@ impl<S: Source<Entry>> TaskQueue<S> {
 
     /// Takes the task out, if it is here. Gives up if its state changes: it has been started.
     pub(crate) fn remove(&self, wanted: &RawTask) -> Option<Entry> {
+        self.remove_then(wanted, |_| ())
+    }
+
+    /// The same, and shows `removed` the entry before another remover can find it gone.
+    pub(crate) fn remove_then(
+        &self,
+        wanted: &RawTask,
+        removed: impl FnOnce(&Entry),
+    ) -> Option<Entry> {
         let state = wanted.state();
-        self.edit_front(|front| {
+        let find = |front: &mut Indexed| {
             if let Some(&key) = front.by_address.get(&address(wanted)) {
                 return front.remove(key);
             }
@@ -101,7 +110,8 @@ impl<S: Source<Entry>> TaskQueue<S> {
                 }
             }
             None
-        })
+        };
+        self.edit_front(|front| find(front).inspect(removed))
     }
 
     /// Shows `look` the oldest entry, which may be moved to the front for that.

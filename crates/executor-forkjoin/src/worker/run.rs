@@ -69,7 +69,7 @@ impl Worker {
             }
             next = match self.pool.permits.is_over_limit() {
                 true => None,
-                false => self.find_work(),
+                false => self.find_work_with(Self::take_next_submission),
             };
         }
         self.release_permit();
@@ -129,6 +129,10 @@ impl Worker {
     }
 
     fn find_work(&self) -> Option<Work> {
+        self.find_work_with(Self::take_submission)
+    }
+
+    fn find_work_with(&self, take_submission: impl FnOnce(&Self) -> Option<Work>) -> Option<Work> {
         let searches = self.searches.get().wrapping_add(1);
         self.searches.set(searches);
         let for_fairness = match searches % FAIRNESS_PERIOD {
@@ -138,7 +142,7 @@ impl Worker {
         };
         for_fairness
             .or_else(|| self.take_own())
-            .or_else(|| self.take_submission())
+            .or_else(|| take_submission(self))
             .or_else(|| self.steal())
     }
 
@@ -149,6 +153,15 @@ impl Worker {
             false => self.local.tasks.take_newest(shared),
         };
         entry.map(Work::Task)
+    }
+
+    /// The oldest, or the newest if shedding asks for that.
+    fn take_next_submission(&self) -> Option<Work> {
+        let newest = self.pool.lifecycle.queue_watch().newest_if_overloaded();
+        (newest
+            .and_then(|task| self.pool.remove(&task))
+            .map(Work::Task))
+        .or_else(|| self.take_submission())
     }
 
     fn take_submission(&self) -> Option<Work> {

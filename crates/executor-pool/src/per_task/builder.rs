@@ -3,7 +3,7 @@
 use super::executor::ThreadPerTaskExecutor;
 use super::spawner::Spawner;
 use executor_core::kit::{CommonSettings, Lifecycle};
-use executor_core::{ConfigError, WhenFull};
+use executor_core::{Clock, ConfigError, WhenFull};
 
 const DEFAULT_MAX_THREADS: usize = 1024;
 
@@ -46,6 +46,12 @@ impl ThreadPerTaskBuilder {
     /// thread to end. The bound on threads still holds.
     pub fn when_full(mut self, when_full: WhenFull) -> Self {
         self.when_full = when_full;
+        self
+    }
+
+    /// The clock on which deadlines are read.
+    pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
+        self.common = self.common.clock(clock);
         self
     }
 

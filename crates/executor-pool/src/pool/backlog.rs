@@ -1,10 +1,22 @@
 //! Looking at what the pool has to do, and taking tasks back.
 
 use super::state::Pool;
+use executor_core::sync::Arc;
 use executor_core::sync::Ordering::SeqCst;
 use executor_core::{Stats, Task};
 
 impl Pool {
+    /// Has tasks that expire or are shed taken out of the queue.
+    pub(crate) fn remove_late_tasks(self: &Arc<Self>) {
+        let this = Arc::downgrade(self);
+        self.lifecycle.queue_watch().set_remover(move |task| {
+            let Some(pool) = this.upgrade() else { return };
+            if let Some(task) = pool.work.remove(task) {
+                pool.discard(pool.withdraw(vec![task]));
+            }
+        });
+    }
+
     /// What `describe` makes of each queued task, in the order of taking.
     pub(crate) fn view<R>(&self, describe: impl Fn(&Task) -> R) -> Vec<R> {
         let mut descriptions = Vec::new();

@@ -32,12 +32,13 @@ impl Pool {
         slow_path: impl FnOnce(&Arc<Self>, Task) -> Result<(), Rejected>,
     ) -> Result<(), Rejected> {
         let _notice = task.queue_notice();
+        let is_plain = !self.lifecycle.must_capture(&task);
         let mut unplaced = Some(task);
         if let Some(task) = &mut unplaced {
             self.lifecycle.context().adopt(task);
         }
         let now = self.control().load();
-        if !self.lifecycle.propagates_span()
+        if is_plain
             && !self.options.remove_on_cancel
             && now.state() == RunState::Running
             && !self.wants_worker(now)
@@ -55,7 +56,7 @@ impl Pool {
     #[cold]
     fn execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
         let _check = self.check_for_cancel(&task);
-        match self.admit(self.lifecycle.prepare(task)) {
+        match self.admit(self.lifecycle.adopt(task)) {
             Ok(()) => Ok(()),
             Err((task, Refusal::Full(full))) => self.apply_policy(task, full),
             Err((task, refusal)) => Err(self.refuse(task, refusal)),
@@ -65,13 +66,28 @@ impl Pool {
     #[cold]
     fn try_execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
         let _check = self.check_for_cancel(&task);
-        (self.admit(self.lifecycle.prepare(task)))
+        (self.admit(self.lifecycle.adopt(task)))
             .map_err(|(task, refusal)| self.refuse(task, refusal))
+    }
+
+    /// Places a task, if need be in the room of those that have waited too long.
+    pub(super) fn admit(self: &Arc<Self>, mut task: Task) -> Admission {
+        task.enter_queue();
+        let mut admission = match self.place(task) {
+            Err((task, Refusal::Full(_))) if self.lifecycle.queue_watch().make_room() => {
+                self.place(task)
+            }
+            settled => settled,
+        };
+        if let Err((task, _)) = &mut admission {
+            task.leave_queue();
+        }
+        admission
     }
 
     /// The JDK's three steps, and a fourth.
     #[inline]
-    pub(super) fn admit(self: &Arc<Self>, mut task: Task) -> Admission {
+    fn place(self: &Arc<Self>, mut task: Task) -> Admission {
         let now = self.control().load();
         if now.state() != RunState::Running {
             return Err((task, Refusal::Shutdown));

@@ -4,7 +4,7 @@ use super::run_worker::Worker;
 use super::state::WaitsIn;
 use crate::queue::idle_worker::{IdleWorker, wait_as};
 use crate::queue::{Signals, TakeError};
-use executor_core::runtime::{ControlWord, Moment, Wait};
+use executor_core::runtime::{ControlWord, Moment, RawTask, Wait};
 use executor_core::sync::Ordering::SeqCst;
 use executor_core::sync::fence;
 use executor_core::{Clock, RunState, Task};
@@ -22,11 +22,24 @@ impl Worker {
     pub(super) fn get_task(self: &Rc<Self>) -> Option<Task> {
         self.polls_since_wait.set(self.polls_since_wait.get() + 1);
         if !self.is_unwanted(self.pool.control().load()) {
+            if let Some(newest) = self.pool.lifecycle.queue_watch().newest_if_overloaded() {
+                if let Some(task) = self.take_out_of_turn(newest) {
+                    return Some(task);
+                }
+            }
             if let Some(task) = self.pool.work.poll() {
                 return Some(task);
             }
         }
         self.await_task()
+    }
+
+    /// On a scheduler or a delay queue, that would starve what is due or run what is not.
+    #[cold]
+    fn take_out_of_turn(&self, task: RawTask) -> Option<Task> {
+        let pool = &self.pool;
+        let is_allowed = !pool.options.strict_order && pool.waits_in == WaitsIn::Signals;
+        is_allowed.then(|| pool.work.remove(&task))?
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use super::add_worker::Prestart;
 use super::state::{PoolHandle, Refusal, Settings};
+use executor_core::kit::Lifecycle;
 use executor_core::runtime::ExecutorContext;
 use executor_core::sync::Arc;
 use executor_core::sync::Ordering::SeqCst;
@@ -36,10 +37,10 @@ impl PoolInternals {
         self.0.0.tune(change)
     }
 
-    /// Whether tasks run in their submitter's span.
+    /// The run state, the counts and the contexts that are propagated.
     #[inline]
-    pub fn propagates_span(&self) -> bool {
-        self.0.0.lifecycle.propagates_span()
+    pub fn lifecycle(&self) -> &Lifecycle {
+        &self.0.0.lifecycle
     }
 
     /// Call before adding a task. It fails if there is no worker, and none can be started.

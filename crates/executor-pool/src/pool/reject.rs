@@ -96,9 +96,11 @@ impl Pool {
         let mut unsent = Some(task);
         // No thread is started in here: a slow factory would hold up the other waiters.
         let attempt = || {
+            unsent.as_mut()?.enter_queue();
             let refused = self.work.offer(unsent.take()?).err();
             let is_full = matches!(refused, Some(OfferError::Full(_)));
             unsent = refused.map(OfferError::into_item);
+            unsent.iter_mut().for_each(Task::leave_queue);
             (!is_full || self.can_grow(full)).then_some(())
         };
         let waited = (self.queue().signals().room).wait_for(wait, attempt, || self.has_room(full));

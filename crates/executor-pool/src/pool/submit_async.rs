@@ -23,7 +23,7 @@ impl<T: Send + 'static> SubmitAsync<T> {
     pub(crate) fn new(pool: Arc<Pool>, future: FutureTask<T>) -> Self {
         let (task, handle) = future.split();
         Self {
-            unsent: Some((pool.lifecycle.prepare(task), handle)),
+            unsent: Some((pool.lifecycle.adopt(task), handle)),
             pool,
             watch: None,
         }

@@ -151,6 +151,10 @@ impl<T: Send, E: Send, F: FnOnce() -> Result<T, E> + Send> Body for Fallible<'_,
         None
     }
 
+    fn expired(self: Pin<&mut Self>, _: &RawTask<Self::Shared>, error: TaskError) {
+        self.scope.fail(error.into());
+    }
+
     fn cancelled(raw: &RawTask<Self::Shared>) {
         raw.shared().store(true, Relaxed);
     }

@@ -4,8 +4,10 @@ use super::settings::Settings;
 use super::shares::Shares;
 use crate::error::ConfigError;
 use crate::service::executor::Executor;
+use crate::task::Shedding;
 use crate::time::Clock;
 use std::hash::Hash;
+use std::time::Duration;
 
 /// The settings with which each share of a [`Shares`] begins. [`Share`](crate::Share) can change them.
 ///
@@ -50,7 +52,20 @@ impl SharesBuilder {
         self
     }
 
+    /// See [`Share::set_queue_timeout`](crate::Share::set_queue_timeout).
+    pub fn queue_timeout(mut self, timeout: Duration) -> Self {
+        self.defaults.queue_timeout = Some(timeout);
+        self
+    }
+
+    /// See [`Share::set_shedding`](crate::Share::set_shedding).
+    pub fn shedding(mut self, shedding: Shedding) -> Self {
+        self.defaults.shedding = Some(shedding);
+        self
+    }
+
     /// The clock that measures how long tasks run. A manual one makes the order repeatable.
+    /// Deadlines are read on it only if the executor underneath has no clock.
     pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
         self.clock = clock.into();
         self

@@ -4,6 +4,7 @@
 //! it. [`Shares`] is the general case. A [`SerialExecutor`] has a limit of one and a strict order.
 
 mod builder;
+mod limits;
 mod queues;
 mod scheduler;
 mod serial;

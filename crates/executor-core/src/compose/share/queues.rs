@@ -9,7 +9,7 @@ use super::settings::Settings;
 use crate::service::observer::Observer;
 use crate::service::stats::Stats;
 use crate::sync::Arc;
-use crate::task::{RawTask, RunOutcome, Task};
+use crate::task::{QueueWatch, RawTask, RunOutcome, Task};
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::mem;
@@ -59,6 +59,8 @@ pub(super) struct Queue<K> {
     pub(super) counts: Stats,
     /// Times its tasks, for a monitor.
     pub(super) observer: Option<Arc<dyn Observer>>,
+    /// Made for its first task that can be too late.
+    pub(super) watch: Option<Arc<QueueWatch>>,
     tasks: BTreeMap<Id, Task>,
     /// Its key in `ready`.
     place: Option<(u128, Id)>,
@@ -92,6 +94,7 @@ impl<K> Queue<K> {
     pub(super) fn stats(&self) -> Stats {
         let mut stats = self.counts.clone();
         stats.queued = self.tasks.len();
+        (stats.expired, stats.shed) = self.watch.as_ref().map_or((0, 0), |it| it.counts());
         stats
     }
 }
@@ -141,6 +144,7 @@ impl<K: Key> Queues<K> {
             is_confirmed: false,
             counts: Stats::default(),
             observer: None,
+            watch: None,
             tasks: BTreeMap::new(),
             place: None,
             tag: 0,
@@ -221,12 +225,18 @@ impl<K: Key> Queues<K> {
         Some(task)
     }
 
-    /// Starts the oldest task of the ready queue with the lowest tag.
+    /// Starts a task of the ready queue with the lowest tag: the oldest, unless its watch says otherwise.
     pub(super) fn start_next(&mut self) -> Option<Started<K>> {
         let (&(tag, _), key) = self.ready.first_key_value()?;
         let key = Arc::clone(key);
         self.now = tag;
-        let id = *self.get(&key)?.tasks.first_key_value()?.0;
+        let queue = self.get(&key)?;
+        let newest = (queue.watch.as_ref()).and_then(|watch| watch.with_newest(address_of));
+        let id = (newest.and_then(|address| self.by_address.get(&address)))
+            .map(|(_, id)| id)
+            .filter(|id| queue.tasks.contains_key(id))
+            .or_else(|| queue.tasks.keys().next())
+            .copied()?;
         self.start(key, id, true)
     }
 
@@ -255,7 +265,7 @@ impl<K: Key> Queues<K> {
     /// Counts a task that has ended. `took` is `Some` if it [was counted](Started::is_counted).
     pub(super) fn finish(&mut self, key: &Arc<K>, outcome: RunOutcome, took: Option<Duration>) {
         self.update(key, |queue| {
-            queue.counts.completed += u64::from(outcome != RunOutcome::Skipped);
+            queue.counts.completed += u64::from(outcome.has_run());
             queue.counts.panicked += u64::from(outcome == RunOutcome::Panicked);
             if let Some(took) = took {
                 queue.counts.active -= 1;

@@ -31,13 +31,15 @@ use crate::service::rejected::RejectReason;
 use crate::service::room::RoomWatch;
 use crate::sync::{Arc, Mutex, unique_id};
 use crate::task::{
-    CancelListener, CancelRegistration, Event, RawTask, RunOutcome, Runnable, Task, TaskState,
+    Alarms, CancelListener, CancelRegistration, Event, RawTask, RunOutcome, Runnable, Task,
+    TaskState,
 };
 use crate::time::Clock;
 use crate::wait::worker;
 use crate::wait::worker::Help;
 use std::mem;
-use std::sync::Weak;
+use std::sync::atomic::AtomicBool;
+use std::sync::{OnceLock, Weak};
 use std::task::Waker;
 use std::time::Duration;
 
@@ -48,6 +50,10 @@ pub(super) struct Scheduler<K> {
     state: Mutex<State<K>>,
     /// Woken when a task leaves a queue, or a bound changes.
     pub(super) room: Subscribers,
+    /// Whether any queue has had a queue timeout or shedding of its own. It orders nothing.
+    pub(super) has_own_limits: AtomicBool,
+    /// For an executor underneath that has none.
+    alarms: OnceLock<Arc<Alarms>>,
     _cancels: Arc<CancelRegistration>,
 }
 
@@ -91,6 +97,8 @@ impl<K: Key> Scheduler<K> {
             }),
             kind,
             room: Subscribers::default(),
+            has_own_limits: AtomicBool::new(defaults.has_limits()),
+            alarms: OnceLock::new(),
             _cancels: CancelRegistration::new(id, Weak::<Self>::clone(this)),
         })
     }
@@ -101,6 +109,13 @@ impl<K: Key> Scheduler<K> {
 
     pub(super) fn is_serial(&self) -> bool {
         matches!(self.kind, Kind::Serial)
+    }
+
+    pub(super) fn alarms(&self) -> &Arc<Alarms> {
+        self.alarms.get_or_init(|| match &self.kind {
+            Kind::Weighted(clock) => Alarms::new(clock.clone(), None),
+            Kind::Serial => Alarms::new(Clock::system(), None),
+        })
     }
 
     pub(super) fn capture_context(&self, task: Task) -> Task {
@@ -129,7 +144,7 @@ impl<K: Key> Scheduler<K> {
         drop(state);
         // It will run other submitters' tasks, so it must not be given this one's context.
         let runner = Task::from_runnable(Runner(Some(Arc::clone(self))));
-        (Offer(self), runner.with_span(tracing::Span::none()))
+        (Offer(self), runner.sealed_in(None))
     }
 
     /// The life of a runner. `flag` is its interrupt flag, if a monitor has asked for one.

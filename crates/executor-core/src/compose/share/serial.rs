@@ -11,6 +11,7 @@ use crate::task::Task;
 use std::fmt;
 use std::hash::Hash;
 use std::task::Waker;
+use std::time::Duration;
 
 /// Runs its tasks one at a time, in the order of submission, on another executor.
 ///
@@ -58,6 +59,12 @@ impl SerialExecutor {
     /// least capacity is 1, and `usize::MAX` is no bound.
     pub fn bounded(executor: impl Executor + 'static, capacity: usize) -> Self {
         KeyedSerialExecutor::bounded(executor, capacity).for_key(())
+    }
+
+    /// Has tasks that are submitted from now on expire once they have waited this long. With `None`,
+    /// which is the default, the queue timeout is that of the executor underneath.
+    pub fn set_queue_timeout(&self, timeout: Option<Duration>) {
+        self.scheduler.set_every_queue_timeout(timeout);
     }
 }
 
@@ -136,7 +143,7 @@ impl<K: Hash + Eq + Send + Sync + 'static> KeyedSerialExecutor<K> {
         let settings = Settings {
             max_running: 1,
             queue_capacity: capacity.max(1),
-            weight: 1,
+            ..Settings::DEFAULT
         };
         Self(Scheduler::new(Box::new(executor), Kind::Serial, settings))
     }
@@ -182,6 +189,11 @@ impl<K: Hash + Eq + Send + Sync + 'static> KeyedSerialExecutor<K> {
     /// How many keys have a task that is waiting or running.
     pub fn active_keys(&self) -> usize {
         self.0.lock().queues.len()
+    }
+
+    /// As [`SerialExecutor::set_queue_timeout`], for every key.
+    pub fn set_queue_timeout(&self, timeout: Option<Duration>) {
+        self.0.set_every_queue_timeout(timeout);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::service::room::RoomWatch;
 use crate::service::run_state::RunState;
 use crate::service::stats::Stats;
 use crate::sync::Arc;
-use crate::task::{Task, TaskInfo};
+use crate::task::{Shedding, Task, TaskInfo};
 use crate::time::{Clock, Moment};
 use std::fmt::{self, Display};
 use std::hash::Hash;
@@ -198,6 +198,27 @@ impl<K: Hash + Eq + Send + Sync + 'static> Share<K> {
     /// Sets the [weight](Self::weight), which is at least 1. It counts from the share's next start.
     pub fn set_weight(&self, weight: u32) -> Result<(), ConfigError> {
         self.set(|settings| settings.weight = weight)
+    }
+
+    /// How long its tasks may wait. With `None` that is as in the executor underneath.
+    pub fn queue_timeout(&self) -> Option<Duration> {
+        self.update(|queue| queue.settings.queue_timeout)
+    }
+
+    /// Sets the [queue timeout](Self::queue_timeout) of the tasks that are submitted from now on.
+    pub fn set_queue_timeout(&self, timeout: Option<Duration>) {
+        (self.scheduler).set_limits(&self.key, |settings| settings.queue_timeout = timeout);
+    }
+
+    /// When its tasks are shed. With `None` that is as in the executor underneath. Either way, only
+    /// the waits of its own tasks decide.
+    pub fn shedding(&self) -> Option<Shedding> {
+        self.update(|queue| queue.settings.shedding)
+    }
+
+    /// Changes the [shedding](Self::shedding).
+    pub fn set_shedding(&self, shedding: Option<Shedding>) {
+        (self.scheduler).set_limits(&self.key, |settings| settings.shedding = shedding);
     }
 }
 

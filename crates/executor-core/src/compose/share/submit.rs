@@ -13,13 +13,15 @@ use std::io;
 const MAX_READY_WHEN_FULL: usize = 1024;
 
 impl<K: Key> Scheduler<K> {
-    pub(super) fn submit(
+    /// If the queue is full, `if_full` is given the task and the queue's length, with no lock held.
+    pub(super) fn offer(
         self: &Arc<Self>,
         key: &Arc<K>,
-        task: Task,
+        mut task: Task,
         applies_policy: bool,
+        if_full: impl FnOnce(Task, usize) -> Result<(), Rejected>,
     ) -> Result<(), Rejected> {
-        let task = self.capture_context(task);
+        task.enter_queue();
         let _notice = task.queue_notice();
         if let Some(raw) = task.raw() {
             raw.set_executor_id(self.id);
@@ -27,6 +29,8 @@ impl<K: Key> Scheduler<K> {
         }
         let mut state = self.lock();
         if state.is_shut_down {
+            drop(state);
+            task.leave_queue();
             return Err(Rejected::new(task, RejectReason::Shutdown));
         }
         if task.is_cancelled() {
@@ -45,8 +49,7 @@ impl<K: Key> Scheduler<K> {
                     .get(key)
                     .map_or(0, |queue| queue.stats().queued);
                 drop(state);
-                let cause = format!("{waiting} tasks are waiting for their turn");
-                return Err(self.refusal(task, RejectReason::Saturated, cause));
+                return if_full(task, waiting);
             }
         };
         // A runner whose task has been cancelled can take this one.
@@ -90,7 +93,8 @@ impl<K: Key> Scheduler<K> {
             && state.queues.ready() <= MAX_READY_WHEN_FULL
     }
 
-    fn refusal(&self, task: Task, reason: RejectReason, cause: String) -> Rejected {
+    pub(super) fn refusal(&self, mut task: Task, reason: RejectReason, cause: String) -> Rejected {
+        task.leave_queue();
         Rejected::new(task, reason)
             .with_cause(io::Error::other(cause))
             .with_strict_order(self.is_serial())

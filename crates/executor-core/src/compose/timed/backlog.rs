@@ -10,6 +10,7 @@
 use super::gated::gated;
 use super::refusal::drop_refused;
 use crate::error::contain;
+use crate::propagate::without_inherited;
 use crate::service::executor::Executor;
 use crate::service::rejected::{RejectReason, Rejected};
 use crate::service::room::RoomWatch;
@@ -76,6 +77,7 @@ impl Backlog {
     }
 
     /// Submits `task` now or when there is room. If it is refused, it is [dropped](drop_refused).
+    /// It must have been through the executor's `capture_context`.
     pub fn push(self: &Arc<Self>, task: Task) {
         without_blocking(|| {
             let waiting = if self.waiting() == 0 {
@@ -97,7 +99,8 @@ impl Backlog {
     /// Returns the task if the executor is full.
     fn try_submit(&self, task: Task) -> Option<Task> {
         let _notice = (!task.is_cancelled()).then(|| task.queue_notice())?;
-        match self.executor.try_execute_task(task).err()? {
+        // This thread may be inside any task, of which the waiting one must inherit nothing.
+        match without_inherited(|| self.executor.try_execute_task(task)).err()? {
             full if full.reason() == RejectReason::Saturated => return Some(full.into_task()),
             refused => drop_refused(refused),
         }
@@ -120,7 +123,7 @@ impl Backlog {
         interrupted.interrupt();
         let before = OFFERED.try_with(|it| it.replace(id)).unwrap_or(0);
         let answer = frame::run(Some(&interrupted), None, || {
-            self.executor.execute_task(outer)
+            without_inherited(|| self.executor.execute_task(outer))
         });
         _ = OFFERED.try_with(|it| it.set(before));
         match answer.ok()? {

@@ -20,7 +20,7 @@ struct Gated<G> {
 /// Puts `task` behind `gate`. If that returns `false`, the task is left in the [`Inner`].
 pub(super) fn gated(task: Task, gate: impl FnOnce() -> bool + Send + 'static) -> (Task, Inner) {
     let (name, priority) = (task.name().map(str::to_owned), task.priority());
-    let raw = task.raw().cloned();
+    let (raw, deadline) = (task.raw().cloned(), task.deadline().cloned());
     let inner = Inner(Arc::new(Mutex::new(Some(task))));
     let outer = Task::from_runnable(Gated {
         inner: Some(inner.clone()),
@@ -28,6 +28,7 @@ pub(super) fn gated(task: Task, gate: impl FnOnce() -> bool + Send + 'static) ->
         gate: Some(gate),
     });
     let outer = name.into_iter().fold(outer, Task::with_name);
+    let outer = deadline.into_iter().fold(outer, Task::with_deadline);
     (outer.with_priority(priority), inner)
 }
 
