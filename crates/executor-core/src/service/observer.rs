@@ -16,6 +16,11 @@ pub trait Observer: Any + Send + Sync {
 
     /// Runs `task` on this thread. Must not unwind.
     fn run(&self, task: Task) -> RunOutcome;
+
+    /// The observer as `Any`, if it wants to be downcast. Rust 1.85 cannot upcast a trait object.
+    fn into_any(self: Arc<Self>) -> Option<Arc<dyn Any + Send + Sync>> {
+        None
+    }
 }
 
 /// Holds an executor's observer. While there is none, asking for it is one load.

@@ -3,11 +3,12 @@
 use super::add_worker::Prestart;
 use super::state::{PoolHandle, Refusal, Settings};
 use executor_core::kit::Lifecycle;
-use executor_core::runtime::ExecutorContext;
+use executor_core::runtime::{ExecutorContext, Moment};
 use executor_core::sync::Arc;
 use executor_core::sync::Ordering::SeqCst;
-use executor_core::{ConfigError, RejectReason, Rejected, Task};
+use executor_core::{ConfigError, RejectReason, Rejected, Task, TaskInfo};
 use std::io;
+use std::time::Duration;
 
 /// For an executor that adds to and removes from a pool's queue itself. Not a stable interface.
 #[derive(Debug)]
@@ -73,6 +74,20 @@ impl PoolInternals {
         let pool = &self.0.0;
         let running = (taken + pool.counts.handed.load(SeqCst)).saturating_sub(pool.finished());
         (pool.limits.load().max).saturating_sub(running as usize)
+    }
+
+    /// The queued task that has waited longest, and for how long if an observer stamped it.
+    pub fn oldest_queued(&self, now: Moment) -> Option<(TaskInfo, Option<Duration>)> {
+        // A task without a stamp was queued before the observer came.
+        let rank = |waited: Option<Duration>| waited.unwrap_or(Duration::MAX);
+        let mut oldest: Option<(TaskInfo, Option<Duration>)> = None;
+        self.0.0.work.inspect_oldest(&mut |task| {
+            let waited = task.nanos_waited(now).map(Duration::from_nanos);
+            if oldest.as_ref().is_none_or(|it| rank(waited) > rank(it.1)) {
+                oldest = Some((task.info(), waited));
+            }
+        });
+        oldest
     }
 
     /// Counts a refusal, and describes the pool in it.

@@ -168,6 +168,14 @@ impl WorkQueue {
         overflow.iter().flat_map(|list| list.iter()).for_each(look);
     }
 
+    /// Shows `look` some tasks, among which is the one that has waited longest.
+    pub(super) fn inspect_oldest(&self, look: &mut dyn FnMut(&Task)) {
+        self.queue.inspect_oldest(look);
+        if self.overflow_len() > 0 {
+            self.overflow.lock().iter().for_each(look);
+        }
+    }
+
     /// Takes all tasks out, once the pool has stopped and the queue is closed.
     pub(super) fn drain(&self) -> Vec<Task> {
         let mut tasks = self.queue.drain();

@@ -174,6 +174,15 @@ pub trait BlockingQueue<T>: Send + Sync {
         self.remove_if(&mut |item| lookup.matches(item)).pop()
     }
 
+    /// Shows `look` the item that was added first, and any others that it cannot tell from that.
+    #[doc(hidden)]
+    fn inspect_oldest(&self, look: &mut dyn FnMut(&T)) {
+        self.remove_if(&mut |item| {
+            look(item);
+            false
+        });
+    }
+
     /// Whether the wanted item is inside.
     #[doc(hidden)]
     fn contains_by_lookup(&self, lookup: Lookup<'_, T>) -> bool {

@@ -33,6 +33,7 @@ macro_rules! forward_queue {
             poll() -> Option<$item>;
             remove_if(matches: &mut dyn FnMut(&$item) -> bool) -> Vec<$item>;
             remove_by_lookup(lookup: $crate::queue::Lookup<'_, $item>) -> Option<$item>;
+            inspect_oldest(look: &mut dyn FnMut(&$item)) -> ();
             contains_by_lookup(lookup: $crate::queue::Lookup<'_, $item>) -> bool;
             rough_counts() -> $crate::queue::Counts;
             assured_capacity() -> usize;
@@ -88,6 +89,7 @@ macro_rules! queue_behind_pointer {
                 poll_timeout(timeout: Duration) -> Result<T, TakeError>;
                 offer_from(place: &mut Option<T>) -> ();
                 remove_by_lookup(lookup: Lookup<'_, T>) -> Option<T>;
+                inspect_oldest(look: &mut dyn FnMut(&T)) -> ();
                 contains_by_lookup(lookup: Lookup<'_, T>) -> bool;
                 rough_counts() -> Counts;
                 take_within(wait: &mut Wait<'_>) -> Result<T, TakeError>;

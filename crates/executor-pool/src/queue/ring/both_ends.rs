@@ -121,6 +121,15 @@ impl<'a, 'tail, T> BothEnds<'a, 'tail, T> {
         removed
     }
 
+    /// Shows `look` the item at the head, if there is one.
+    pub(super) fn inspect_first(&mut self, look: &mut dyn FnMut(&T)) {
+        let indexed = (self.head).notes(|indexed| indexed.items().values().next().map(&mut *look));
+        if let (None, Some(position)) = (indexed, self.in_slots().next()) {
+            // SAFETY: this position holds an item, and we hold both ends.
+            unsafe { self.slots().at(position).inspect(look) };
+        }
+    }
+
     /// Looks near the ends, and failing that moves all items into the index.
     pub(super) fn find(&mut self, lookup: &Lookup<'_, T>) -> Option<Place> {
         let positions = self.in_slots();

@@ -261,6 +261,10 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
         Some(item)
     }
 
+    fn inspect_oldest(&self, look: &mut dyn FnMut(&T)) {
+        self.with_both_ends(|ends| ends.inspect_first(look));
+    }
+
     fn contains_by_lookup(&self, lookup: Lookup<'_, T>) -> bool {
         self.with_both_ends(|ends| ends.find(&lookup).is_some())
     }
