@@ -1,11 +1,14 @@
 //! Configuring a monitor.
 
 use crate::alarm::{Callback, Notifier};
-use crate::registry::{Common, Registry};
+use crate::context::MonitorContext;
+use crate::registry::Registry;
+use crate::state::MonitorState;
 use crate::{Alarm, Monitor, Thresholds};
 use executor_core::{Clock, ConfigError};
 use executor_scheduled::ScheduledThreadPoolExecutor;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(1);
@@ -31,6 +34,18 @@ pub struct Builder {
     thresholds: Thresholds,
     callbacks: Vec<Callback>,
     clock: Clock,
+}
+
+impl Monitor {
+    /// Starts from the defaults.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// A monitor with the defaults. It fails only if its thread cannot be started.
+    pub fn start() -> Result<Self, ConfigError> {
+        Self::builder().start()
+    }
 }
 
 impl Builder {
@@ -77,20 +92,24 @@ impl Builder {
             .name("monitor")
             .threads(2);
         let timers = timers.clock(self.clock.clone()).build()?;
-        let (notifier, courier) = Notifier::new(self.callbacks)?;
-        let common = Common {
+        let (notifier, callback_pool) = Notifier::new(self.callbacks)?;
+        let context = MonitorContext {
             clock: self.clock,
             timers: timers.handle(),
             thresholds: self.thresholds.or_defaults().into(),
-            changing: Default::default(),
+            change_lock: Default::default(),
+            events: Default::default(),
         };
         let monitor = Monitor {
-            registry: Registry::new(common, notifier),
-            interval,
+            state: Arc::new(MonitorState::new(
+                Registry::new(context),
+                notifier,
+                interval,
+            )),
             timers,
-            _courier: courier,
+            _callback_pool: callback_pool,
         };
-        monitor.every(interval, Registry::check)?;
+        monitor.every(interval, MonitorState::check)?;
         Ok(monitor)
     }
 }

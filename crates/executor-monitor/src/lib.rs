@@ -24,7 +24,7 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `file` | yes | `Monitor::watch`, for pools that are declared and tuned in TOML |
-//! | `metrics` | yes | Reports to the recorder of the `metrics` facade |
+//! | `metrics` | yes | Reports to the recorder of the `metrics` facade, version 0.25 |
 //! | `prometheus` | yes | `Monitor::prometheus_text` |
 //! | `console` | no | `Monitor::console`: a web page, `/metrics` and a JSON interface |
 
@@ -32,28 +32,40 @@ mod alarm;
 mod builder;
 #[cfg(feature = "console")]
 mod console;
+mod context;
+mod dump;
+mod events;
 #[cfg(any(feature = "metrics", feature = "prometheus"))]
 mod export;
 #[cfg(feature = "file")]
 mod file;
 mod histogram;
+#[cfg(feature = "console")]
+mod history;
+mod kind;
 mod monitor;
 mod pool;
-mod probe;
 mod registry;
 mod settings;
+mod share_group;
 mod sizing;
+mod snapshot;
+mod state;
+mod timing;
 
 pub use alarm::{Alarm, AlarmKind};
 pub use builder::Builder;
 #[cfg(feature = "console")]
 pub use console::{Console, Server};
+pub use dump::{QueuedTask, RunningTask, TaskDump};
 #[cfg(feature = "file")]
 pub use file::FileError;
 pub use histogram::Histogram;
+pub use kind::PoolKind;
 pub use monitor::Monitor;
-pub use pool::{MonitoredPool, PoolKind, Registrable, Snapshot};
+pub use pool::{MonitoredPool, Registrable};
 pub use settings::{SelfSizing, Settings, Thresholds};
+pub use snapshot::Snapshot;
 
 pub use executor_core::exports::*;
 pub use executor_forkjoin::{ForkJoinHandle, ForkJoinPool};

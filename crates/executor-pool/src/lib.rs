@@ -43,6 +43,6 @@ pub use executor::ThreadPoolExecutor;
 pub use per_task::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle};
 pub use pool::{Growth, PoolHandle, RejectedExecutionHandler, RejectionPolicy, SubmitAsync};
 #[doc(hidden)]
-pub use pool::{PoolInternals, PoolInternals as Foundation, Prestart};
+pub use pool::{PoolInternals, Prestart};
 
 pub use executor_core::exports::*;

@@ -1,7 +1,7 @@
 //! Delivering alarms, so that a slow callback holds up nothing but later callbacks.
 
 use super::Alarm;
-use executor_core::runtime::contain;
+use executor_core::runtime::{contain, log_event};
 use executor_core::{ConfigError, ExecutorExt};
 use executor_pool::{PoolHandle, ThreadPoolExecutor};
 use parking_lot::Mutex;
@@ -15,36 +15,37 @@ const HISTORY: usize = 100;
 
 pub(crate) type Callback = Box<dyn Fn(&Alarm) + Send + Sync>;
 
+/// Sends notices to the log and to the callbacks, and keeps the latest.
 pub(crate) struct Notifier {
     callbacks: Arc<[Callback]>,
-    courier: PoolHandle,
+    callback_pool: PoolHandle,
     recent: Mutex<VecDeque<Alarm>>,
 }
 
 impl Notifier {
     /// Also returns the owner of the callbacks' thread, which starts with the first notice.
     pub(crate) fn new(callbacks: Vec<Callback>) -> Result<(Self, ThreadPoolExecutor), ConfigError> {
-        let courier = ThreadPoolExecutor::builder().name("alarms").threads(1);
-        let courier = courier.queue_capacity(BACKLOG).build()?;
+        let callback_pool = ThreadPoolExecutor::builder().name("alarms").threads(1);
+        let callback_pool = callback_pool.queue_capacity(BACKLOG).build()?;
         let notifier = Self {
             callbacks: callbacks.into(),
-            courier: courier.handle(),
+            callback_pool: callback_pool.handle(),
             recent: Mutex::default(),
         };
-        Ok((notifier, courier))
+        Ok((notifier, callback_pool))
     }
 
     pub(crate) fn announce(&self, alarm: Alarm) {
         let (pool, kind, task) = (alarm.pool.as_str(), alarm.kind, alarm.task.as_deref());
         match alarm.is_recovery {
-            true => tracing::info!(pool, alarm = %kind, "{}", alarm.message),
-            false => tracing::warn!(pool, alarm = %kind, task, "{}", alarm.message),
+            true => log_event!(info, pool, alarm = %kind, "{}", alarm.message),
+            false => log_event!(warn, pool, alarm = %kind, task, "{}", alarm.message),
         }
         if !self.callbacks.is_empty() {
             let (callbacks, alarm) = (Arc::clone(&self.callbacks), alarm.clone());
             let deliver = move || callbacks.iter().for_each(|call| contain(|| call(&alarm)));
-            if let Err(cause) = self.courier.execute(deliver) {
-                tracing::error!(pool, alarm = %kind, %cause, "the callbacks miss this notice");
+            if let Err(cause) = self.callback_pool.execute(deliver) {
+                log_event!(error, pool, alarm = %kind, %cause, "the callbacks miss this notice");
             }
         }
         let mut recent = self.recent.lock();

@@ -6,10 +6,18 @@ use axum::http::{HeaderMap, StatusCode, Uri};
 use std::net::IpAddr;
 use subtle::ConstantTimeEq;
 
+/// The rules that the program has chosen.
+#[derive(Clone, Default)]
+pub(super) struct Rules {
+    pub(super) token: Option<String>,
+    pub(super) hosts: Vec<String>,
+    pub(super) reads_need_token: bool,
+}
+
+/// Decides whether a request is answered.
 pub(super) struct Guard {
     listening_on: IpAddr,
-    token: Option<String>,
-    hosts: Vec<String>,
+    rules: Rules,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,16 +44,23 @@ fn is_local(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost") || as_address(host).is_some_and(is_loopback)
 }
 
+/// Whether a proxy says that it has passed the request on. It connects from loopback for anybody.
+fn is_forwarded(headers: &HeaderMap) -> bool {
+    // The names are in lower case.
+    let mut names = headers.keys().map(|name| name.as_str());
+    names.any(|name| name.starts_with("x-forwarded-") || matches!(name, "forwarded" | "x-real-ip"))
+}
+
 impl Guard {
-    pub(super) fn new(listening_on: IpAddr, token: Option<String>, hosts: Vec<String>) -> Self {
+    pub(super) fn new(listening_on: IpAddr, mut rules: Rules) -> Self {
         let without_port = |host: String| {
             host.parse::<Authority>()
                 .map_or(host, |it| it.host().to_owned())
         };
+        rules.hosts = rules.hosts.into_iter().map(without_port).collect();
         Self {
             listening_on,
-            token,
-            hosts: hosts.into_iter().map(without_port).collect(),
+            rules,
         }
     }
 
@@ -71,13 +86,16 @@ impl Guard {
         {
             return Err(forbidden("the Origin is another site"));
         }
-        let is_private = is_loopback(self.listening_on) && is_local(host.host());
-        match (access, &self.token) {
+        let is_private = is_loopback(self.listening_on)
+            && is_local(host.host())
+            && !is_forwarded(headers)
+            && !self.rules.reads_need_token;
+        match (access, &self.rules.token) {
             (Access::Page, _) => Ok(()),
             (Access::Read, _) if is_private => Ok(()),
-            (Access::Read, None) => Err(forbidden("off loopback, reads are off: no token is set")),
+            (Access::Read, None) => Err(forbidden("this read needs a token, and none is set")),
             (Access::Change, None) => Err(forbidden("changes are off: no token is set")),
-            (_, Some(token)) if bears(headers, token) => Ok(()),
+            (_, Some(token)) if shows_token(headers, token) => Ok(()),
             (_, Some(_)) => Err(Refusal(
                 StatusCode::UNAUTHORIZED,
                 "the token is missing or wrong; send it as Authorization: Bearer TOKEN".to_owned(),
@@ -94,7 +112,8 @@ impl Guard {
     }
 
     fn is_allowed(&self, host: &str) -> bool {
-        self.hosts
+        self.rules
+            .hosts
             .iter()
             .any(|allowed| allowed.eq_ignore_ascii_case(host))
     }
@@ -109,7 +128,7 @@ impl Guard {
     }
 }
 
-fn bears(headers: &HeaderMap, token: &str) -> bool {
+fn shows_token(headers: &HeaderMap, token: &str) -> bool {
     let value = headers.get(AUTHORIZATION).map(|value| value.as_bytes());
     let parts = value.and_then(|value| value.split_at_checked("Bearer ".len()));
     parts.is_some_and(|(scheme, shown)| {

@@ -1,12 +1,15 @@
-//! What the interface says of pools and alarms. Settings are spelt as a change would spell them.
+//! What the interface says of one pool, and of alarms. Settings are spelt as a change spells them.
 
-use crate::pool::Entry;
-use crate::{Alarm, Histogram};
+use crate::events::{Event, EventKind};
+use crate::history::SERIES;
+use crate::pool::Registration;
+use crate::{Alarm, Histogram, Snapshot, TaskDump};
 use serde_json::{Value, json};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
-pub(super) fn pool(entry: &Entry) -> Value {
-    let (pool, fixed) = (entry.snapshot(), entry.target.fixed_keys());
+pub(super) fn pool(registration: &Registration, pool: &Snapshot) -> Value {
+    let fixed = registration.target.fixed_keys();
     let (settings, stats) = (pool.settings.entries(), &pool.stats);
     let mut described = json!({
         "name": pool.name,
@@ -62,4 +65,74 @@ fn histogram(durations: &Histogram) -> Value {
         "sum_seconds": durations.sum().as_secs_f64(),
         "buckets": buckets.collect::<Value>(),
     })
+}
+
+pub(super) fn tasks(dump: &TaskDump) -> Value {
+    let running = dump.running.iter().map(|task| {
+        json!({ "name": task.name, "worker": task.worker, "age_seconds": task.age.as_secs_f64() })
+    });
+    let oldest = dump.oldest_queued.as_ref().map(
+        |task| json!({ "name": task.name, "age_seconds": task.age.map(|it| it.as_secs_f64()) }),
+    );
+    json!({
+        "running": running.collect::<Value>(),
+        "unlisted": dump.unlisted,
+        "queued": dump.queued,
+        "oldest_queued": oldest,
+    })
+}
+
+/// The points of the last `age`, with a column for each series. A row of nulls stands where points
+/// are more than `longest_step` apart, as after the process was frozen.
+pub(super) fn history(pool: &Registration, age: Duration, longest_step: Duration) -> Value {
+    let (now, time) = (pool.context.clock.moment(), unix_seconds(SystemTime::now()));
+    let points = pool.history.lock().points(now, age);
+    let (mut rows, mut last) = (Vec::new(), None);
+    for point in points {
+        let time = time - now.since(point.at).as_secs_f64();
+        let step = point.at.since(last.replace(point.at).unwrap_or(point.at));
+        if step > longest_step {
+            rows.push((time - step.as_secs_f64() / 2.0, [f32::NAN; SERIES.len()]));
+        }
+        rows.push((time, point.values));
+    }
+    let mut series = json!({});
+    for (index, (name, _)) in SERIES.iter().enumerate() {
+        // NaN becomes null.
+        series[name] = rows.iter().map(|(_, values)| values[index]).collect();
+    }
+    json!({
+        "times": rows.iter().map(|(time, _)| *time).collect::<Value>(),
+        "series": series,
+        "events": events(&pool.events.newest_first()),
+    })
+}
+
+pub(super) fn events(events: &[Arc<Event>]) -> Value {
+    let described = events.iter().map(|event| {
+        let mut described = match &event.kind {
+            EventKind::Alarm { alarm, is_silenced } => json!({
+                "type": if alarm.is_recovery { "recovery" } else { "alarm" },
+                "alarm": alarm.kind.to_string(),
+                "message": alarm.message,
+                "is_silenced": is_silenced,
+            }),
+            EventKind::Change {
+                source,
+                differences,
+            } => {
+                json!({ "type": "change", "source": source.name(), "changes": differences })
+            }
+            EventKind::Note(message) => json!({ "type": "note", "message": message }),
+        };
+        described["id"] = json!(event.id);
+        described["pool"] = json!(event.pool);
+        described["time"] = json!(unix_seconds(event.time));
+        described
+    });
+    described.collect()
+}
+
+pub(super) fn unix_seconds(time: SystemTime) -> f64 {
+    (time.duration_since(SystemTime::UNIX_EPOCH)).map_or(0.0, |it| it.as_secs_f64())
 }

@@ -1,23 +1,28 @@
 //! The requests.
 
 use super::guard::{Access, Guard, Refusal};
-use super::json;
-use crate::export::text;
-use crate::pool::Entry;
-use crate::registry::Registry;
+use super::{assets, json, overview};
+use crate::events::Source;
+use crate::pool::{Registration, tuning};
+use crate::state::MonitorState;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, Path, Request, State};
-use axum::http::header::{self, CONTENT_TYPE, WWW_AUTHENTICATE};
-use axum::http::{HeaderValue, Method, StatusCode, Uri};
+use axum::http::header::{self, CONTENT_TYPE, ETAG, IF_MATCH, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use serde_json::Value;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use std::time::Duration;
 
 const MAX_BODY_BYTES: usize = 16 * 1024;
+
+const MODULES: &str = "/console-modules/";
 
 const HEADERS: [(header::HeaderName, &str); 3] = [
     (header::CACHE_CONTROL, "no-store"),
@@ -29,31 +34,100 @@ const HEADERS: [(header::HeaderName, &str); 3] = [
     ),
 ];
 
-type Shared = State<Arc<Registry>>;
+/// What every request can reach.
+struct App {
+    monitor: Arc<MonitorState>,
+    guard: Guard,
+    /// Its keys are random, so that no version or instance from before a restart is seen again.
+    hasher: RandomState,
+}
+
+type Shared = State<Arc<App>>;
 type Answer = Result<Response, Refusal>;
 
 pub(super) fn router<S: Clone + Send + Sync + 'static>(
-    registry: Arc<Registry>,
+    monitor: Arc<MonitorState>,
     guard: Guard,
 ) -> Router<S> {
+    let hasher = RandomState::new();
+    let app = Arc::new(App {
+        monitor,
+        guard,
+        hasher,
+    });
     Router::new()
         .route("/", get(page))
+        .route(&format!("{MODULES}{{name}}"), get(module))
         .route("/metrics", get(metrics))
         .route("/api/alarms", get(alarms))
+        .route("/api/overview", get(all_in_brief))
         .route("/api/pools", get(pools))
         .route("/api/pools/{name}", get(pool).patch(tune))
+        .route("/api/pools/{name}/history", get(history))
+        .route("/api/pools/{name}/tasks", get(tasks))
         .route_layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .route_layer(middleware::from_fn_with_state(Arc::new(guard), admit))
-        .with_state(registry)
+        .route_layer(middleware::from_fn_with_state(Arc::clone(&app), admit))
+        .with_state(app)
 }
 
-async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let access = match (request.method(), request.uri().path()) {
-        (&Method::GET | &Method::HEAD, "/") => Access::Page,
-        (&Method::GET | &Method::HEAD, _) => Access::Read,
+impl App {
+    fn find(&self, name: &str) -> Result<Arc<Registration>, Refusal> {
+        let missing = || Refusal(StatusCode::NOT_FOUND, format!("no pool is named {name:?}"));
+        self.monitor.registry.get(name).ok_or_else(missing)
+    }
+
+    /// The settings that a person can edit, and a version that changes whenever one of them does.
+    fn editable(&self, pool: &Registration) -> (Value, String) {
+        let settings = json!(BTreeMap::from_iter(pool.chosen_settings().dotted_entries()));
+        let version = self.hasher.hash_one((&pool.name, settings.to_string()));
+        (settings, format!("{version:016x}"))
+    }
+
+    fn describe(&self, pool: &Arc<Registration>) -> Value {
+        let now = pool.snapshot();
+        let mut summary = overview::summary(&self.monitor, pool, &now);
+        let (mut described, (settings, version)) = (json::pool(pool, &now), self.editable(pool));
+        described["trouble"] = summary["trouble"].take();
+        described["recent"] = summary["recent"].take();
+        described["configured"] = json!(*pool.configured.lock());
+        described["settings"] = settings;
+        described["version"] = json!(version);
+        described
+    }
+
+    fn reply_with_pool(&self, pool: &Arc<Registration>) -> Response {
+        let described = self.describe(pool);
+        (
+            [(ETAG, described["version"].to_string())],
+            reply(&described),
+        )
+            .into_response()
+    }
+
+    fn check_precondition(&self, pool: &Registration, headers: &HeaderMap) -> Result<(), Refusal> {
+        let (_, version) = self.editable(pool);
+        let lists = headers.get_all(IF_MATCH).into_iter();
+        let mut tags = lists.flat_map(|it| it.to_str().unwrap_or_default().split(','));
+        // A proxy that compresses marks the tag as weak.
+        let is_current = |tag: &str| {
+            tag.trim() == "*" || tag.trim().trim_start_matches("W/").trim_matches('"') == version
+        };
+        if !headers.contains_key(IF_MATCH) || tags.any(is_current) {
+            return Ok(());
+        }
+        let cause = "the settings have changed since they were read, or the program has restarted";
+        Err(Refusal(StatusCode::PRECONDITION_FAILED, cause.to_owned()))
+    }
+}
+
+async fn admit(State(app): Shared, request: Request, next: Next) -> Response {
+    let path = request.uri().path();
+    let access = match *request.method() {
+        Method::GET | Method::HEAD if path == "/" || path.starts_with(MODULES) => Access::Page,
+        Method::GET | Method::HEAD => Access::Read,
         _ => Access::Change,
     };
-    let mut response = match guard.admit(access, request.uri(), request.headers()) {
+    let mut response = match app.guard.admit(access, request.uri(), request.headers()) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
@@ -62,43 +136,79 @@ async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) ->
     response
 }
 
-/// The assets differ from the page only in their query, so their links hold wherever it is mounted.
 async fn page(uri: Uri) -> Response {
-    let (kind, asset) = match uri.query() {
-        Some("script") => (
-            "text/javascript; charset=utf-8",
-            include_str!("assets/page.js"),
-        ),
-        Some("style") => ("text/css; charset=utf-8", include_str!("assets/page.css")),
-        _ => ("text/html; charset=utf-8", include_str!("assets/page.html")),
+    let (kind, text) = assets::by_query(uri.query());
+    ([(CONTENT_TYPE, kind)], text).into_response()
+}
+
+async fn module(Path(name): Path<String>) -> Answer {
+    let missing = || {
+        Refusal(
+            StatusCode::NOT_FOUND,
+            format!("no module is named {name:?}"),
+        )
     };
-    ([(CONTENT_TYPE, kind)], asset).into_response()
+    let (kind, text) = assets::module(&name).ok_or_else(missing)?;
+    Ok(([(CONTENT_TYPE, kind)], text).into_response())
 }
 
-async fn metrics(State(registry): Shared) -> Answer {
+async fn metrics(State(app): Shared) -> Answer {
     let kind = [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")];
-    blocking(move || Ok((kind, text::render(&registry)).into_response())).await
+    blocking(move || Ok((kind, app.monitor.prometheus_text()).into_response())).await
 }
 
-async fn alarms(State(registry): Shared) -> Response {
+async fn alarms(State(app): Shared) -> Response {
     reply(&json::alarms(
-        &registry.notifier.recent(),
-        registry.file_error(),
+        &app.monitor.notifier.recent(),
+        app.monitor.file_error(),
     ))
 }
 
-async fn pools(State(registry): Shared) -> Answer {
-    let describe = |entry: &Arc<Entry>| json::pool(entry);
-    blocking(move || Ok(reply(&registry.all().iter().map(describe).collect()))).await
+async fn all_in_brief(State(app): Shared, uri: Uri, headers: HeaderMap) -> Answer {
+    blocking(move || {
+        let mut described = overview::overview(&app.monitor);
+        described["instance"] = json!(format!("{:016x}", app.hasher.hash_one(())));
+        described["changes"] = json!(match app.guard.admit(Access::Change, &uri, &headers) {
+            Ok(()) => "allowed",
+            Err(Refusal(StatusCode::UNAUTHORIZED, _)) => "need_token",
+            Err(_) => "off",
+        });
+        Ok(reply(&described))
+    })
+    .await
 }
 
-async fn pool(State(registry): Shared, Path(name): Path<String>) -> Answer {
-    blocking(move || Ok(reply(&json::pool(&*find(&registry, &name)?)))).await
+async fn pools(State(app): Shared) -> Answer {
+    blocking(move || {
+        let pools = app.monitor.registry.all();
+        Ok(reply(&pools.iter().map(|it| app.describe(it)).collect()))
+    })
+    .await
+}
+
+async fn pool(State(app): Shared, Path(name): Path<String>) -> Answer {
+    blocking(move || Ok(app.reply_with_pool(&app.find(&name)?))).await
+}
+
+async fn tasks(State(app): Shared, Path(name): Path<String>) -> Answer {
+    blocking(move || Ok(reply(&json::tasks(&app.find(&name)?.dump())))).await
+}
+
+async fn history(State(app): Shared, Path(name): Path<String>, uri: Uri) -> Answer {
+    let age = uri.query().map_or(Some(Duration::MAX), |query| {
+        Some(Duration::from_secs(
+            query.strip_prefix("seconds=")?.parse().ok()?,
+        ))
+    });
+    let age = age.ok_or_else(|| unprocessable("the query is not one such as seconds=300"))?;
+    let step = overview::longest_step(&app.monitor);
+    blocking(move || Ok(reply(&json::history(&*app.find(&name)?, age, step)))).await
 }
 
 async fn tune(
-    State(registry): Shared,
+    State(app): Shared,
     Path(name): Path<String>,
+    headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
 ) -> Answer {
     let body = body.map_err(|cause| {
@@ -108,7 +218,7 @@ async fn tune(
         )
     })?;
     blocking(move || {
-        let entry = find(&registry, &name)?;
+        let pool = app.find(&name)?;
         // Windows's editors may begin a file with a byte order mark.
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         // An object first: serde would take an array as the fields in their order.
@@ -116,8 +226,10 @@ async fn tune(
             .map_err(|cause| unprocessable(format!("the body is not a JSON object: {cause}")))?;
         let change =
             serde_path_to_error::deserialize(Value::Object(object)).map_err(unprocessable)?;
-        entry.tune(change, "http").map_err(unprocessable)?;
-        Ok(reply(&json::pool(&entry)))
+        let _changing = pool.context.change_lock.lock();
+        app.check_precondition(&pool, &headers)?;
+        tuning::tune(&pool, change, Source::Http).map_err(unprocessable)?;
+        Ok(app.reply_with_pool(&pool))
     })
     .await
 }
@@ -126,11 +238,6 @@ async fn tune(
 async fn blocking(answer: impl FnOnce() -> Answer + Send + 'static) -> Answer {
     let answered = tokio::task::spawn_blocking(answer).await;
     answered.map_err(|cause| Refusal(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()))?
-}
-
-fn find(registry: &Registry, name: &str) -> Result<Arc<Entry>, Refusal> {
-    let missing = || Refusal(StatusCode::NOT_FOUND, format!("no pool is named {name:?}"));
-    registry.get(name).ok_or_else(missing)
 }
 
 fn unprocessable(cause: impl ToString) -> Refusal {
@@ -146,11 +253,6 @@ impl IntoResponse for Refusal {
         let Self(status, cause) = self;
         let challenge =
             (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
-        (
-            status,
-            challenge,
-            reply(&serde_json::json!({ "error": cause })),
-        )
-            .into_response()
+        (status, challenge, reply(&json!({ "error": cause }))).into_response()
     }
 }

@@ -1,26 +1,21 @@
 //! Reporting to the `metrics` facade, once for each check. Workers never call the recorder.
 
-use super::{COUNTERS, DISTRIBUTIONS, FILE_REFUSED, FLAGS, GAUGES};
+use super::list::{COUNTERS, DISTRIBUTIONS, FILE_REFUSED, FLAGS, GAUGES};
 use crate::Snapshot;
-use crate::pool::Entry;
+use crate::pool::Registration;
 use metrics::{
     Unit, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram,
 };
 
-/// The reading that the recorder has had. Counters get differences, so that they go on rising when
-/// another pool takes over a name.
-#[derive(Default)]
-pub(crate) struct Reported(Option<Snapshot>);
-
-pub(crate) fn report(entry: &Entry, pool: &Snapshot) {
-    report_growth(entry, pool);
+pub(crate) fn report(registration: &Registration, pool: &Snapshot) {
+    report_growth(registration, pool);
     report_levels(pool, |level| level);
 }
 
 /// The facade cannot remove a series, so a pool that has left reads as empty.
-pub(crate) fn retire(entry: &Entry) {
-    let pool = entry.snapshot();
-    report_growth(entry, &pool);
+pub(crate) fn report_removed(registration: &Registration) {
+    let pool = registration.snapshot();
+    report_growth(registration, &pool);
     report_levels(&pool, |_| 0.0);
 }
 
@@ -56,8 +51,10 @@ fn report_levels(pool: &Snapshot, shown: fn(f64) -> f64) {
     }
 }
 
-fn report_growth(entry: &Entry, pool: &Snapshot) {
-    let before = entry.reported.lock().0.replace(pool.clone());
+/// Reports what has been added since the last report, so that a counter goes on rising when another
+/// pool takes over the name.
+fn report_growth(registration: &Registration, pool: &Snapshot) {
+    let before = registration.reported.lock().replace(pool.clone());
     for metric in &COUNTERS {
         if let Some(total) = (metric.read)(pool) {
             let known = before.as_ref().and_then(metric.read).unwrap_or(0);

@@ -1,35 +1,12 @@
 //! Prometheus's text format.
 
-use super::{COUNTERS, DISTRIBUTIONS, FILE_REFUSED, FLAGS, GAUGES, Metric};
-use crate::registry::Registry;
-use crate::{Histogram, Monitor, Snapshot};
+use super::list::{COUNTERS, DISTRIBUTIONS, FILE_REFUSED, FLAGS, GAUGES, Metric};
+use crate::{Histogram, Snapshot};
 use prometheus::TextEncoder;
 use prometheus::proto::{self, MetricFamily, MetricType};
 use std::time::Duration;
 
-impl Monitor {
-    /// Reads every pool now, and renders the metrics in Prometheus's text format, version 0.0.4.
-    ///
-    /// ```
-    /// use executor_monitor::Monitor;
-    /// use executor_pool::ThreadPoolExecutor;
-    ///
-    /// let (monitor, pool) = (Monitor::start()?, ThreadPoolExecutor::builder().threads(4).build()?);
-    /// monitor.register("io", &pool)?;
-    /// assert!(monitor.prometheus_text().contains("executor_pool_max_threads{pool=\"io\"} 4\n"));
-    /// # Ok::<(), executor_monitor::ConfigError>(())
-    /// ```
-    pub fn prometheus_text(&self) -> String {
-        render(&self.registry)
-    }
-}
-
-pub(crate) fn render(registry: &Registry) -> String {
-    let pools: Vec<Snapshot> = registry
-        .all()
-        .iter()
-        .map(|entry| entry.snapshot())
-        .collect();
+pub(crate) fn render(pools: &[Snapshot], is_file_refused: bool) -> String {
     let mut families = Vec::new();
     for metric in &GAUGES {
         let series = pools
@@ -56,7 +33,7 @@ pub(crate) fn render(registry: &Registry) -> String {
         });
         families.push(family(metric, MetricType::GAUGE, series));
     }
-    let refused = gauge((FILE_REFUSED.read)(registry.file_error().is_some()));
+    let refused = gauge((FILE_REFUSED.read)(is_file_refused));
     families.push(family(&FILE_REFUSED, MetricType::GAUGE, [refused]));
 
     families.retain(|family| !family.get_metric().is_empty());

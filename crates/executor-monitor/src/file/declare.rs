@@ -1,7 +1,7 @@
 //! Building the pool that a table describes.
 
 use crate::pool::Target;
-use crate::pool::tuning::fit_sizes;
+use crate::pool::tuning::normalize_sizes;
 use crate::{PoolKind, Registrable, Settings};
 use executor_core::{Clock, ConfigError, ExecutorService};
 use executor_forkjoin::ForkJoinPool;
@@ -30,7 +30,7 @@ pub(super) fn build(
     section: &Settings,
     clock: &Clock,
 ) -> Result<(Target, Owner), ConfigError> {
-    let given = fit_sizes(kind, section.clone())?;
+    let given = normalize_sizes(kind, section.clone())?;
     Ok(match kind {
         PoolKind::Scheduler => build!(
             ScheduledThreadPoolExecutor::builder()
@@ -48,7 +48,7 @@ pub(super) fn build(
             ThreadPerTaskExecutor::builder().name(name),
             max_threads(given.max_threads)
         ),
-        PoolKind::ThreadPool | PoolKind::Service => build!(
+        PoolKind::ThreadPool | PoolKind::Service | PoolKind::Share => build!(
             ThreadPoolExecutor::builder()
                 .name(name)
                 .clock(clock.clone()),

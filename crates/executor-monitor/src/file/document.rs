@@ -24,7 +24,7 @@ pub(super) struct Content {
     pub(super) pools: BTreeMap<String, Settings>,
 }
 
-/// A file that has been understood, with its text for pointing at lines.
+/// A file that has been parsed, with its text for pointing at lines.
 #[derive(Default)]
 pub(super) struct Document {
     pub(super) content: Content,
@@ -52,11 +52,11 @@ impl Document {
             // TOML has no lone CR, so one can only be meant as the end of a line.
             text: text.replace("\r\n", "\n").replace('\r', "\n"),
         };
-        document.content = document.understand()?;
+        document.content = document.parse_content()?;
         Ok(document)
     }
 
-    fn understand(&self) -> Result<Content, FileError> {
+    fn parse_content(&self) -> Result<Content, FileError> {
         const ENCODINGS: &str = "save the file as UTF-8, or as UTF-16 with a byte order mark";
         if let Some(offset) = self.text.find('\0') {
             return Err(self.error_at(Some(offset), format!("a NUL character; {ENCODINGS}")));
@@ -71,11 +71,14 @@ impl Document {
         };
         let root = DeTable::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
         // First, since the keys of a later version would be unknown here.
-        if let Some(version) = root.get_ref().get("version")
-            && version
-                .get_ref()
-                .as_integer()
-                .is_none_or(|it| it.as_str().parse() != Ok(VERSION))
+        let is_ours = |it: &DeValue<'_>| {
+            it.as_integer()
+                .is_some_and(|it| it.as_str().parse() == Ok(VERSION))
+        };
+        if let Some(version) = root
+            .get_ref()
+            .get("version")
+            .filter(|it| !is_ours(it.get_ref()))
         {
             let cause = format!(
                 "this release reads only version {VERSION} of the format: `version = {VERSION}`"
@@ -84,20 +87,21 @@ impl Document {
         }
         let content = Content::deserialize(toml::Deserializer::from(root)).map_err(locate)?;
 
-        (content.alarms.validate()).map_err(|cause| self.blame(&["alarms"], cause.to_string()))?;
+        (content.alarms.validate())
+            .map_err(|cause| self.error_in(&["alarms"], cause.to_string()))?;
         if let Some(name) = content.pools.keys().nth(MAX_POOLS) {
-            return Err(self.blame_pool(name, format!("the limit is {MAX_POOLS} pools")));
+            return Err(self.error_in_pool(name, format!("the limit is {MAX_POOLS} pools")));
         }
         for (name, section) in &content.pools {
             if name.contains(char::REPLACEMENT_CHARACTER) {
-                return Err(self.blame_pool(name, format!("the name is not UTF-8; {ENCODINGS}")));
+                return Err(self.error_in_pool(name, format!("the name is not UTF-8; {ENCODINGS}")));
             }
             // What needs no pool is checked now, also for one that will be registered later.
             let checked = section
                 .alarms
                 .validate()
                 .and(section.clone().expanded().map(drop));
-            checked.map_err(|cause| self.blame_pool(name, cause))?;
+            checked.map_err(|cause| self.error_in_pool(name, cause))?;
         }
         Ok(content)
     }
@@ -122,7 +126,7 @@ impl Document {
         meaning(self) == meaning(other)
     }
 
-    pub(super) fn blame_pool(&self, name: &str, cause: impl fmt::Display) -> FileError {
+    pub(super) fn error_in_pool(&self, name: &str, cause: impl fmt::Display) -> FileError {
         let cause = cause.to_string();
         self.error_at(
             self.find(&["pools", name], &cause),
@@ -130,7 +134,7 @@ impl Document {
         )
     }
 
-    fn blame(&self, table: &[&str], cause: String) -> FileError {
+    fn error_in(&self, table: &[&str], cause: String) -> FileError {
         self.error_at(self.find(table, &cause), cause)
     }
 

@@ -21,7 +21,7 @@ pub struct FileError {
 }
 
 impl FileError {
-    pub(super) fn new(path: &Path, line: Option<usize>, cause: impl fmt::Display) -> Self {
+    pub(crate) fn new(path: &Path, line: Option<usize>, cause: impl fmt::Display) -> Self {
         Self {
             path: path.to_owned(),
             line,

@@ -1,49 +1,21 @@
-//! The kinds of pool, and reading each of them.
+//! The pool behind a registration: reading and writing the settings of each kind.
 
-use crate::{SelfSizing, Settings};
-use executor_core::ExecutorService;
-use executor_core::runtime::ExecutorContext;
+use super::share::ShareHandle;
+use crate::timing::TaskTimer;
+use crate::{PoolKind, SelfSizing, Settings};
+use executor_core::runtime::{ExecutorContext, Moment};
+use executor_core::{ConfigError, ExecutorService, Share, TaskInfo};
 use executor_forkjoin::{ForkJoinHandle, ForkJoinPool};
 use executor_pool::{
-    Foundation, PoolHandle, ThreadPerTaskExecutor, ThreadPerTaskHandle, ThreadPoolExecutor,
+    PoolHandle, PoolInternals, ThreadPerTaskExecutor, ThreadPerTaskHandle, ThreadPoolExecutor,
 };
 use executor_scheduled::{ScheduledThreadPoolExecutor, SchedulerHandle};
 use std::fmt;
+use std::hash::Hash;
 use std::sync::Arc;
+use std::time::Duration;
 
-/// What a registered pool is. It displays as the file spells it.
-///
-/// ```
-/// assert_eq!(executor_monitor::PoolKind::ForkJoin.to_string(), "fork_join");
-/// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PoolKind {
-    /// A [`ThreadPoolExecutor`].
-    ThreadPool,
-    /// A [`ScheduledThreadPoolExecutor`].
-    Scheduler,
-    /// A [`ForkJoinPool`].
-    ForkJoin,
-    /// A [`ThreadPerTaskExecutor`].
-    ThreadPerTask,
-    /// Any other [`ExecutorService`].
-    Service,
-}
-
-impl fmt::Display for PoolKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::ThreadPool => "thread_pool",
-            Self::Scheduler => "scheduler",
-            Self::ForkJoin => "fork_join",
-            Self::ThreadPerTask => "thread_per_task",
-            Self::Service => "service",
-        })
-    }
-}
-
-/// The pools that [`Monitor::register`](crate::Monitor::register) takes: owners and handles alike.
+/// The pools that [`Monitor::register`](crate::Monitor::register) takes: owners, handles and shares.
 ///
 /// Nothing else can implement it. Other executors go through
 /// [`register_service`](crate::Monitor::register_service).
@@ -73,10 +45,16 @@ macro_rules! registrable {
 }
 
 registrable! {
-    ThreadPoolExecutor, PoolHandle => |pool| Target::ThreadPool(Foundation(pool));
+    ThreadPoolExecutor, PoolHandle => |pool| Target::ThreadPool(PoolInternals(pool));
     ScheduledThreadPoolExecutor, SchedulerHandle => Target::Scheduler;
     ForkJoinPool, ForkJoinHandle => Target::ForkJoin;
     ThreadPerTaskExecutor, ThreadPerTaskHandle => Target::ThreadPerTask;
+}
+
+impl<K: fmt::Display + Hash + Eq + Send + Sync + 'static> Registrable for Share<K> {
+    fn target(&self) -> Target {
+        Target::Share(ShareHandle::strong(self.clone()))
+    }
 }
 
 impl<P: Registrable + ?Sized> Registrable for Arc<P> {
@@ -85,13 +63,31 @@ impl<P: Registrable + ?Sized> Registrable for Arc<P> {
     }
 }
 
+/// Writes a change into a thread pool's settings, whose type has no public name.
+macro_rules! writing {
+    ($change:expr) => {
+        |pool| {
+            let change: &Settings = $change;
+            pool.core = change.core_threads.unwrap_or(pool.core);
+            pool.max = change.max_threads.unwrap_or(pool.max);
+            pool.keep_alive = change.keep_alive.unwrap_or(pool.keep_alive);
+            pool.core_timeout = change.allow_core_timeout.unwrap_or(pool.core_timeout);
+            if let Some(policy) = &change.rejection_policy {
+                pool.policy = policy.clone();
+            }
+        }
+    };
+}
+
+/// A handle to a pool of any kind.
 #[allow(unreachable_pub, reason = "it seals `Registrable`")]
 pub enum Target {
-    ThreadPool(Foundation),
+    ThreadPool(PoolInternals),
     Scheduler(SchedulerHandle),
     ForkJoin(ForkJoinHandle),
     ThreadPerTask(ThreadPerTaskHandle),
     Service(Box<dyn ExecutorService>),
+    Share(ShareHandle),
 }
 
 impl Target {
@@ -102,6 +98,7 @@ impl Target {
             Self::ForkJoin(_) => PoolKind::ForkJoin,
             Self::ThreadPerTask(_) => PoolKind::ThreadPerTask,
             Self::Service(_) => PoolKind::Service,
+            Self::Share(_) => PoolKind::Share,
         }
     }
 
@@ -113,21 +110,43 @@ impl Target {
             Self::ForkJoin(pool) => pool,
             Self::ThreadPerTask(pool) => pool,
             Self::Service(pool) => pool,
+            Self::Share(share) => share,
         }
     }
 
-    pub(super) fn context(&self) -> Option<&ExecutorContext> {
+    fn context(&self) -> Option<&ExecutorContext> {
         Some(match self {
             Self::ThreadPool(pool) => pool.context(),
             Self::Scheduler(pool) => pool.foundation().context(),
             Self::ForkJoin(pool) => pool.context(),
             Self::ThreadPerTask(pool) => pool.context(),
-            Self::Service(_) => return None,
+            Self::Service(_) | Self::Share(_) => return None,
         })
     }
 
+    /// Has the pool's tasks timed, unless they are already. An executor keeps its first timer for
+    /// good, so the one that is returned may not be `timer`.
+    pub(super) fn observe(&self, timer: Arc<TaskTimer>) -> Option<Arc<TaskTimer>> {
+        match (self, self.context()) {
+            (_, Some(executor)) => executor.observe(timer)?.into_any()?.downcast().ok(),
+            (Self::Share(share), _) => {
+                let is_free = share.get().is_none_or(|it| it.observe(Some(timer.clone())));
+                is_free.then_some(timer)
+            }
+            _ => Some(timer),
+        }
+    }
+
+    pub(crate) fn stop_observing(&self) {
+        match (self, self.context()) {
+            (_, Some(executor)) => executor.stop_observing(),
+            (Self::Share(share), _) => _ = share.get().map(|it| it.observe(None)),
+            _ => {}
+        }
+    }
+
     /// The thread pool that it is, or is built on.
-    pub(super) fn foundation(&self) -> Option<&Foundation> {
+    fn internals(&self) -> Option<&PoolInternals> {
         match self {
             Self::ThreadPool(pool) => Some(pool),
             Self::Scheduler(pool) => Some(pool.foundation()),
@@ -162,6 +181,7 @@ impl Target {
             }
             Self::ThreadPerTask(pool) => Settings::new().max_threads(pool.max_threads()),
             Self::Service(_) => Settings::new(),
+            Self::Share(share) => share.get().map(|it| it.settings()).unwrap_or_default(),
         }
     }
 
@@ -169,9 +189,46 @@ impl Target {
     pub(crate) fn fixed_keys(&self) -> &'static [&'static str] {
         match self {
             Self::ThreadPool(_) => &["growth"],
-            Self::ForkJoin(_) => &["queue_capacity"],
             Self::ThreadPerTask(_) => &["max_threads"],
-            Self::Scheduler(_) | Self::Service(_) => &[],
+            _ => &[],
+        }
+    }
+
+    /// Whether [`Self::apply`] would accept `change`.
+    pub(super) fn check(&self, change: &Settings) -> Result<(), ConfigError> {
+        match (self, self.internals(), change.max_threads) {
+            (_, Some(pool), _) => pool.check(writing!(change)),
+            (Self::ForkJoin(_), _, Some(size)) => ForkJoinHandle::check_parallelism(size),
+            _ => Ok(()),
+        }
+    }
+
+    /// Applies a change that has been checked. The queue's capacity has a method of its own.
+    pub(super) fn apply(&self, change: &Settings) -> Result<(), ConfigError> {
+        match (self, self.internals(), change.max_threads) {
+            (_, Some(pool), _) => pool.tune(writing!(change)),
+            (Self::ForkJoin(pool), _, Some(size)) => pool.set_parallelism(size),
+            (Self::Share(share), ..) => share.get().map_or(Ok(()), |it| it.apply(change)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn set_queue_capacity(&self, capacity: usize) -> Result<(), ConfigError> {
+        match (self, self.internals()) {
+            (_, Some(pool)) => pool.0.set_queue_capacity(capacity),
+            (Self::ForkJoin(pool), _) => pool.set_queue_capacity(capacity),
+            _ => Ok(()),
+        }
+    }
+
+    /// The task that has waited longest, and for how long if it was stamped.
+    pub(super) fn oldest_queued(&self, now: Moment) -> Option<(TaskInfo, Option<Duration>)> {
+        match self {
+            Self::ThreadPool(pool) => pool.oldest_queued(now),
+            Self::Scheduler(pool) => pool.oldest_queued(now),
+            Self::ForkJoin(pool) => pool.oldest_queued(now),
+            Self::Share(share) => share.get()?.oldest(now),
+            Self::ThreadPerTask(_) | Self::Service(_) => None,
         }
     }
 }

@@ -1,78 +1,72 @@
 //! Changing pools, whole or not at all: first [`Plan`] each change, then [`commit`] them all.
 //!
-//! The caller holds [`Common::changing`](crate::registry::Common) from the first to the last.
+//! The caller holds the monitor's change lock from the first step to the last.
 
-use super::{Entry, Target};
-use crate::settings::{Origin, differences};
-use crate::sizing::Sizer;
+use super::registration::{Registration, Sizer};
+use super::self_sizing;
+use super::target::Target;
+use crate::events::{EventKind, Source};
+use crate::settings::{Origin, describe};
 use crate::{PoolKind, Settings, Thresholds};
 use executor_core::ConfigError;
-use executor_forkjoin::ForkJoinHandle;
+use executor_core::runtime::log_event;
 use std::sync::Arc;
 
 /// A change that has been checked.
 pub(crate) struct Plan {
-    pub(crate) entry: Arc<Entry>,
+    pub(crate) pool: Arc<Registration>,
     old: Settings,
+    /// Differs from `old` in the sizes of a self-sizing pool.
+    old_chosen: Settings,
     change: Settings,
     /// All of the pool's own, and not only those that change.
     thresholds: Thresholds,
 }
 
-/// Writes a change into a thread pool's settings, whose type has no public name.
-macro_rules! writing {
-    ($change:expr) => {
-        |pool| {
-            let change: &Settings = $change;
-            pool.core = change.core_threads.unwrap_or(pool.core);
-            pool.max = change.max_threads.unwrap_or(pool.max);
-            pool.keep_alive = change.keep_alive.unwrap_or(pool.keep_alive);
-            pool.core_timeout = change.allow_core_timeout.unwrap_or(pool.core_timeout);
-            if let Some(policy) = &change.rejection_policy {
-                pool.policy = policy.clone();
-            }
-        }
-    };
-}
-
-impl Entry {
-    /// Plans and commits one change.
-    pub(crate) fn tune(
-        self: &Arc<Self>,
-        change: Settings,
-        source: &str,
-    ) -> Result<(), ConfigError> {
-        let _changing = self.common.changing.lock();
-        let thresholds = self.thresholds.lock().clone();
-        let plan = Plan::new(self, change, &thresholds)?;
-        commit(&[plan], source).map_err(|(_, error)| error)
-    }
+/// Plans and commits one change.
+pub(crate) fn tune(
+    pool: &Arc<Registration>,
+    change: Settings,
+    source: Source,
+) -> Result<(), ConfigError> {
+    let _changing = pool.context.change_lock.lock();
+    let thresholds = pool.thresholds.lock().clone();
+    let plan = Plan::new(pool, change, &thresholds)?;
+    commit(&[plan], source).map_err(|(_, error)| error)
 }
 
 impl Plan {
     /// `thresholds` are those of the pool's own that stay, unless the change sets them.
     pub(crate) fn new(
-        entry: &Arc<Entry>,
+        pool: &Arc<Registration>,
         change: Settings,
         thresholds: &Thresholds,
     ) -> Result<Self, ConfigError> {
-        if !entry.is_attached() {
+        if !pool.is_attached() {
             return Err(ConfigError::new("the pool has left its monitor"));
         }
-        let (target, old) = (&entry.target, entry.settings());
-        let mut change = fit_sizes(target.kind(), change)?;
+        pool.record_direct_changes();
+        let (target, old, old_chosen) = (&pool.target, pool.settings(), pool.chosen_settings());
+        let mut change = normalize_sizes(target.kind(), change)?;
         check_keys(target, &old, &change)?;
         change.alarms.validate()?;
-        fit_self_sizing(target, &old, &mut change)?;
-        check_values(target, &change)?;
+        bring_within_bounds(target, &old, &mut change)?;
+        restore_fixed_sizes(&old, &old_chosen, &mut change);
+        target.check(&change)?;
         change
             .queue_capacity
             .take_if(|new| old.queue_capacity == Some(*new));
-        if change.queue_capacity == Some(0) {
-            return Err(ConfigError::new("queue_capacity is 0; make it at least 1"));
+        let zeros = [
+            ("queue_capacity", change.queue_capacity == Some(0)),
+            ("max_running", change.max_running == Some(0)),
+            ("weight", change.weight == Some(0)),
+        ];
+        if let Some((key, _)) = zeros.into_iter().find(|&(_, is_zero)| is_zero) {
+            return Err(ConfigError::new(format!("{key} is 0; make it at least 1")));
         }
         Ok(Self {
-            entry: Arc::clone(entry),
+            pool: Arc::clone(pool),
+            old_chosen,
             thresholds: change.alarms.clone().or(thresholds),
             old,
             change,
@@ -80,51 +74,69 @@ impl Plan {
     }
 
     fn set_capacity(&self, capacity: Option<usize>) -> Result<(), ConfigError> {
-        match (
-            self.entry.target.foundation(),
-            self.change.queue_capacity.and(capacity),
-        ) {
-            (Some(pool), Some(capacity)) => pool.0.set_queue_capacity(capacity),
-            _ => Ok(()),
-        }
+        let capacity = self.change.queue_capacity.and(capacity);
+        capacity.map_or(Ok(()), |it| self.pool.target.set_queue_capacity(it))
     }
 
-    fn finish(&self, source: &str) -> Result<(), ConfigError> {
-        let entry = &self.entry;
-        apply(&entry.target, &self.change)?;
-        *entry.thresholds.lock() = self.thresholds.clone();
-        entry.arm_probe();
-        if let Some(sizing) = self
-            .change
-            .self_sizing
-            .filter(|&it| Some(it) != self.old.self_sizing)
-        {
-            let sizer = sizing
-                .bounds()
-                .and_then(|bounds| Sizer::start(entry, bounds));
-            *entry.sizer.lock() = sizer;
+    fn finish(&self, source: Source) -> Result<(), ConfigError> {
+        let pool = &self.pool;
+        pool.target.apply(&self.change)?;
+        *pool.thresholds.lock() = self.thresholds.clone();
+        pool.update_interrupts();
+        let sizing = self.change.self_sizing;
+        if let Some(sizing) = sizing.filter(|&it| Some(it) != self.old.self_sizing) {
+            *pool.sizer.lock() = sizing.bounds().and_then(|bounds| {
+                Some(Sizer {
+                    timer: self_sizing::start(pool, bounds.clone())?,
+                    bounds,
+                    fixed_sizes: (self.old_chosen.core_threads, self.old_chosen.max_threads),
+                })
+            });
         }
-
-        let (old, new) = (&self.old, entry.settings());
-        let mut changes = differences("", &old.entries(), &new.entries());
-        changes.extend(differences(
-            "alarms.",
-            &old.alarms.entries(),
-            &new.alarms.entries(),
-        ));
-        if !changes.is_empty() {
-            let changes = changes.join(", ");
-            tracing::info!(pool = entry.name, source, "settings changed: {changes}");
-        }
+        self.record(source);
         Ok(())
+    }
+
+    /// Logs the change, and keeps the values to which the console can reset the pool.
+    fn record(&self, source: Source) {
+        let (pool, chosen) = (&self.pool, self.pool.chosen_settings());
+        let mut configured = pool.configured.lock();
+        if source == Source::Http {
+            for it in self.old_chosen.differences_to(&chosen) {
+                if *configured.entry(it.key.clone()).or_insert(it.old) == it.new {
+                    configured.remove(&it.key);
+                }
+            }
+        } else {
+            let changed = self.old_chosen.differences_to(&chosen).into_iter();
+            let given = self.change.dotted_entries().map(|(key, _)| key);
+            (changed.map(|it| it.key).chain(given)).for_each(|key| _ = configured.remove(&key));
+        }
+        drop(configured);
+        *pool.last_seen.lock() = chosen.alarms(Thresholds::new());
+
+        let differences = self.old.differences_to(&pool.settings());
+        if !differences.is_empty() {
+            let changes = describe(&differences);
+            pool.record(EventKind::Change {
+                source,
+                differences,
+            });
+            log_event!(
+                info,
+                pool = pool.name,
+                source = source.name(),
+                "settings changed: {changes}"
+            );
+        }
     }
 }
 
-/// Applies all the plans, or none and says which is to blame.
+/// Applies all the plans, or none and says which was refused.
 ///
 /// Only a queue knows which capacities it takes, so those go first and are undone at a refusal. The
-/// rest has been checked, and fails only if the program changes the pool behind the monitor's back.
-pub(crate) fn commit<'a>(plans: &'a [Plan], source: &str) -> Result<(), (&'a Plan, ConfigError)> {
+/// rest has been checked, and fails only if the program changes the pool at the same time.
+pub(crate) fn commit(plans: &[Plan], source: Source) -> Result<(), (&Plan, ConfigError)> {
     let undo = |plans: &[Plan]| {
         for plan in plans {
             _ = plan.set_capacity(plan.old.queue_capacity);
@@ -145,25 +157,8 @@ pub(crate) fn commit<'a>(plans: &'a [Plan], source: &str) -> Result<(), (&'a Pla
     Ok(())
 }
 
-/// Sets all but the capacity, in one step.
-pub(crate) fn apply(target: &Target, change: &Settings) -> Result<(), ConfigError> {
-    match (target, target.foundation(), change.max_threads) {
-        (_, Some(pool), _) => pool.tune(writing!(change)),
-        (Target::ForkJoin(pool), _, Some(size)) => pool.set_parallelism(size),
-        _ => Ok(()),
-    }
-}
-
-fn check_values(target: &Target, change: &Settings) -> Result<(), ConfigError> {
-    match (target, target.foundation(), change.max_threads) {
-        (_, Some(pool), _) => pool.check(writing!(change)),
-        (Target::ForkJoin(_), _, Some(size)) => ForkJoinHandle::check_parallelism(size),
-        _ => Ok(()),
-    }
-}
-
-/// Puts the sizes as this kind of pool has them.
-pub(crate) fn fit_sizes(kind: PoolKind, change: Settings) -> Result<Settings, ConfigError> {
+/// Expands `threads`, and makes both sizes equal for the kinds that have only one.
+pub(crate) fn normalize_sizes(kind: PoolKind, change: Settings) -> Result<Settings, ConfigError> {
     let change = change.expanded()?;
     let has_one_size = matches!(kind, PoolKind::Scheduler | PoolKind::ForkJoin);
     match (change.core_threads, change.max_threads) {
@@ -184,20 +179,20 @@ fn check_keys(target: &Target, old: &Settings, change: &Settings) -> Result<(), 
         )));
     }
     for (key, new) in change.entries() {
-        let complaint = match old.get(key) {
+        let message = match old.get(key) {
             None => format!("{key} is not a setting of a {kind}"),
             Some(old) if *old != new && target.fixed_keys().contains(&key) => {
                 format!("{key} of a {kind} cannot change once it is built; it is {old}")
             }
             Some(_) => continue,
         };
-        return Err(ConfigError::new(complaint));
+        return Err(ConfigError::new(message));
     }
     Ok(())
 }
 
 /// If the pool is to size itself, checks the bounds and has the change bring it within them.
-fn fit_self_sizing(
+fn bring_within_bounds(
     target: &Target,
     old: &Settings,
     change: &mut Settings,
@@ -218,7 +213,7 @@ fn fit_self_sizing(
              before that"
         )));
     }
-    check_values(target, &of_size(max)).map_err(|_| {
+    target.check(&of_size(max)).map_err(|_| {
         ConfigError::new(format!(
             "self_sizing is up to {max} threads, which no pool can have"
         ))
@@ -226,4 +221,14 @@ fn fit_self_sizing(
     let size = old.core_threads.unwrap_or(min).clamp(min, max);
     (change.core_threads, change.max_threads) = (Some(size), Some(size));
     Ok(())
+}
+
+/// If self-sizing is being turned off, adds the sizes from before that the change does not give.
+fn restore_fixed_sizes(old: &Settings, chosen: &Settings, change: &mut Settings) {
+    let is_turned_off = change.self_sizing.is_some_and(|it| it.bounds().is_none());
+    if is_turned_off && old.sizing_bounds().is_some() {
+        let max = (change.max_threads).or(chosen.max_threads.max(change.core_threads));
+        change.core_threads = change.core_threads.or(chosen.core_threads.min(max));
+        change.max_threads = max;
+    }
 }

@@ -1,7 +1,7 @@
 //! Structs of optional values, with each key listed once.
 
 /// Declares the struct, a setter for each key, and the operations that treat all keys alike. Each
-/// key names the [`Form`](super::Form) in which it is written, and the path that reads it.
+/// key names the [`Format`](super::formats::Format) in which it is written, and the path that reads it.
 macro_rules! keys {
     (
         $(#[$about:meta])*
@@ -38,7 +38,6 @@ macro_rules! keys {
             }
 
             /// Unsets the keys that `keeps` does not pick.
-            #[cfg(feature = "file")]
             pub(crate) fn retain(mut self, keeps: impl Fn(&str) -> bool) -> Self {
                 $(self.$key = self.$key.filter(|_| keeps(stringify!($key)));)*
                 self

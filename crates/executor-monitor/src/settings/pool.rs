@@ -1,8 +1,8 @@
 //! A pool's settings, and changes to them.
 
-use super::forms::{Bound, Count, Flag, Length, Order, Policy, Sizing};
+use super::formats::{Bound, Count, Flag, Format, Order, Policy, Sizing, Time, Weight};
 use super::keys::keys;
-use super::{Form, Raw, Thresholds};
+use super::{Difference, RawValue, SelfSizing, Thresholds, differences};
 use crate::PoolKind;
 use executor_core::ConfigError;
 use executor_pool::{Growth, RejectionPolicy};
@@ -31,7 +31,7 @@ keys! {
         /// How many workers there may be; `usize::MAX` is no bound.
         max_threads: usize as Bound by "Bound::deserialize",
         /// How long a surplus worker may be idle; `Duration::MAX` is for ever.
-        keep_alive: Duration as Length by "Length::deserialize",
+        keep_alive: Duration as Time by "Time::deserialize",
         /// Whether core workers retire too.
         allow_core_timeout: bool as Flag by "Flag::deserialize",
         /// The queue's bound; `usize::MAX` is none.
@@ -42,6 +42,10 @@ keys! {
         growth: Growth as Order by "Order::deserialize",
         /// Whether the monitor chooses the number of threads.
         self_sizing: SelfSizing as Sizing by "Sizing::deserialize",
+        /// How many of a share's tasks may run at once; `usize::MAX` is no limit.
+        max_running: usize as Bound by "Bound::deserialize",
+        /// A share's part of the workers' time, relative to the other shares.
+        weight: u32 as Weight by "Weight::deserialize",
         ..
         /// The pool's thresholds. Those that a pool has never been given are the monitor's.
         pub alarms: Thresholds,
@@ -68,6 +72,25 @@ impl Settings {
         }
     }
 
+    /// The keys and thresholds whose values are others in `new`.
+    pub(crate) fn differences_to(&self, new: &Self) -> Vec<Difference> {
+        let mut found = differences("", &self.entries(), &new.entries());
+        found.extend(differences(
+            "alarms.",
+            &self.alarms.entries(),
+            &new.alarms.entries(),
+        ));
+        found
+    }
+
+    /// The keys that are set, with `alarms.` before those of the thresholds.
+    pub(crate) fn dotted_entries(&self) -> impl Iterator<Item = (String, RawValue)> {
+        let tables = [("", self.entries()), ("alarms.", self.alarms.entries())];
+        tables.into_iter().flat_map(|(prefix, entries)| {
+            (entries.into_iter()).map(move |(key, value)| (format!("{prefix}{key}"), value))
+        })
+    }
+
     pub(crate) fn sets_size(&self) -> bool {
         self.threads
             .or(self.core_threads)
@@ -83,45 +106,7 @@ impl Settings {
 /// What is set, as the lines of a pool's table in the file.
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (prefix, entries) in [("", self.entries()), ("alarms.", self.alarms.entries())] {
-            for (key, value) in entries {
-                writeln!(f, "{prefix}{key} = {value}")?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Whether the monitor chooses a pool's number of threads, and between which bounds.
-///
-/// While tasks are waiting, it tries more threads and fewer, and keeps a size for what it does to
-/// the throughput. While none are, it gives threads up.
-///
-/// ```
-/// use executor_monitor::{Monitor, SelfSizing, Settings};
-/// use executor_pool::ThreadPoolExecutor;
-///
-/// let (monitor, pool) = (Monitor::start()?, ThreadPoolExecutor::builder().threads(1).build()?);
-/// let change = Settings::new().self_sizing(SelfSizing::between(2, 64));
-/// monitor.register("io", &pool)?.tune(change)?;
-/// assert_eq!(pool.max_threads(), 2);
-/// # Ok::<(), executor_monitor::ConfigError>(())
-/// ```
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct SelfSizing(Option<(usize, usize)>);
-
-impl SelfSizing {
-    /// The pool keeps the size that it is given.
-    pub const OFF: Self = Self(None);
-
-    /// From `min_threads`, which is at least 1, to `max_threads`.
-    pub const fn between(min_threads: usize, max_threads: usize) -> Self {
-        Self(Some((min_threads, max_threads)))
-    }
-
-    /// The bounds, unless it is off.
-    pub fn bounds(self) -> Option<RangeInclusive<usize>> {
-        self.0.map(|(min, max)| min..=max)
+        (self.dotted_entries()).try_for_each(|(key, value)| writeln!(f, "{key} = {value}"))
     }
 }
 
@@ -133,20 +118,20 @@ pub(crate) enum Origin {
     Registered,
 }
 
-impl Form<Self> for Origin {
+impl Format<Self> for Origin {
     const EXPECTED: &str =
         r#""thread_pool", "scheduler", "fork_join", "thread_per_task" or "registered""#;
 
-    fn read(raw: &Raw) -> Option<Self> {
+    fn read(raw: &RawValue) -> Option<Self> {
         use PoolKind::{ForkJoin, Scheduler, ThreadPerTask, ThreadPool};
         let built = [ThreadPool, Scheduler, ForkJoin, ThreadPerTask].map(Self::Built);
         let mut origins = built.into_iter().chain([Self::Registered]);
         origins.find(|origin| Self::write(origin).word() == raw.word())
     }
 
-    fn write(origin: &Self) -> Raw {
+    fn write(origin: &Self) -> RawValue {
         match origin {
-            Self::Built(kind) => Raw::Text(kind.to_string()),
+            Self::Built(kind) => RawValue::Text(kind.to_string()),
             Self::Registered => "registered".into(),
         }
     }

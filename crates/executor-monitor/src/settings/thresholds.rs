@@ -1,7 +1,6 @@
 //! When alarms go off.
 
-use super::Form;
-use super::forms::{CountOrOff, Flag, Length, LengthOrOff, ShareOrOff};
+use super::formats::{CountOrOff, Flag, Format, RatioOrOff, Time, TimeOrOff};
 use super::keys::keys;
 use crate::AlarmKind;
 use executor_core::ConfigError;
@@ -24,24 +23,24 @@ keys! {
     /// ```
     pub struct Thresholds {
         /// The share of the most threads allowed that are busy, above 0 and up to 1. Off by default.
-        activity: f64 as ShareOrOff by "ShareOrOff::deserialize",
+        activity: f64 as RatioOrOff by "RatioOrOff::deserialize",
         /// The share of the queue's capacity that is in use. The default is 0.8.
-        queue_fill: f64 as ShareOrOff by "ShareOrOff::deserialize",
+        queue_fill: f64 as RatioOrOff by "RatioOrOff::deserialize",
         /// Rejections between two checks. The default is 1.
         rejections: u64 as CountOrOff by "CountOrOff::deserialize",
         /// How long a task waited before it started. Off by default.
-        queue_wait: Duration as LengthOrOff by "LengthOrOff::deserialize",
+        queue_wait: Duration as TimeOrOff by "TimeOrOff::deserialize",
         /// How long a task has run, whether or not it has ended. Off by default.
-        run_time: Duration as LengthOrOff by "LengthOrOff::deserialize",
+        run_time: Duration as TimeOrOff by "TimeOrOff::deserialize",
         /// Whether a task is [interrupted](executor_core::interrupt) once it has run for `run_time`.
         /// It is not cancelled: its handle gets what it returns, and a periodic task runs again.
         /// This holds for the tasks that start after it is turned on. Off by default.
         interrupt_long_runs: bool as Flag by "Flag::deserialize",
         /// How long tasks may be queued while none finishes. The default is a minute.
-        stall: Duration as LengthOrOff by "LengthOrOff::deserialize",
+        stall: Duration as TimeOrOff by "TimeOrOff::deserialize",
         /// The least time between two notices that one alarm of one pool is firing. The default is
         /// five minutes.
-        silence: Duration as Length by "Length::deserialize",
+        silence: Duration as Time by "Time::deserialize",
     }
 }
 

@@ -1,8 +1,8 @@
-//! The climber on simulated pools, with seeded noise.
+//! Hill climbing on simulated pools, with seeded noise.
 
 use super::PERIOD;
-use super::climber::Climber;
-use super::window::Tick;
+use super::hill_climbing::HillClimbing;
+use super::window::Sample;
 use std::time::Duration;
 
 const MOST: usize = 256;
@@ -30,7 +30,7 @@ const SLEEP_BOUND: Load = endless(1e-6, 5e-3);
 const MIXED: Load = endless(200e-6, 2e-3);
 
 struct Pool {
-    climber: Climber,
+    hill_climbing: HillClimbing,
     cpus: f64,
     size: usize,
     random: u64,
@@ -49,7 +49,7 @@ struct Outcome {
 impl Pool {
     fn new(cpus: usize, seed: u64) -> Self {
         Self {
-            climber: Climber::new(1..=MOST),
+            hill_climbing: HillClimbing::new(1..=MOST),
             cpus: cpus as f64,
             size: cpus,
             random: seed,
@@ -82,14 +82,14 @@ impl Pool {
             let finished = self.progress.floor();
             self.progress -= finished;
             total += finished;
-            let tick = Tick {
+            let sample = Sample {
                 length: PERIOD,
                 finished: finished as u64,
                 run_time: Duration::from_secs_f64(finished * self.size as f64 / capacity.max(1e-9)),
                 active: (self.size as f64 * done / (capacity * period)).ceil() as usize,
-                is_pressed: self.backlog > 0.0,
+                has_backlog: self.backlog > 0.0,
             };
-            self.size = self.climber.step(self.size, tick);
+            self.size = self.hill_climbing.step(self.size, sample);
             sizes.push(self.size);
         }
         Outcome {

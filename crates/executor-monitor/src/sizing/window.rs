@@ -2,59 +2,62 @@
 
 use std::time::Duration;
 
-const SHORTEST: Duration = Duration::from_millis(100);
+/// The time between two samples.
+pub(crate) const PERIOD: Duration = Duration::from_millis(50);
+
+const SHORTEST_WINDOW: Duration = Duration::from_millis(100);
 /// Threads that start together finish together, so a count can be off by one task for each.
 const TASKS_PER_THREAD: u64 = 8;
 const FEWEST_TASKS: u64 = 32;
 /// After this long a window makes do with one task for each thread.
-const LONG: Duration = Duration::from_secs(30);
+const LONG_WINDOW: Duration = Duration::from_secs(30);
 /// How long a pool has threads to spare before it gives some up.
-const SLACK: Duration = Duration::from_secs(1);
+const IDLE_WINDOW: Duration = Duration::from_secs(1);
 
-/// What happened between two looks at a pool.
+/// What happened between two readings of a pool.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Tick {
-    pub(super) length: Duration,
-    pub(super) finished: u64,
-    /// Of the finished tasks, in all.
-    pub(super) run_time: Duration,
-    pub(super) active: usize,
+pub(crate) struct Sample {
+    pub(crate) length: Duration,
+    pub(crate) finished: u64,
+    /// The sum over the finished tasks.
+    pub(crate) run_time: Duration,
+    pub(crate) active: usize,
     /// Whether work is waiting for a thread.
-    pub(super) is_pressed: bool,
+    pub(crate) has_backlog: bool,
 }
 
-/// Ticks at one size, added up.
+/// Samples at one size, added up.
 #[derive(Debug, Default)]
 pub(super) struct Window {
     length: Duration,
-    pressed: Duration,
+    with_backlog: Duration,
     finished: u64,
     most_active: usize,
 }
 
 impl Window {
-    pub(super) fn add(&mut self, tick: Tick) {
-        self.length += tick.length;
-        self.finished += tick.finished;
-        match tick.is_pressed {
-            true => self.pressed += tick.length,
-            false => self.most_active = self.most_active.max(tick.active),
+    pub(super) fn add(&mut self, sample: Sample) {
+        self.length += sample.length;
+        self.finished += sample.finished;
+        match sample.has_backlog {
+            true => self.with_backlog += sample.length,
+            false => self.most_active = self.most_active.max(sample.active),
         }
     }
 
     /// Whether work was waiting most of the time, so that the pool set the pace and not its users.
-    pub(super) fn is_pressed(&self) -> bool {
-        self.pressed * 4 >= self.length * 3
+    pub(super) fn has_backlog(&self) -> bool {
+        self.with_backlog * 4 >= self.length * 3
     }
 
     pub(super) fn is_full(&self, threads: usize) -> bool {
-        let enough = match self.length >= LONG {
+        let enough = match self.length >= LONG_WINDOW {
             true => threads as u64,
             false => (threads as u64 * TASKS_PER_THREAD).max(FEWEST_TASKS),
         };
-        match self.is_pressed() {
-            true => self.length >= SHORTEST && self.finished >= enough,
-            false => self.length >= SLACK,
+        match self.has_backlog() {
+            true => self.length >= SHORTEST_WINDOW && self.finished >= enough,
+            false => self.length >= IDLE_WINDOW,
         }
     }
 

@@ -1,14 +1,20 @@
 //! Just enough WebDriver for headless Chromium. `chromedriver` must be on `PATH`.
 
-use executor_testkit::{PATIENCE, eventually};
+use executor_testkit::PATIENCE;
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::thread;
+use std::time::{Duration, Instant};
 use ureq::Agent;
 
 /// The key under which WebDriver gives an element's id.
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+/// WebDriver's codes for keys.
+pub(crate) const TAB: &str = "\u{e004}";
+pub(crate) const ENTER: &str = "\u{e007}";
+pub(crate) const LEFT: &str = "\u{e012}";
 
 pub(crate) struct Browser {
     driver: Child,
@@ -66,7 +72,8 @@ impl Browser {
                 .is_root()
                 .then_some("--no-sandbox"),
         );
-        let wanted = json!({ "alwaysMatch": { "goog:chromeOptions": { "args": flags } } });
+        let mut wanted = json!({ "alwaysMatch": { "goog:chromeOptions": { "args": flags } } });
+        wanted["alwaysMatch"]["goog:loggingPrefs"] = json!({ "browser": "SEVERE" });
         let session = browser.post("", json!({ "capabilities": wanted }));
         browser.session += &format!("/{}", session["sessionId"].as_str().unwrap());
         browser
@@ -118,22 +125,106 @@ impl Browser {
         );
     }
 
+    /// Presses keys wherever the focus is.
+    pub(crate) fn press(&self, keys: &str) {
+        let strokes = keys.chars().flat_map(|key| {
+            ["keyDown", "keyUp"].map(|stroke| json!({ "type": stroke, "value": key }))
+        });
+        let keyboard = json!({ "type": "key", "id": "keys", "actions": Vec::from_iter(strokes) });
+        self.post("/actions", json!({ "actions": [keyboard] }));
+    }
+
+    /// Moves the mouse to `[x, y]` in the window.
+    pub(crate) fn point_at(&self, point: &Value) {
+        let step = json!({ "type": "pointerMove", "x": point[0], "y": point[1] });
+        let mouse = json!({ "type": "pointer", "id": "mouse", "actions": [step] });
+        self.post("/actions", json!({ "actions": [mouse] }));
+    }
+
+    pub(crate) fn become_phone(&self) {
+        let screen = json!({ "width": 360, "height": 720, "deviceScaleFactor": 1, "mobile": true });
+        let command = json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen });
+        self.post("/goog/cdp/execute", command);
+    }
+
+    /// Runs the body of an async function in the page. It has `$` and `$$` for selectors.
+    #[track_caller]
+    pub(crate) fn run(&self, body: &str) -> Value {
+        let script = format!(
+            "const $ = (it) => document.querySelector(it), $$ = (it) => [...document.querySelectorAll(it)];
+             return (async () => {{ {body} }})()"
+        );
+        self.post("/execute/sync", json!({ "script": script, "args": [] }))
+    }
+
     /// The text of each visible element that matches, read in one step since the page keeps changing.
     pub(crate) fn texts(&self, selector: &str) -> Vec<String> {
-        let script = "return [...document.querySelectorAll(arguments[0])]
-            .filter((it) => it.checkVisibility()).map((it) => it.textContent)";
-        let texts = self.post(
-            "/execute/sync",
-            json!({ "script": script, "args": [selector] }),
+        let visible = format!(
+            "$$({}).filter((it) => it.checkVisibility())",
+            json!(selector)
         );
+        let texts = self.run(&format!(
+            "return {visible}.map((it) => it.matches('input, select') ? it.value : it.textContent)"
+        ));
         serde_json::from_value(texts).unwrap()
+    }
+
+    /// Asks less often than `eventually` would, since each question costs the browser time.
+    #[track_caller]
+    fn await_value<T: std::fmt::Debug>(
+        &self,
+        what: &str,
+        read: impl Fn() -> T,
+        is_wanted: impl Fn(&T) -> bool,
+    ) {
+        let start = Instant::now();
+        loop {
+            let value = read();
+            if is_wanted(&value) {
+                return;
+            }
+            let status = || self.texts("#connection");
+            assert!(
+                start.elapsed() < PATIENCE,
+                "wanted {what}, found {value:?}; {:?}",
+                status()
+            );
+            thread::sleep(Duration::from_millis(50));
+        }
     }
 
     #[track_caller]
     pub(crate) fn await_text(&self, selector: &str, part: &str) {
-        eventually(&format!("{selector} shows {part:?}"), || {
-            self.texts(selector).iter().any(|text| text.contains(part))
-        });
+        let has_it = |texts: &Vec<String>| texts.iter().any(|text| text.contains(part));
+        self.await_value(
+            &format!("{part:?} in {selector}"),
+            || self.texts(selector),
+            has_it,
+        );
+    }
+
+    #[track_caller]
+    pub(crate) fn await_texts(&self, selector: &str, wanted: &[&str]) {
+        let what = format!("{wanted:?} in {selector}");
+        self.await_value(&what, || self.texts(selector), |texts| texts == wanted);
+    }
+
+    #[track_caller]
+    pub(crate) fn await_true(&self, expression: &str) {
+        self.await_value(
+            expression,
+            || self.run(&format!("return {expression}")),
+            |it| it == true,
+        );
+    }
+
+    /// Fails on any exception or breach of the content security policy so far.
+    #[track_caller]
+    pub(crate) fn assert_no_errors(&self) {
+        let log = self.post("/se/log", json!({ "type": "browser" }));
+        let entries = log.as_array().unwrap().iter();
+        let errors = Vec::from_iter(entries.filter(|it| it["source"] != "network"));
+        assert!(errors.is_empty(), "{errors:#?}");
     }
 }
 

@@ -7,9 +7,14 @@ use std::net::{SocketAddr, TcpListener};
 use std::thread;
 use ureq::http::Request;
 
-const TOKEN: (&str, &str) = ("Authorization", "Bearer secret");
+pub(crate) const TOKEN: (&str, &str) = ("Authorization", "Bearer secret");
 
-fn send(to: SocketAddr, request: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
+pub(crate) fn send(
+    to: SocketAddr,
+    request: &str,
+    headers: &[(&str, &str)],
+    body: &str,
+) -> (u16, String) {
     let (method, path) = request.split_once(' ').unwrap();
     let request = Request::builder()
         .method(method)
@@ -31,13 +36,13 @@ fn send(to: SocketAddr, request: &str, headers: &[(&str, &str)], body: &str) -> 
     )
 }
 
-fn get_json(from: SocketAddr, path: &str) -> Value {
+pub(crate) fn get_json(from: SocketAddr, path: &str) -> Value {
     let (status, body) = send(from, &format!("GET {path}"), &[], "");
     assert_eq!(status, 200, "{body}");
     serde_json::from_str(&body).unwrap()
 }
 
-fn serve(configure: impl FnOnce(Console) -> Console) -> (Rig, MonitoredPool, Server) {
+pub(crate) fn serve(configure: impl FnOnce(Console) -> Console) -> (Rig, MonitoredPool, Server) {
     let rig = Rig::new();
     let io = rig.pool("io", 2, 10);
     let server = configure(rig.monitor.console())

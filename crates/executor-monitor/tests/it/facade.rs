@@ -91,3 +91,30 @@ fn each_task_is_reported_once_even_when_another_pool_takes_over_the_name() {
         (5, 5.0)
     );
 }
+
+#[cfg(feature = "prometheus")]
+#[test]
+fn with_our_bounds_the_prometheus_exporter_has_the_buckets_of_our_own_text() {
+    use metrics_exporter_prometheus::{Matcher, PrometheusBuilder};
+
+    let ours = Matcher::Prefix("executor_pool_".to_owned());
+    let bounds = executor_monitor::Histogram::BOUNDS_IN_SECONDS;
+    let builder = PrometheusBuilder::new().set_buckets_for_metric(ours, &bounds);
+    let (rig, recorder) = (Rig::new(), builder.unwrap().build_recorder());
+    let io = rig.pool("io", 1, 10);
+    for millis in [1, 3, 250, 2_500, 200_000] {
+        let held = hold(&io, "held");
+        queue(&io, 3);
+        rig.clock.advance(SECOND * millis / 1_000);
+        drop(held);
+        await_rest(&io);
+        metrics::with_local_recorder(&recorder, || rig.monitor.check());
+    }
+    let buckets = |text: String| {
+        let lines = text.lines().filter(|line| line.contains("_bucket{"));
+        std::collections::BTreeSet::from_iter(lines.map(str::to_owned))
+    };
+    let exported = buckets(recorder.handle().render());
+    assert_eq!(exported.len(), 2 * 26);
+    assert_eq!(exported, buckets(rig.monitor.prometheus_text()));
+}

@@ -26,7 +26,7 @@ impl Files {
         rig.monitor.watch(self.write("pools.toml", content))
     }
 
-    fn edit(&self, rig: &Rig, content: &str) -> Result<(), FileError> {
+    pub(crate) fn edit(&self, rig: &Rig, content: &str) -> Result<(), FileError> {
         self.write("pools.toml", content);
         rig.monitor.reload()
     }

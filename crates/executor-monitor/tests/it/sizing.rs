@@ -1,4 +1,4 @@
-//! Self-sizing on real pools. The climbing itself is tested on simulated ones, beside its code.
+//! Self-sizing on real pools. Hill climbing itself is tested on simulated ones, beside its code.
 
 use crate::support::{Rig, await_rest, hold};
 use executor_monitor::{MonitoredPool, SelfSizing, Settings, prelude::*};
@@ -56,4 +56,26 @@ fn activity_is_measured_against_the_upper_bound() {
         .unwrap();
     let _held = hold(&io, "held");
     assert_eq!(io.snapshot().activity, Some(0.25));
+}
+
+#[test]
+fn turning_it_off_brings_back_the_sizes_from_before() {
+    let (rig, new) = (Rig::new(), Settings::new);
+    let io = rig.pool("io", 4, 10);
+    for (off, sizes) in [
+        (new(), (4, 8)),
+        (new().max_threads(30), (4, 30)),
+        (new().max_threads(2), (2, 2)),
+        (new().core_threads(9), (9, 9)),
+    ] {
+        io.tune(new().core_threads(4).max_threads(8)).unwrap();
+        for most in [3, 2] {
+            io.tune(new().self_sizing(SelfSizing::between(1, most)))
+                .unwrap();
+            assert_eq!(io.settings().max_threads, Some(most));
+        }
+        io.tune(off.self_sizing(SelfSizing::OFF)).unwrap();
+        let now = io.settings();
+        assert_eq!(now.core_threads.zip(now.max_threads), Some(sizes));
+    }
 }

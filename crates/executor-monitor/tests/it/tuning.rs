@@ -155,11 +155,9 @@ fn each_kind_takes_what_it_has_and_says_what_it_has_not() {
         "not a setting of a scheduler",
     );
     assert_refused(&fork_join, new().threads(0), "from 1 to");
-    assert_refused(
-        &fork_join,
-        new().threads(2).queue_capacity(5),
-        "cannot change",
-    );
+    assert_refused(&fork_join, new().threads(2).queue_capacity(0), "is 0");
+    fork_join.tune(new().queue_capacity(5)).unwrap();
+    assert_eq!(fork_join.as_fork_join().unwrap().queue_capacity(), 5);
     assert_refused(&per_task, new().max_threads(5), "it is 9");
     assert_refused(
         &service,

@@ -2,7 +2,7 @@
 //!
 //! Files outlive releases: a spelling that is read here must be read for ever.
 
-use super::SelfSizing;
+use super::self_sizing::SelfSizing;
 use executor_pool::{Growth, RejectionPolicy};
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -13,18 +13,18 @@ use std::time::Duration;
 /// A value as TOML and JSON both have it.
 #[derive(Debug, Clone, PartialEq, Deserialize, Serialize)]
 #[serde(untagged)]
-pub(crate) enum Raw {
+pub(crate) enum RawValue {
     Flag(bool),
     Whole(u64),
     Negative(i64),
     Number(f64),
     Text(String),
-    Table(BTreeMap<String, Raw>),
+    Table(BTreeMap<String, RawValue>),
     #[serde(skip_serializing)]
     Other(IgnoredAny),
 }
 
-impl Raw {
+impl RawValue {
     /// The text, in the spelling in which words are compared.
     pub(crate) fn word(&self) -> Option<String> {
         match self {
@@ -57,13 +57,13 @@ impl Raw {
     }
 }
 
-impl From<&str> for Raw {
+impl From<&str> for RawValue {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
     }
 }
 
-impl fmt::Display for Raw {
+impl fmt::Display for RawValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Flag(flag) => write!(f, "{flag}"),
@@ -83,64 +83,78 @@ impl fmt::Display for Raw {
 }
 
 /// One way of writing a `T`.
-pub(crate) trait Form<T> {
+pub(crate) trait Format<T> {
     /// Completes "expected".
     const EXPECTED: &str;
 
-    fn read(raw: &Raw) -> Option<T>;
+    fn read(raw: &RawValue) -> Option<T>;
 
-    fn write(value: &T) -> Raw;
+    fn write(value: &T) -> RawValue;
 
     fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
-        let raw = Raw::deserialize(from)?;
-        let complaint = || Error::custom(format!("expected {}, found {raw}", Self::EXPECTED));
-        Self::read(&raw).map(Some).ok_or_else(complaint)
+        let raw = RawValue::deserialize(from)?;
+        let message = || Error::custom(format!("expected {}, found {raw}", Self::EXPECTED));
+        Self::read(&raw).map(Some).ok_or_else(message)
     }
 }
 
 pub(super) struct Flag;
 
-impl Form<bool> for Flag {
+impl Format<bool> for Flag {
     const EXPECTED: &str = "true or false";
 
-    fn read(raw: &Raw) -> Option<bool> {
+    fn read(raw: &RawValue) -> Option<bool> {
         [true, false]
             .into_iter()
-            .find(|&flag| *raw == Raw::Flag(flag))
+            .find(|&flag| *raw == RawValue::Flag(flag))
     }
 
-    fn write(&flag: &bool) -> Raw {
-        Raw::Flag(flag)
+    fn write(&flag: &bool) -> RawValue {
+        RawValue::Flag(flag)
     }
 }
 
 pub(super) struct Count;
 
-impl Form<usize> for Count {
+impl Format<usize> for Count {
     const EXPECTED: &str = "a whole number, 0 or more";
 
-    fn read(raw: &Raw) -> Option<usize> {
+    fn read(raw: &RawValue) -> Option<usize> {
         match *raw {
-            Raw::Whole(number) => number.try_into().ok(),
+            RawValue::Whole(number) => number.try_into().ok(),
             _ => None,
         }
     }
 
-    fn write(&count: &usize) -> Raw {
-        Raw::Whole(count as u64)
+    fn write(&count: &usize) -> RawValue {
+        RawValue::Whole(count as u64)
+    }
+}
+
+pub(super) struct Weight;
+
+impl Format<u32> for Weight {
+    const EXPECTED: &str = "a whole number from 1 to 4294967295";
+
+    fn read(raw: &RawValue) -> Option<u32> {
+        Count::read(raw)?.try_into().ok()
+    }
+
+    fn write(&weight: &u32) -> RawValue {
+        RawValue::Whole(weight.into())
     }
 }
 
 pub(super) struct Bound;
 
-impl Form<usize> for Bound {
+impl Format<usize> for Bound {
     const EXPECTED: &str = r#"a whole number or "unbounded""#;
 
-    fn read(raw: &Raw) -> Option<usize> {
+    fn read(raw: &RawValue) -> Option<usize> {
         Count::read(raw).or(raw.is("unbounded").then_some(usize::MAX))
     }
 
-    fn write(bound: &usize) -> Raw {
+    fn write(bound: &usize) -> RawValue {
         match *bound {
             usize::MAX => "unbounded".into(),
             _ => Count::write(bound),
@@ -148,12 +162,12 @@ impl Form<usize> for Bound {
     }
 }
 
-pub(super) struct Length;
+pub(super) struct Time;
 
-impl Form<Duration> for Length {
+impl Format<Duration> for Time {
     const EXPECTED: &str = r#"a time with its unit, such as "250ms", "30s" or "5m", or "never""#;
 
-    fn read(raw: &Raw) -> Option<Duration> {
+    fn read(raw: &RawValue) -> Option<Duration> {
         match raw.word()?.as_str() {
             "never" => Some(Duration::MAX),
             // In lower case, so that "5M" is five minutes and not five months.
@@ -161,95 +175,95 @@ impl Form<Duration> for Length {
         }
     }
 
-    fn write(&length: &Duration) -> Raw {
+    fn write(&length: &Duration) -> RawValue {
         match length {
             Duration::MAX => "never".into(),
-            _ => Raw::Text(humantime::format_duration(length).to_string()),
+            _ => RawValue::Text(humantime::format_duration(length).to_string()),
         }
     }
 }
 
-pub(super) struct LengthOrOff;
+pub(super) struct TimeOrOff;
 
-impl Form<Duration> for LengthOrOff {
+impl Format<Duration> for TimeOrOff {
     const EXPECTED: &str = r#"a time with its unit, such as "250ms", "30s" or "5m", or "off""#;
 
-    fn read(raw: &Raw) -> Option<Duration> {
-        Length::read(raw).or(raw.is_off().then_some(Duration::MAX))
+    fn read(raw: &RawValue) -> Option<Duration> {
+        Time::read(raw).or(raw.is_off().then_some(Duration::MAX))
     }
 
-    fn write(length: &Duration) -> Raw {
+    fn write(length: &Duration) -> RawValue {
         match *length {
             Duration::MAX => "off".into(),
-            _ => Length::write(length),
+            _ => Time::write(length),
         }
     }
 }
 
 pub(super) struct CountOrOff;
 
-impl Form<u64> for CountOrOff {
+impl Format<u64> for CountOrOff {
     const EXPECTED: &str = r#"a whole number or "off""#;
 
-    fn read(raw: &Raw) -> Option<u64> {
+    fn read(raw: &RawValue) -> Option<u64> {
         match *raw {
-            Raw::Whole(count) => Some(count),
+            RawValue::Whole(count) => Some(count),
             _ => raw.is_off().then_some(u64::MAX),
         }
     }
 
-    fn write(&count: &u64) -> Raw {
+    fn write(&count: &u64) -> RawValue {
         match count {
             u64::MAX => "off".into(),
-            _ => Raw::Whole(count),
+            _ => RawValue::Whole(count),
         }
     }
 }
 
-pub(super) struct ShareOrOff;
+pub(super) struct RatioOrOff;
 
-impl Form<f64> for ShareOrOff {
+impl Format<f64> for RatioOrOff {
     const EXPECTED: &str = r#"a share such as 0.8 or "80%", or "off""#;
 
-    fn read(raw: &Raw) -> Option<f64> {
+    fn read(raw: &RawValue) -> Option<f64> {
         match *raw {
-            Raw::Number(share) => Some(share),
-            Raw::Whole(share) => Some(share as f64),
+            RawValue::Number(share) => Some(share),
+            RawValue::Whole(share) => Some(share as f64),
             _ if raw.is_off() => Some(f64::INFINITY),
             _ => Some(raw.word()?.strip_suffix('%')?.trim().parse::<f64>().ok()? / 100.0),
         }
     }
 
-    fn write(&share: &f64) -> Raw {
+    fn write(&share: &f64) -> RawValue {
         match share {
             f64::INFINITY => "off".into(),
-            _ => Raw::Number(share),
+            _ => RawValue::Number(share),
         }
     }
 }
 
 pub(super) struct Policy;
 
-impl Form<RejectionPolicy> for Policy {
+impl Format<RejectionPolicy> for Policy {
     const EXPECTED: &str = r#""abort", "caller_runs", "discard", "discard_oldest", "block" or a table such as { block_for = "5s" }"#;
 
-    fn read(raw: &Raw) -> Option<RejectionPolicy> {
+    fn read(raw: &RawValue) -> Option<RejectionPolicy> {
         use RejectionPolicy::{Abort, Block, BlockFor, CallerRuns, Discard, DiscardOldest};
         let mut plain = [Abort, CallerRuns, Discard, DiscardOldest, Block].into_iter();
         match raw.fields(["block_for"]) {
-            Some([timeout]) => Length::read(timeout).map(BlockFor),
+            Some([timeout]) => Time::read(timeout).map(BlockFor),
             None => plain.find(|policy| Self::write(policy).word() == raw.word()),
         }
     }
 
-    fn write(policy: &RejectionPolicy) -> Raw {
+    fn write(policy: &RejectionPolicy) -> RawValue {
         match policy {
             RejectionPolicy::Abort => "abort".into(),
             RejectionPolicy::CallerRuns => "caller_runs".into(),
             RejectionPolicy::Discard => "discard".into(),
             RejectionPolicy::DiscardOldest => "discard_oldest".into(),
             RejectionPolicy::Block => "block".into(),
-            RejectionPolicy::BlockFor(time) => Raw::table([("block_for", Length::write(time))]),
+            RejectionPolicy::BlockFor(time) => RawValue::table([("block_for", Time::write(time))]),
             _ => "custom".into(),
         }
     }
@@ -257,15 +271,15 @@ impl Form<RejectionPolicy> for Policy {
 
 pub(super) struct Order;
 
-impl Form<Growth> for Order {
+impl Format<Growth> for Order {
     const EXPECTED: &str = r#""queue_first" or "threads_first""#;
 
-    fn read(raw: &Raw) -> Option<Growth> {
+    fn read(raw: &RawValue) -> Option<Growth> {
         let mut orders = [Growth::QueueFirst, Growth::ThreadsFirst].into_iter();
         orders.find(|order| Self::write(order).word() == raw.word())
     }
 
-    fn write(growth: &Growth) -> Raw {
+    fn write(growth: &Growth) -> RawValue {
         match growth {
             Growth::ThreadsFirst => "threads_first".into(),
             _ => "queue_first".into(),
@@ -275,20 +289,20 @@ impl Form<Growth> for Order {
 
 pub(super) struct Sizing;
 
-impl Form<SelfSizing> for Sizing {
+impl Format<SelfSizing> for Sizing {
     const EXPECTED: &str = r#"a table such as { min_threads = 2, max_threads = 64 }, or "off""#;
 
-    fn read(raw: &Raw) -> Option<SelfSizing> {
+    fn read(raw: &RawValue) -> Option<SelfSizing> {
         match raw.fields(["min_threads", "max_threads"]) {
             Some([min, max]) => Some(SelfSizing::between(Count::read(min)?, Count::read(max)?)),
             None => raw.is_off().then_some(SelfSizing::OFF),
         }
     }
 
-    fn write(sizing: &SelfSizing) -> Raw {
+    fn write(sizing: &SelfSizing) -> RawValue {
         sizing.bounds().map_or("off".into(), |bounds| {
             let (min, max) = (Count::write(bounds.start()), Count::write(bounds.end()));
-            Raw::table([("min_threads", min), ("max_threads", max)])
+            RawValue::table([("min_threads", min), ("max_threads", max)])
         })
     }
 }

@@ -1,6 +1,5 @@
 //! One reading of a pool.
 
-use super::{Entry, Target};
 use crate::{Alarm, Histogram, PoolKind, Settings};
 use executor_core::{RunState, Stats};
 use std::time::Duration;
@@ -45,46 +44,4 @@ pub struct Snapshot {
     pub longest_running: Duration,
     /// The alarms that were firing at the last check, silenced or not.
     pub alarms: Vec<Alarm>,
-}
-
-impl Entry {
-    pub(crate) fn snapshot(&self) -> Snapshot {
-        let (service, settings) = (self.target.service(), self.settings());
-        let mut stats = service.stats();
-        let (mut steals, mut pending_timers, mut against_capacity) = (None, None, stats.queued);
-        match &self.target {
-            Target::Scheduler(pool) => {
-                let (due, pending) = pool.due_and_pending();
-                (stats.queued, pending_timers) = (due, Some(pending));
-            }
-            Target::ForkJoin(pool) => {
-                steals = Some(pool.steal_count());
-                against_capacity = pool.queued_submission_count();
-            }
-            _ => {}
-        }
-        let most_threads = settings.sizing_bounds().map(|bounds| *bounds.end());
-        let (queue_wait, run_time) = self.probe.histograms();
-        let running = self.probe.running().into_iter().map(|run| run.length);
-        Snapshot {
-            name: self.name.clone(),
-            kind: self.target.kind(),
-            state: service.run_state(),
-            activity: share(stats.active, most_threads.or(settings.max_threads)),
-            queue_fill: share(against_capacity, settings.queue_capacity),
-            settings,
-            stats,
-            steals,
-            pending_timers,
-            queue_wait,
-            run_time,
-            longest_running: running.max().unwrap_or_default(),
-            alarms: self.watch.lock().firing(),
-        }
-    }
-}
-
-fn share(part: usize, whole: Option<usize>) -> Option<f64> {
-    let whole = whole.filter(|whole| (1..usize::MAX).contains(whole))?;
-    Some(part as f64 / whole as f64)
 }

@@ -2,33 +2,43 @@
 
 use super::{Alarm, AlarmKind};
 use crate::Snapshot;
-use crate::probe::Run;
+use crate::timing::Run;
 use executor_core::runtime::Moment;
 use std::time::{Duration, SystemTime};
 
 /// One pool's alarms, and what they need of the last reading.
 #[derive(Default)]
-pub(crate) struct Watch {
+pub(crate) struct AlarmStates {
     rejected: u64,
     started: u64,
     /// Changes whenever a task, or a turn of a virtual thread, ends.
     progress: (u64, u64),
     /// Since when tasks have been queued with no progress.
     stuck_since: Option<Moment>,
-    bells: [Bell; AlarmKind::ALL.len()],
+    states: [AlarmState; AlarmKind::ALL.len()],
 }
 
+/// One alarm of one pool.
 #[derive(Default)]
-struct Bell {
+struct AlarmState {
     firing: Option<Alarm>,
     /// When the last notice that it fires went out.
-    rung: Option<Moment>,
-    /// Whether that was during this spell, so that a recovery is owed.
+    notified_at: Option<Moment>,
+    /// Whether that was since it last began to fire, so that a notice of recovery is owed.
     is_announced: bool,
 }
 
-impl Watch {
-    /// Rejections before the registration are no news.
+/// What a check has found out about one alarm.
+pub(crate) struct Transition {
+    pub(crate) alarm: Alarm,
+    /// Whether it has begun or ended. Otherwise this is a reminder.
+    pub(crate) is_new: bool,
+    /// Whether the `silence` holds the notice back.
+    pub(crate) is_silenced: bool,
+}
+
+impl AlarmStates {
+    /// Rejections from before the registration raise no alarm.
     pub(crate) fn new(rejected: u64) -> Self {
         Self {
             rejected,
@@ -37,20 +47,20 @@ impl Watch {
     }
 
     pub(crate) fn firing(&self) -> Vec<Alarm> {
-        self.bells
+        self.states
             .iter()
-            .filter_map(|bell| bell.firing.clone())
+            .filter_map(|state| state.firing.clone())
             .collect()
     }
 
-    /// Returns the notices to send. `wait` and `run` are the longest since the last call.
+    /// Compares the pool with its thresholds. `wait` and `run` are the longest since the last call.
     pub(crate) fn check(
         &mut self,
         now: Moment,
         pool: &Snapshot,
         wait: Duration,
         run: &Run,
-    ) -> Vec<Alarm> {
+    ) -> Vec<Transition> {
         let silence = pool.settings.alarms.silence.unwrap_or_default();
         let progress = (pool.stats.completed, pool.run_time.count());
         self.stuck_since = match pool.stats.queued {
@@ -60,7 +70,7 @@ impl Watch {
                 .filter(|_| progress == self.progress)
                 .or(Some(now)),
         };
-        let mut notices = Vec::new();
+        let mut transitions = Vec::new();
         for kind in AlarmKind::ALL {
             let firing = self
                 .trouble(kind, now, pool, wait, run)
@@ -72,22 +82,22 @@ impl Watch {
                     task: run.name.clone().filter(|_| kind == AlarmKind::RunTime),
                     time: SystemTime::now(),
                 });
-            let bell = &mut self.bells[kind as usize];
-            notices.extend(match firing {
-                Some(alarm) => bell.ring(alarm, now, silence),
-                None => bell.stop("recovered"),
+            let state = &mut self.states[kind as usize];
+            transitions.extend(match firing {
+                Some(alarm) => state.fire(alarm, now, silence),
+                None => state.recover("recovered"),
             });
         }
         (self.rejected, self.started) = (pool.stats.rejected, pool.queue_wait.count());
         self.progress = progress;
-        notices
+        transitions
     }
 
-    /// Returns the recoveries that are owed.
-    pub(crate) fn end(&mut self) -> Vec<Alarm> {
-        let bells = self.bells.iter_mut();
-        bells
-            .filter_map(|bell| bell.stop("the pool has left the monitor"))
+    /// Ends the alarms of a pool that has left.
+    pub(crate) fn end(&mut self) -> Vec<Transition> {
+        let states = self.states.iter_mut();
+        states
+            .filter_map(|state| state.recover("the pool has left the monitor"))
             .collect()
     }
 
@@ -120,7 +130,7 @@ impl Watch {
                 let limit = limits.queue_wait.filter(|&limit| limit != Duration::MAX)?;
                 // A wait is known only when it ends, and a queue that stands still has not recovered.
                 if stats.queued > 0 && pool.queue_wait.count() == self.started && wait < limit {
-                    return Some(self.bells[kind as usize].firing.as_ref()?.message.clone());
+                    return Some(self.states[kind as usize].firing.as_ref()?.message.clone());
                 }
                 (wait >= limit).then(|| format!("a task waited for {wait:.1?}"))
             }
@@ -138,23 +148,31 @@ impl Watch {
     }
 }
 
-impl Bell {
-    fn ring(&mut self, alarm: Alarm, now: Moment, silence: Duration) -> Option<Alarm> {
-        self.firing = Some(alarm);
-        if self.rung.is_some_and(|rung| now.since(rung) < silence) {
-            return None;
+impl AlarmState {
+    fn fire(&mut self, alarm: Alarm, now: Moment, silence: Duration) -> Option<Transition> {
+        let is_new = self.firing.replace(alarm.clone()).is_none();
+        let is_silenced = self.notified_at.is_some_and(|it| now.since(it) < silence);
+        if !is_silenced {
+            (self.notified_at, self.is_announced) = (Some(now), true);
         }
-        (self.rung, self.is_announced) = (Some(now), true);
-        self.firing.clone()
+        (is_new || !is_silenced).then_some(Transition {
+            alarm,
+            is_new,
+            is_silenced,
+        })
     }
 
-    fn stop(&mut self, message: &str) -> Option<Alarm> {
+    fn recover(&mut self, message: &str) -> Option<Transition> {
         let last = self.firing.take()?;
-        std::mem::take(&mut self.is_announced).then(|| Alarm {
-            is_recovery: true,
-            message: message.to_owned(),
-            time: SystemTime::now(),
-            ..last
+        Some(Transition {
+            alarm: Alarm {
+                is_recovery: true,
+                message: message.to_owned(),
+                time: SystemTime::now(),
+                ..last
+            },
+            is_new: true,
+            is_silenced: !std::mem::take(&mut self.is_announced),
         })
     }
 }
