@@ -70,14 +70,13 @@ impl Scheduler {
         if self.pool().is_shutdown() {
             return Err(self.reject(timer, RejectReason::Shutdown));
         }
+        let is_due = || due.time_left(&self.clock).is_zero();
         let offered = self.edit(|state| {
-            match self
-                .queue
-                .check_room(state, || due.time_left(&self.clock).is_zero())
-            {
-                Ok(()) => Ok(state.readmit(|tasks| tasks.timers.push(due, timer))),
-                Err(reason) => Err((timer, reason)),
+            if let Err(reason) = self.queue.check_room(state, is_due) {
+                return Err((timer, reason));
             }
+            state.readmit(|tasks| tasks.timers.push(due, timer));
+            Ok(())
         });
         offered.map_err(|(timer, reason)| self.reject(timer, reason))?;
         self.internals.after_adding(prestart);

@@ -22,6 +22,8 @@ const SLOT_BITS: u32 = 24;
 pub(super) const BATCH: usize = 32;
 /// The time that is allowed for moving one timer, in nanoseconds. It takes about a fifth of that.
 const MOVE_NANOS: u64 = 250;
+/// The time that is allowed for the worker to wake, in nanoseconds.
+const MIN_LEAD: u64 = 2_000_000;
 
 /// All times are in nanoseconds, as in [`Moment::to_bits`].
 struct Bucket {
@@ -52,16 +54,23 @@ impl Bucket {
         Some(self.earliest)
     }
 
-    /// How long before `earliest` the move to the heap begins: 2 ms, and more for more timers.
+    /// How long before `earliest` the move to the heap begins.
     /// It grows in steps, because each change wakes the leader.
     #[inline]
     fn lead(&self) -> u64 {
-        2_000_000 + self.slots.len().next_power_of_two() as u64 * MOVE_NANOS
+        MIN_LEAD + self.slots.len().next_power_of_two() as u64 * MOVE_NANOS
     }
 
     #[inline]
     fn alarm(&self) -> Moment {
         Moment::from_bits(self.earliest.saturating_sub(self.lead()))
+    }
+
+    /// When a move that has begun must go on. The pauses let submitters have the lock, which a
+    /// worker that took it again at once would keep from them.
+    fn next_batch(&self) -> Moment {
+        let needed = MIN_LEAD / 2 + self.slots.len() as u64 * MOVE_NANOS;
+        Moment::from_bits(self.earliest.saturating_sub(needed))
     }
 }
 
@@ -162,7 +171,7 @@ impl Staging {
                     break;
                 } else if earliest > first.to_bits() {
                     if batch == 0 {
-                        self.alarm = Moment::ORIGIN;
+                        self.alarm = self.alarm.min(bucket.next_batch());
                         break;
                     }
                     batch -= 1;

@@ -160,7 +160,7 @@ fn distant_timers_that_are_cancelled_never_reach_the_heap() {
     }
 }
 
-/// The loop is an idle worker's. It takes no time here, so the batches must not depend on that.
+/// The loop is an idle worker's. Moving takes no time here.
 #[test]
 fn a_large_bucket_reaches_the_heap_in_batches_before_it_is_due() {
     let mut rig = Rig::new();
@@ -175,7 +175,8 @@ fn a_large_bucket_reaches_the_heap_in_batches_before_it_is_due() {
         assert!(rig.timers.heap.entries().len() - before <= BATCH);
     }
     assert_eq!(rig.timers.heap.entries().len(), 20_000);
-    assert!(wake_ups < 5, "{wake_ups}");
+    // It sleeps between batches, and wakes for little else.
+    assert!(wake_ups.abs_diff(20_000 / BATCH) < 5, "{wake_ups}");
 }
 
 #[test]

@@ -45,6 +45,7 @@ impl<E: fmt::Display + Send + 'static> SeriesHandle<E> {
             plan: Arc::clone(&plan),
             last_error: Arc::clone(&last_error),
             stops_on_error: series.stops_on_error,
+            pool_name: scheduler.pool().name().to_owned(),
             name: series.periodic.task_name(),
             clock,
         };

@@ -41,6 +41,7 @@ pub(super) struct Runner<F, E> {
     pub(super) plan: Arc<Mutex<Plan>>,
     pub(super) last_error: Arc<Mutex<Option<E>>>,
     pub(super) stops_on_error: bool,
+    pub(super) pool_name: String,
     pub(super) name: Option<Cow<'static, str>>,
     pub(super) clock: Clock,
 }
@@ -91,7 +92,7 @@ impl<R: JobOutput, F: FnMut() -> R> Runner<F, R::Error> {
             }
         }
         if let Err(error) = outcome.unwrap_or_else(|panic| resume_unwind(panic)) {
-            log_event!(warn, task = self.name.as_deref(), %error, "a scheduled job failed");
+            log_event!(warn, pool = self.pool_name, task = self.name.as_deref(), %error, "a scheduled job failed");
             if self.stops_on_error {
                 return Break(Err(error));
             }

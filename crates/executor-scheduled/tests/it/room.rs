@@ -57,3 +57,23 @@ fn a_worker_whose_result_is_delivered_is_room() {
     assert_eq!((0..10).filter(|_| rig.submit(|| ()).is_ok()).count(), 3);
     gate.open();
 }
+
+#[test]
+fn a_watcher_is_woken_by_a_cancel_and_by_a_worker_that_becomes_free() {
+    for cancels in [true, false] {
+        let rig = Rig::new(single().threads(2).queue_capacity(1));
+        let (busy, distant) = (rig.occupy(), rig.schedule(HOUR, || ()).unwrap());
+        eventually("the other worker sleeps", || rig.clock.sleepers() == 1);
+        refusal(rig.execute(|| ()));
+        let wakes = Counter::new();
+        let waker = executor_core::runtime::waker_calling(wakes.task());
+        let _watch = rig.watch_room(&waker).expect("a scheduler can tell");
+        match cancels {
+            true => assert!(distant.cancel()),
+            false => busy.open(),
+        }
+        wakes.await_at_least(1);
+        rig.execute(|| ()).unwrap();
+        busy.open();
+    }
+}

@@ -64,7 +64,10 @@ fn a_periodic_trigger_keeps_the_times_of_a_periodic_task() {
                 let series = Series::new(periodic.clone()).first_run(NextRun::After(ms(4)));
                 rig.schedule_series(series, job).unwrap();
             } else {
-                let body = move || Continue::<(), ()>(job());
+                let body = move || {
+                    job();
+                    Continue::<(), ()>(())
+                };
                 rig.schedule_periodic(ms(4), periodic.clone(), body)
                     .unwrap();
             }
@@ -160,7 +163,8 @@ fn a_trigger_that_is_set_during_a_run_plans_the_next() {
 #[test]
 fn errors_are_logged_and_end_the_series_only_if_asked() {
     for stops in [false, true] {
-        let (rig, mut runs) = (Rig::new(single()), 0);
+        let events = Events::of_pool("failing");
+        let (rig, mut runs) = (Rig::new(single().name("failing")), 0);
         let job = move || {
             runs += 1;
             if runs == 1 { Ok(()) } else { Err(runs) }
@@ -170,6 +174,11 @@ fn errors_are_logged_and_end_the_series_only_if_asked() {
         rig.run_until(5);
         assert_eq!(series.take_error(), (!stops).then_some(5));
         assert_eq!(series.take_error(), None);
+        let logged = events
+            .all()
+            .into_iter()
+            .filter_map(|mut it| it.fields.remove("error"));
+        assert_eq!(String::from_iter(logged), if stops { "2" } else { "2345" });
         assert_eq!(series.cancel(), !stops);
         assert_eq!(series.join().ok(), stops.then_some(Err(2)));
     }
