@@ -9,6 +9,7 @@ use crate::notify::subscribers::{Subscribers, Subscription, waker_calling};
 use crate::sync::{Arc, Mutex};
 use crate::task::{Event, RawTask, frame};
 use crate::wait::blocking_call::Wait;
+use crate::wait::worker::{self, Help};
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::task::{Wake, Waker};
@@ -193,8 +194,23 @@ impl TaskGroup {
         state.reports_due > 0
     }
 
-    /// The oldest accepted task whose number is at least `number`, and its number.
-    pub(super) fn first_from(&self, number: u64) -> Option<(u64, RawTask)> {
+    /// Runs the oldest task from number `next` on that is still queued in the calling worker's
+    /// executor, and says whether there was one. `Err` is a task that must not run out of order.
+    pub(crate) fn help_from(&self, next: &mut u64) -> Result<bool, RawTask> {
+        while let Some((number, raw)) = self.first_from(*next) {
+            let help = worker::help(&raw);
+            if help == Help::WouldDeadlock {
+                return Err(raw);
+            }
+            *next = number + 1;
+            if help == Help::Ran {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn first_from(&self, number: u64) -> Option<(u64, RawTask)> {
         let state = self.state.lock();
         let first = state.accepted_from(number).next();
         first.map(|(number, raw)| (number, raw.clone()))

@@ -10,7 +10,6 @@ use crate::time::{Moment, SYSTEM_CLOCK};
 use crate::wait::blocking_call::Wait;
 use crate::wait::unblocker::forward_interrupt;
 use crate::wait::worker;
-use crate::wait::worker::Help;
 use std::ptr;
 // Not the facade's: it orders nothing.
 use std::sync::atomic::AtomicU64;
@@ -23,7 +22,7 @@ pub(crate) struct Batch {
     /// could take any time.
     deadline: Option<Moment>,
     owner: Caller,
-    /// A worker has tried to run the tasks below this number.
+    /// The owner has tried to run the tasks below this number.
     helped: AtomicU64,
     /// Tells the executor from others that this thread has used.
     pub(super) executor_address: usize,
@@ -112,23 +111,16 @@ impl Batch {
         !self.is_timed() && worker::with_current(|_| ()).is_some()
     }
 
-    /// Runs the oldest task that is still queued in the executor whose worker is calling, and says
-    /// whether there was one. `Err` is a task that must not run out of order.
+    /// Has the owner [run a queued task](TaskGroup::help_from), from where it left off. Others do
+    /// not move that mark, since what they cannot reach the owner perhaps can.
     pub(crate) fn help(&self) -> Result<bool, RawTask> {
-        if !self.may_help() {
+        if !self.may_help() || !self.is_called_by_owner() {
             return Ok(false);
         }
-        while let Some((number, raw)) = self.group.first_from(self.helped.load(Relaxed)) {
-            let help = worker::help(&raw);
-            if help == Help::WouldDeadlock {
-                return Err(raw);
-            }
-            self.helped.store(number + 1, Relaxed);
-            if help == Help::Ran {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let mut next = self.helped.load(Relaxed);
+        let helped = self.group.help_from(&mut next);
+        self.helped.store(next, Relaxed);
+        helped
     }
 
     /// Has the owner wait until every task has exited, those that tasks add meanwhile included.
@@ -142,14 +134,12 @@ impl Batch {
         if !self.may_help() {
             return self.group.await_exits(wait);
         }
-        // What another caller could not reach, this one perhaps can.
-        self.helped.store(0, Relaxed);
-        let waker = wait.waker();
+        let (waker, mut next) = (wait.waker(), 0);
         // A task that is added later may have no worker but this one.
         let _new_tasks = self.group.subscribe(waker.clone());
         loop {
             // Help with all before waiting for any: the first may be waiting for a later one.
-            while self.help().map_err(&mut stuck) != Ok(false) {}
+            while self.group.help_from(&mut next).map_err(&mut stuck) != Ok(false) {}
             let Some(newest) = self.group.newest_unexited() else {
                 return Ok(());
             };

@@ -266,14 +266,15 @@ impl<I: Iterator, T, H> Window<I, T, H> {
             let _changes = groups.map(|group| group.subscribe(wait.waker()));
             let _input = signal.subscribe(wait.waker());
             let _result = self.submitted.subscribe(wait.waker());
+            let mut next = 0;
             while !signal.is_ready() {
                 if self.submitted.has_result() || self.is_cancelled(batch) {
                     return Ok(false);
                 }
-                match batch.help() {
-                    Ok(true) => {}
+                match (batch.may_help()).then(|| self.group.0.help_from(&mut next)) {
+                    Some(Ok(true)) => {}
                     // Joining the task reports the deadlock.
-                    Err(_) if self.submitted.len() > 0 => return Ok(false),
+                    Some(Err(_)) if self.submitted.len() > 0 => return Ok(false),
                     _ => wait.park()?,
                 }
             }

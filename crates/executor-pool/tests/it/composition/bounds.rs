@@ -136,6 +136,23 @@ fn no_task_runs_its_child_ahead_of_others_in_strict_order() {
     }
 }
 
+#[test]
+fn a_worker_still_runs_the_task_that_a_worker_of_another_pool_could_not() {
+    on_worker(&pool(1, 1), |own| {
+        let (other, runs) = (fixed(1), Counter::new());
+        own.scope(|scope| {
+            scope.submit(runs.task()).unwrap();
+            other.scope(|inner| {
+                inner.submit(|| scope.submit(runs.task()).unwrap()).unwrap();
+                // The second refusal comes after it has tried to help.
+                executor_testkit::eventually("it waits", || own.stats().rejected > 1);
+                scope.submit(runs.task()).unwrap().join().unwrap();
+            });
+        });
+        assert_eq!(runs.get(), 3);
+    });
+}
+
 /// Has its scope count a run when it is dropped.
 struct SubmitsOnDrop<'scope, 'env>(&'scope Scope<'scope, 'env>, Counter);
 
