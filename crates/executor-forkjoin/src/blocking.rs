@@ -38,6 +38,8 @@ pub fn managed_block<R>(f: impl FnOnce() -> R) -> R {
 /// more threads run than the parallelism allows: after `managed_block`, after joining a handle, or
 /// after `set_parallelism`. In a pool that only runs closures and `join`s, it is always `Some`.
 ///
+/// With [`fixed_threads`](crate::Builder::fixed_threads) it is the thread's own, and never changes.
+///
 /// ```
 /// use executor_forkjoin::{ForkJoinPool, worker_index};
 ///

@@ -1,9 +1,11 @@
 //! Configuring a pool.
 
 use crate::executor::{ForkJoinHandle, ForkJoinPool};
+use crate::fixed::{Options, start_threads};
 use crate::permits::{MAX_THREADS, check_parallelism};
 use crate::pool::{Config, Pool};
 use crate::queue::check_capacity;
+use crate::slots::Slots;
 use crate::worker::{run_stranded, run_worker};
 use executor_core::kit::{CommonSettings, Lifecycle};
 use executor_core::runtime::available_cpus;
@@ -40,6 +42,7 @@ pub struct Builder {
     common: CommonSettings,
     parallelism: Option<usize>,
     async_mode: bool,
+    fixed: Option<Options>,
     capacity: Option<usize>,
     when_full: WhenFull,
     max_spare_threads: Option<usize>,
@@ -69,6 +72,23 @@ impl Builder {
     #[doc(alias = "asyncMode")]
     pub fn async_mode(mut self, fifo: bool) -> Self {
         self.async_mode = fifo;
+        self
+    }
+
+    /// Starts `parallelism` threads at once, and has only those compute: no spare, and no caller of
+    /// `invoke`. Each keeps its [index](crate::worker_index), and can be reached by a
+    /// [`broadcast`](ForkJoinPool::broadcast). Nobody covers for one that blocks, and the
+    /// parallelism cannot be changed.
+    ///
+    /// ```
+    /// use executor_forkjoin::{ForkJoinPool, worker_index};
+    ///
+    /// let pool = ForkJoinPool::builder().parallelism(2).fixed_threads(true).build()?;
+    /// assert_eq!(pool.broadcast(|_| worker_index())?, [Some(0), Some(1)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn fixed_threads(mut self, fixed: bool) -> Self {
+        self.fixed = fixed.then(Options::default);
         self
     }
 
@@ -109,9 +129,24 @@ impl Builder {
         self
     }
 
-    /// Makes the pool, or says which value cannot work. No thread starts until it is needed.
+    /// Makes the pool, or says which value cannot work. No thread starts until it is needed, unless
+    /// the threads are [fixed](Self::fixed_threads).
     pub fn build(self) -> Result<ForkJoinPool, ConfigError> {
-        self.into_pool(false).map(ForkJoinPool::new)
+        let pool = self.into_pool(false).map(ForkJoinPool::new)?;
+        if pool.pool().slots.is_some() {
+            start_threads(pool.pool()).map_err(|cause| {
+                ConfigError::new(format!("could not start the fixed threads: {cause}"))
+            })?;
+        }
+        Ok(pool)
+    }
+
+    /// Makes a pool whose fixed threads the caller must start. Not a stable interface.
+    #[doc(hidden)]
+    pub fn build_unstarted(mut self, options: Options) -> Result<ForkJoinHandle, ConfigError> {
+        let is_global = options.is_global;
+        self.fixed = Some(options);
+        self.into_pool(is_global).map(ForkJoinHandle::new)
     }
 
     pub(crate) fn build_common(self) -> ForkJoinHandle {
@@ -133,14 +168,16 @@ impl Builder {
         let config = Config {
             async_mode: self.async_mode,
             when_full: self.when_full,
-            max_spare_threads,
+            max_spare_threads: self.fixed.as_ref().map_or(max_spare_threads, |_| 0),
             keep_alive: self.keep_alive.unwrap_or(DEFAULT_KEEP_ALIVE),
             is_common,
             clock: self.clock,
             run_worker,
             run_stranded,
         };
-        let pool = Pool::new(config, lifecycle, parallelism, capacity);
+        let slots =
+            (self.fixed).map(|it| Slots::new(parallelism, it.lends_slots, it.panic_handler));
+        let pool = Pool::new(config, lifecycle, parallelism, capacity, slots);
         pool.remove_late_tasks();
         Ok(pool)
     }

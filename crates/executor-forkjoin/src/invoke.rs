@@ -7,7 +7,7 @@ use crate::queue::{Closed, Entry, Kind};
 use crate::worker::current;
 use executor_core::runtime::{ErasedBorrow, TaskFrame, forward_interrupt};
 use executor_core::sync::Ordering::SeqCst;
-use executor_core::sync::{Arc, fence};
+use executor_core::sync::{Arc, fence, panicking};
 use executor_core::{RejectReason, Rejected, RunState, Task, TaskError};
 use std::panic::resume_unwind;
 
@@ -62,15 +62,24 @@ impl Pool {
             return Err(self.reject(task, RejectReason::Shutdown));
         }
         let (task, kind) = (self.lifecycle.prepare_part(task), Kind::Awaited);
-        if !self.permits.try_acquire() {
+        // Code that asks `thread::panicking()` must not take the caller's unwinding for its own.
+        let slot = (self.slots.as_ref().filter(|_| !panicking())).and_then(|slots| slots.lend());
+        if slot.is_some() {
+            self.permits.acquire();
+        } else if self.slots.is_some() || !self.permits.try_acquire() {
             self.push_shared(task, kind, position::SUBMITTED);
             self.signal();
             return Ok(());
         }
         let has_work = current::enter_pool(self, |caller| {
+            caller.slot_index.set(slot);
+            caller.borrows_slot.set(slot.is_some());
             caller.run_task(Entry { task, kind });
             caller.release_permit();
             fence(SeqCst);
+            if let Some(slot) = caller.slot().filter(|slot| slot.has_broadcast()) {
+                slot.changes.wake_all();
+            }
             caller.sees_work()
         });
         // Outside the pool, or the last hook could fork into a pool that has ended.

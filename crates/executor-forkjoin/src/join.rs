@@ -110,9 +110,13 @@ pub(crate) fn push_and_join<A: Send, B: Send>(
         let (mut from_a, mut from_b) = (None, None);
         let context = worker.pool.lifecycle.capture_part();
         TaskFrame::with_current(|task| {
+            let owner = worker.local.shared.number;
             let mut run_b = || {
-                from_b =
-                    (b.take()).map(|b| catch_unwind(AssertUnwindSafe(|| task.enter(|| b(true)))));
+                // A worker that yields may take its own job.
+                let migrated =
+                    current::with_worker(|it| it.is_none_or(|it| it.local.shared.number != owner));
+                from_b = (b.take())
+                    .map(|b| catch_unwind(AssertUnwindSafe(|| task.enter(|| b(migrated)))));
             };
             let mut run_stolen = || Captured::enter(context.as_ref(), &mut run_b);
             let mut run_a = || from_a = a.take().map(|a| catch_unwind(AssertUnwindSafe(a)));

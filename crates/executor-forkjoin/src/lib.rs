@@ -36,7 +36,10 @@ mod blocking;
 mod builder;
 mod common;
 mod executor;
+#[doc(hidden)]
+pub mod fixed;
 mod fork;
+mod group;
 mod invoke;
 mod join;
 mod methods;
@@ -46,6 +49,7 @@ mod pool;
 mod queue;
 mod recursive;
 mod scope;
+mod slots;
 mod stack_job;
 mod submit;
 mod tokens;

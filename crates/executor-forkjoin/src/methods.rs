@@ -35,7 +35,24 @@ macro_rules! pool_methods {
             /// A panic in `f` resumes here.
             #[doc(alias = "install")]
             pub fn invoke<R: Send>(&self, f: impl FnOnce() -> R + Send) -> Result<R, Rejected> {
-                self.pool().invoke(f, IfInterrupted::Refuse)
+                self.pool().invoke_anywhere(f, IfInterrupted::Refuse)
+            }
+
+            /// Calls `f` once on each of the pool's threads, with its
+            /// [index](crate::worker_index), and returns the results in that order.
+            ///
+            /// A thread makes its call when it has run its own tasks, or while it waits in a `join`.
+            /// It fails if the pool is shut down, except within the pool's own tasks.
+            ///
+            /// # Panics
+            ///
+            /// If the pool was not built with [`fixed_threads`](crate::Builder::fixed_threads). A
+            /// panic in `f` resumes here, once every call has ended.
+            pub fn broadcast<R: Send>(
+                &self,
+                f: impl Fn(usize) -> R + Sync,
+            ) -> Result<Vec<R>, Rejected> {
+                self.pool().broadcast(f)
             }
 
             /// Starts a virtual thread: a future that holds a worker only while it is polled.

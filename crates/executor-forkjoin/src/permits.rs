@@ -95,6 +95,11 @@ impl Permits {
         self.add_if_free(LOW)
     }
 
+    /// For a thread that has a [slot](crate::slots), of which there are as many as permits.
+    pub(crate) fn acquire(&self) {
+        self.permits.fetch_add(LOW, AcqRel);
+    }
+
     pub(crate) fn release(&self) {
         self.permits.fetch_sub(LOW, AcqRel);
     }

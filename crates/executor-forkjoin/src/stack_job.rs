@@ -31,24 +31,38 @@
 //! - The thief, by swapping in `DONE`. If no permit was free, the thief then finds the pool over its
 //!   limit and releases its own. So no more threads compute than the parallelism allows.
 //! - A thread that pushes a descendant, but only if a permit is free.
+//!
+//! # With fixed threads
+//!
+//! There a waiter *parks* instead: its state names its pool, and it reacquires its own permit, which
+//! nobody else can use. The job may stand for a [group](crate::group), whose owner can be in another
+//! pool or in none. Such a waiter may also start a part while its deque has older jobs. Helpers are
+//! then still shown the job that it was running before, from which old and new jobs both descend.
 #![allow(unsafe_code)]
+
+mod fixed;
 
 use crate::permits::Permits;
 use crate::queue::{Deque, Source, Stealer};
 use executor_core::sync::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use executor_core::sync::{Arc, AtomicBool, AtomicU32, CachePadded, Mutex, Parker, UnsafeCell};
+use executor_core::sync::{Arc, AtomicBool, AtomicUsize, CachePadded, Mutex, Parker, UnsafeCell};
 use std::cell::Cell;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::{iter, mem, process};
 
-const PENDING: u32 = 0;
+const PENDING: usize = 0;
 /// Pending, and the owner has no permit and needs a wake-up.
-const ASLEEP: u32 = 1;
-const DONE: u32 = 2;
+const ASLEEP: usize = 1;
+const DONE: usize = 2;
+
+/// The state of a pending job whose owner is parked in the pool of `permits`, or outside any.
+fn parked_in(permits: Option<&Permits>) -> usize {
+    permits.map_or(DONE + 1, |permits| ptr::from_ref(permits).addr())
+}
 
 /// A closure that another thread may run.
 pub(crate) struct StackJob<'a> {
-    state: AtomicU32,
+    state: AtomicUsize,
     /// Whoever takes the job from the deque may call it.
     work: UnsafeCell<&'a mut (dyn FnMut() + Send)>,
     /// Never written. The cell lets the model checker see a read that comes too late.
@@ -76,7 +90,8 @@ pub(crate) struct StolenJob(JobRef);
 /// The thieves' end of one thread's jobs.
 pub(crate) struct JoinStealer {
     stealer: Stealer<JobRef>,
-    /// The innermost stolen job that the owner is running. It is alive while this is locked.
+    /// A job that the owner is running, and from which all in the deque descend. It is alive while
+    /// this is locked.
     running: Mutex<Option<JobRef>>,
     /// Whether the owner has pushed enough jobs: the flag that every `join` reads. Only a hint.
     pub(crate) is_full: CachePadded<AtomicBool>,
@@ -87,13 +102,15 @@ pub(crate) struct JoinDeque {
     deque: Deque<JobRef>,
     pub(crate) shared: Arc<JoinStealer>,
     /// A copy of `JoinStealer::running`, which only this thread writes.
+    shown: Cell<Option<JobRef>>,
+    /// The innermost job of another thread that this one is running.
     running: Cell<Option<JobRef>>,
     /// Set whenever this thread wakes a joiner, for whoever times its work.
     pub(crate) has_woken: Cell<bool>,
 }
 
 /// Turns an unwinding into an abort. Memory that other threads use must not be freed.
-struct AbortOnUnwind;
+pub(crate) struct AbortOnUnwind;
 
 impl Drop for AbortOnUnwind {
     fn drop(&mut self) {
@@ -112,6 +129,7 @@ impl JoinDeque {
         Self {
             deque,
             shared,
+            shown: Cell::new(None),
             running: Cell::new(None),
             has_woken: Cell::new(false),
         }
@@ -135,7 +153,7 @@ impl JoinDeque {
     ) {
         let parent = self.running.get();
         let job = StackJob {
-            state: AtomicU32::new(PENDING),
+            state: AtomicUsize::new(PENDING),
             work: UnsafeCell::new(work),
             links: UnsafeCell::new(Links { owner, parent }),
         };
@@ -163,23 +181,34 @@ impl JoinDeque {
 
     /// Runs a stolen job, then calls `before_done`, then lets its owner go on.
     pub(crate) fn run(&self, stolen: StolenJob, permits: &Permits, before_done: impl FnOnce()) {
-        let (StolenJob(stolen), abort_on_unwind) = (stolen, AbortOnUnwind);
-        let outer = self.set_running(Some(stolen));
+        let StolenJob(JobRef(stolen)) = stolen;
         // SAFETY: the job lives until we set `DONE` (rule 1), and we are its only taker.
-        let owner = unsafe {
-            let job = stolen.0.as_ref();
-            job.work.with_mut(|work| (*work)());
-            Arc::clone(job.links().owner)
-        };
-        self.set_running(outer);
-        mem::forget(abort_on_unwind);
+        unsafe {
+            let job = stolen.as_ref();
+            self.run_as_part_of(job, || job.work.with_mut(|work| (*work)()));
+        }
         before_done();
-        // SAFETY: it is still alive. This borrows only the atomic, which may be freed as soon as
-        // the swap has happened, just as the count of an `Arc` may.
-        if unsafe { &(*stolen.0.as_ptr()).state }.swap(DONE, Release) == ASLEEP {
+        // SAFETY: the same.
+        let (before, owner) = unsafe { set_done(stolen) };
+        if before == ASLEEP {
             permits.reacquire();
+        }
+        if before != PENDING {
             self.wake(&owner);
         }
+    }
+
+    /// Calls `body`, whose jobs then descend from `job`. If it unwinds, the process aborts.
+    pub(crate) fn run_as_part_of(&self, job: &StackJob<'_>, body: impl FnOnce()) {
+        let (job, abort_on_unwind) = (Some(job.to_ref()), AbortOnUnwind);
+        let outer = self.running.replace(job);
+        let outer_shown = (self.len() == 0).then(|| self.show(job));
+        body();
+        if let Some(shown) = outer_shown {
+            self.show(shown);
+        }
+        self.running.set(outer);
+        mem::forget(abort_on_unwind);
     }
 
     fn wake(&self, joiner: &Parker) {
@@ -187,19 +216,34 @@ impl JoinDeque {
         joiner.unpark();
     }
 
-    fn set_running(&self, job: Option<JobRef>) -> Option<JobRef> {
+    fn show(&self, job: Option<JobRef>) -> Option<JobRef> {
         *self.shared.running.lock() = job;
-        self.running.replace(job)
+        self.shown.replace(job)
     }
 
     /// Wakes the nearest sleeping joiner that may take our jobs, if there is one and a permit is
     /// free. Call it behind a fence, and signal the pool if it returns `false`.
     pub(crate) fn wake_helper(&self, permits: &Permits) -> bool {
-        // SAFETY: `run` is further down this thread's stack, and has not set `DONE` yet.
-        let mut ancestors = unsafe { ancestors(self.running.get()) };
-        let woken = ancestors.find(|job| job.try_end_sleep(permits));
+        // SAFETY: `run_as_part_of` is further down this thread's stack, and is borrowing the job.
+        let mut ancestors = unsafe { ancestors(self.shown.get()) };
+        let woken =
+            ancestors.find(|it| it.try_end_sleep(permits) || it.try_end_park(Some(permits)));
         woken.map(|job| self.wake(job.links().owner)).is_some()
     }
+}
+
+/// Marks `job` as done. Returns its state before that, and its owner.
+///
+/// # Safety
+///
+/// Its owner must be waiting for this, and the job must not be used afterwards.
+unsafe fn set_done(job: NonNull<StackJob<'_>>) -> (usize, Arc<Parker>) {
+    // SAFETY: it is alive until the swap.
+    let owner = Arc::clone(unsafe { job.as_ref() }.links().owner);
+    // SAFETY: this borrows only the atomic, which may be freed as soon as the swap has happened,
+    // just as the count of an `Arc` may.
+    let before = unsafe { &(*job.as_ptr()).state }.swap(DONE, Release);
+    (before, owner)
 }
 
 /// `job` and its ancestors.
@@ -254,7 +298,7 @@ impl<'a> StackJob<'a> {
     }
 
     #[inline]
-    fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         self.state.load(Acquire) == DONE
     }
 
@@ -278,5 +322,15 @@ impl<'a> StackJob<'a> {
         }
         let ended = (self.state).compare_exchange(ASLEEP, PENDING, AcqRel, Relaxed);
         ended.inspect_err(|_| permits.release_to_block()).is_ok()
+    }
+
+    /// Undoes [`begin_park`](Self::begin_park). Returns whether the owner was parked in that pool.
+    pub(crate) fn try_end_park(&self, permits: Option<&Permits>) -> bool {
+        let parked = parked_in(permits);
+        self.state.load(Relaxed) == parked
+            && (self
+                .state
+                .compare_exchange(parked, PENDING, AcqRel, Relaxed))
+            .is_ok()
     }
 }

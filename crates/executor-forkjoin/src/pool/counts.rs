@@ -29,7 +29,9 @@ impl Pool {
     }
 
     pub(crate) fn has_work(&self) -> bool {
-        !self.submissions.tasks.is_empty() || self.workers.all().iter().any(|it| it.has_work())
+        !self.submissions.tasks.is_empty()
+            || self.workers.all().iter().any(|it| it.has_work())
+            || self.slots.as_ref().is_some_and(|slots| slots.has_tasks())
     }
 
     /// How many more tasks could start at once, on threads that exist or not.
@@ -43,6 +45,12 @@ impl Pool {
         stats.active = self.permits.active();
         stats.queued = self.submissions.tasks.len() + self.sum_over_workers(|it| it.tasks.len());
         stats.submitted = self.submitted();
+        if let Some(slots) = &self.slots {
+            stats.queued += slots.queues(0).map(|queue| queue.len()).sum::<usize>();
+            stats.largest_pool_size = slots.all.len();
+            let scopes = self.counts.external_scopes.load(SeqCst);
+            stats.submitted = stats.submitted.saturating_sub(scopes);
+        }
         stats
     }
 }

@@ -83,6 +83,9 @@ impl Pool {
     }
 
     fn may_grow(&self, now: ControlWord) -> bool {
+        if let Some(slots) = &self.slots {
+            return slots.has_standby();
+        }
         let spares = self.permits.blocked().min(self.config.max_spare_threads);
         now.workers() < self.permits.parallelism() + spares && now.state() < RunState::Tidying
     }
@@ -92,6 +95,9 @@ impl Pool {
         self: &Arc<Self>,
         is_wanted: impl Fn(ControlWord) -> bool,
     ) -> io::Result<bool> {
+        if let Some(slots) = &self.slots {
+            return Ok(slots.wake_standby());
+        }
         let control = self.lifecycle.control();
         let Some(counted) = control.begin_start(|now| is_wanted(now) && self.may_grow(now)) else {
             return Ok(false);
@@ -118,8 +124,17 @@ impl Pool {
         self.try_terminate();
     }
 
+    pub(crate) fn check_resize(&self, parallelism: usize) -> Result<(), ConfigError> {
+        match self.slots.as_ref().map(|slots| slots.all.len()) {
+            Some(fixed) if fixed != parallelism => Err(ConfigError::new(format!(
+                "parallelism is {parallelism}; this pool's threads are fixed at {fixed}"
+            ))),
+            _ => check_parallelism(parallelism),
+        }
+    }
+
     pub(crate) fn set_parallelism(self: &Arc<Self>, parallelism: usize) -> Result<(), ConfigError> {
-        check_parallelism(parallelism)?;
+        self.check_resize(parallelism)?;
         self.permits.set_parallelism(parallelism);
         // The sleepers work out anew whether they are spares.
         self.idle.notify_all();

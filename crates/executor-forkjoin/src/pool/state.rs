@@ -4,6 +4,7 @@ use super::registry::Registry;
 use super::workers::WorkerList;
 use crate::permits::Permits;
 use crate::queue::SubmissionQueue;
+use crate::slots::Slots;
 use executor_core::kit::Lifecycle;
 use executor_core::runtime::{
     CancelListener, CancelRegistration, Latch, Subscribers, Waiters, WakeOrder, log_event,
@@ -30,6 +31,8 @@ pub(crate) struct Config {
 pub(crate) struct Pool {
     pub(crate) config: Config,
     pub(crate) lifecycle: Lifecycle,
+    /// Present if the threads are fixed.
+    pub(crate) slots: Option<Box<Slots>>,
     pub(crate) permits: CachePadded<Permits>,
     /// The workers that have no permit: searching or asleep.
     pub(crate) idle: CachePadded<Waiters>,
@@ -58,6 +61,9 @@ pub(crate) struct Counts {
     pub(crate) resumed: AtomicU64,
     /// Forks into a scope by threads that are not the pool's.
     pub(crate) external_forks: AtomicU64,
+    /// Scopes that such threads have opened on fixed threads. Each is admitted and removed like a
+    /// task, which keeps the pool from terminating in between.
+    pub(crate) external_scopes: AtomicU64,
     /// Tasks that a cancel or `shutdown_now` took out.
     pub(crate) removed: AtomicU64,
 }
@@ -68,6 +74,7 @@ impl Pool {
         lifecycle: Lifecycle,
         parallelism: usize,
         capacity: usize,
+        slots: Option<Slots>,
     ) -> Arc<Self> {
         let pool = lifecycle.name();
         log_event!(debug, pool, parallelism, capacity, "pool created");
@@ -79,6 +86,7 @@ impl Pool {
             this: this.clone(),
             config,
             lifecycle,
+            slots: slots.map(Box::new),
             permits: Permits::new(parallelism).into(),
             idle: Waiters::new(WakeOrder::NewestFirst).into(),
             submissions: SubmissionQueue::new(capacity),
@@ -96,6 +104,12 @@ impl Pool {
     #[inline]
     pub(crate) fn id(&self) -> u32 {
         self.lifecycle.context().id()
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn slots(&self) -> &Slots {
+        (self.slots.as_ref()).expect("the pool must be built with `fixed_threads(true)`")
     }
 
     /// Whether `shutdown_now` has emptied the queues, and interrupted the running tasks.

@@ -50,6 +50,7 @@ impl Pool {
         {
             self.drained.set();
             self.idle.notify_all();
+            self.slots.iter().for_each(|slots| slots.wake_all());
             self.try_terminate();
         }
     }

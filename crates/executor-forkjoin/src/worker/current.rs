@@ -11,7 +11,8 @@ use std::ptr;
 use std::rc::Rc;
 
 // Invariant: each is null, or points into the worker that a call of `enter` on this thread's stack
-// has borrowed. Neither has a destructor, so reading one is a plain load, and never fails.
+// has borrowed, or into a leaked one. Neither has a destructor, so reading one is a plain load, and
+// never fails.
 executor_core::per_thread! {
     static WORKER: Cell<*const Worker> = Cell::new(ptr::null());
 }
@@ -30,6 +31,14 @@ pub(crate) fn enter_pool<R>(pool: &Arc<Pool>, body: impl FnOnce(&Worker) -> R) -
         pool.workers.put_back(this.local);
     }
     result
+}
+
+/// Makes this thread, which must be in no pool, a worker of `pool` for the rest of its life.
+pub(super) fn enter_pool_for_good(pool: &Arc<Pool>) -> &'static Worker {
+    let worker: &Worker = Box::leak(Box::new(Worker::new(pool)));
+    WORKER.with(|current| current.set(worker));
+    IS_FULL.with(|current| current.set(&*worker.local.jobs.shared.is_full));
+    worker
 }
 
 fn enter<R>(worker: &Worker, body: impl FnOnce() -> R) -> R {

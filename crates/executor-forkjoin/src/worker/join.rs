@@ -1,8 +1,9 @@
 //! A worker's side of `join`: deciding how many jobs to push, and waiting for a stolen one.
 
+use super::parts::Awaited;
 use super::state::Worker;
 use crate::permits::Activity;
-use crate::stack_job::{JoinStealer, StackJob, StolenJob};
+use crate::stack_job::{JoinStealer, StackJob};
 use executor_core::runtime::contain;
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{SpinWait, fence};
@@ -72,6 +73,10 @@ impl Worker {
     /// Runs a part of the stolen `awaited`, or else lets some time pass.
     #[cold]
     fn help_thief(&self, awaited: &StackJob<'_>, spin_wait: &mut SpinWait) {
+        if self.slots().is_some() {
+            let (job, is_cross_pool) = (awaited, false);
+            return self.await_parts(Awaited { job, is_cross_pool });
+        }
         self.set_activity(Activity::Waiting);
         let has_slept = self.pool.permits.is_over_limit() || !spin_wait.spin();
         if has_slept {
@@ -114,12 +119,5 @@ impl Worker {
             permits.release_to_block();
             contain(|| self.signal_blocked());
         }
-    }
-
-    /// The activity changes before the owner goes on, so that its next `join` sees us as idle.
-    pub(super) fn run_stolen(&self, job: StolenJob, afterwards: Activity) {
-        self.local.shared.steals.increment();
-        self.set_activity(Activity::Running);
-        (self.local.jobs).run(job, &self.pool.permits, || self.set_activity(afterwards));
     }
 }

@@ -2,13 +2,14 @@
 
 use super::current;
 use super::state::Worker;
+use crate::group::{End, GroupTask};
 use crate::permits::Activity;
-use crate::pool::Pool;
+use crate::pool::{Pool, WorkerShared};
 use crate::queue::{Entry, Kind};
 use crate::stack_job::StolenJob;
 use executor_core::WaitError;
 use executor_core::runtime::{Moment, Wait, before_result};
-use executor_core::sync::Ordering::SeqCst;
+use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, fence};
 
 /// In this many searches, the submission queue comes first once, and so do the other workers'
@@ -16,11 +17,12 @@ use executor_core::sync::{Arc, fence};
 const FAIRNESS_PERIOD: usize = 32;
 
 /// So many submissions in a row mean a producer that does not wait for its results.
-const STREAM: usize = 3;
+pub(super) const STREAM: usize = 3;
 
-enum Work {
+pub(super) enum Work {
     Task(Entry),
     Job(StolenJob),
+    Grouped(GroupTask),
 }
 
 /// Works until this thread retires. Returns with it counted as leaving.
@@ -54,7 +56,7 @@ pub(crate) fn run_stranded(pool: &Arc<Pool>) {
 impl Worker {
     /// Runs `next` and all that it can find after it, then releases the permit. Returns how many
     /// tasks from outside that were.
-    fn run_while_permitted(&self, mut next: Option<Work>) -> usize {
+    pub(super) fn run_while_permitted(&self, mut next: Option<Work>) -> usize {
         let mut external = 0;
         while let Some(work) = next {
             match work {
@@ -62,6 +64,7 @@ impl Worker {
                     external += usize::from(entry.kind == Kind::External);
                     self.run_outermost(entry);
                 }
+                Work::Grouped(task) => self.run_grouped(task, None, Activity::Idle),
                 Work::Job(job) => {
                     let run = || self.run_stolen(job, Activity::Idle);
                     self.steal_backoff.pace(&self.local, run);
@@ -128,7 +131,7 @@ impl Worker {
         work
     }
 
-    fn find_work(&self) -> Option<Work> {
+    pub(super) fn find_work(&self) -> Option<Work> {
         self.find_work_with(Self::take_submission)
     }
 
@@ -141,12 +144,38 @@ impl Worker {
             _ => None,
         };
         for_fairness
+            .or_else(|| self.take_own_grouped())
             .or_else(|| self.take_own())
+            .or_else(|| self.take_broadcast())
             .or_else(|| take_submission(self))
             .or_else(|| self.steal())
     }
 
-    fn take_own(&self) -> Option<Work> {
+    pub(super) fn take_from_others(&self) -> Option<Work> {
+        self.take_submission().or_else(|| self.steal())
+    }
+
+    #[inline]
+    pub(super) fn take_own_grouped(&self) -> Option<Work> {
+        (self.slot()?.tasks.take(End::Owner, |_| true)).map(Work::Grouped)
+    }
+
+    /// A broadcast comes after the tasks that the threads have pushed. Those that a caller of
+    /// `invoke` has left behind count as everybody's.
+    #[inline]
+    fn take_broadcast(&self) -> Option<Work> {
+        let slot = self.slot().filter(|slot| slot.has_broadcast())?;
+        let slots = self.pool.slots().all.iter();
+        let is_a_callers = |deques: &WorkerShared| {
+            (slots.clone()).all(|slot| slot.deques.load(Relaxed) != deques.number + 1)
+        };
+        let left_behind = self.search(|it| {
+            (!it.tasks.is_empty() && is_a_callers(it)).then(|| it.tasks.take_oldest())?
+        });
+        (left_behind.map(Work::Task)).or_else(|| slot.take_broadcast().map(Work::Grouped))
+    }
+
+    pub(super) fn take_own(&self) -> Option<Work> {
         let shared = &self.local.shared.tasks;
         let entry = match self.pool.config.async_mode {
             true => shared.take_oldest(),
@@ -169,6 +198,13 @@ impl Worker {
     }
 
     fn steal(&self) -> Option<Work> {
+        if let Some((slots, index)) = self.slots() {
+            let mut others = slots.queues(index).take(slots.all.len());
+            if let Some(task) = others.find_map(|queue| queue.take(End::Thief, |_| true)) {
+                self.local.shared.steals.increment();
+                return Some(Work::Grouped(task));
+            }
+        }
         self.search(|victim| {
             (victim.jobs.steal().map(Work::Job)).or_else(|| {
                 let entry = victim.tasks.take_oldest()?;

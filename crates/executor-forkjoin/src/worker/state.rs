@@ -4,6 +4,8 @@ use super::steal_backoff::StealBackoff;
 use crate::permits::Activity;
 use crate::pool::{Pool, WorkerLocal, WorkerShared, position};
 use crate::queue::{Entry, Kind, LocalEntry};
+use crate::slots::{Slot, Slots};
+use crate::stack_job::StolenJob;
 use executor_core::sync::{Arc, Parker, Recycled};
 use executor_core::{RunOutcome, Task};
 use std::cell::Cell;
@@ -20,6 +22,10 @@ pub(crate) struct Worker {
     pub(super) steal_backoff: StealBackoff,
     /// Its worker index, if it has asked for one since it began running.
     index: Cell<Option<usize>>,
+    /// The index of its slot, if the pool has fixed threads.
+    pub(crate) slot_index: Cell<Option<usize>>,
+    /// Whether it is a caller of `invoke`, and that slot is another thread's.
+    pub(crate) borrows_slot: Cell<bool>,
     /// Set by a virtual thread whose poll is not its last.
     pub(crate) will_resume: Cell<bool>,
 }
@@ -35,6 +41,8 @@ impl Worker {
             searches: Cell::new(0),
             steal_backoff: StealBackoff::default(),
             index: Cell::new(None),
+            slot_index: Cell::new(None),
+            borrows_slot: Cell::new(false),
             will_resume: Cell::new(false),
         }
     }
@@ -50,8 +58,22 @@ impl Worker {
         }
     }
 
+    /// The pool's slots and the index of this worker's, if the pool has fixed threads.
+    #[inline]
+    pub(crate) fn slots(&self) -> Option<(&Slots, usize)> {
+        self.slot_index.get().map(|it| (self.pool.slots(), it))
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self) -> Option<&Slot> {
+        self.slots().map(|(slots, index)| &*slots.all[index])
+    }
+
     /// This thread's worker index. It is chosen on first use, so other programs pay nothing for it.
     pub(crate) fn index(&self) -> Option<usize> {
+        if let Some(index) = self.slot_index.get() {
+            return Some(index);
+        }
         if self.index.get().is_none() && self.activity.get() == Activity::Running {
             let (mut indices, limit) = (self.pool.indices.lock(), self.pool.permits.parallelism());
             let free = (0..limit).find(|&index| indices.get(index) != Some(&true))?;
@@ -93,6 +115,13 @@ impl Worker {
         self.count(self.pool.lifecycle.context().run(task));
     }
 
+    /// The activity changes before the owner goes on, so that its next `join` sees us as idle.
+    pub(super) fn run_stolen(&self, job: StolenJob, afterwards: Activity) {
+        self.local.shared.steals.increment();
+        self.set_activity(Activity::Running);
+        (self.local.jobs).run(job, &self.pool.permits, || self.set_activity(afterwards));
+    }
+
     /// A virtual thread counts as completed once, however many polls it takes.
     #[inline]
     pub(super) fn count(&self, outcome: RunOutcome) {
@@ -107,11 +136,16 @@ impl Worker {
         self.local.tasks.shrink();
         self.set_activity(Activity::Idle);
         self.pool.permits.release();
+        if let Some(slot) = self.slot() {
+            slot.release();
+        }
     }
 
     pub(crate) fn sees_work(&self) -> bool {
         let workers = self.pool.workers.seen_from(&self.local);
-        !self.pool.submissions.tasks.is_empty() || workers.iter().any(|worker| worker.has_work())
+        !self.pool.submissions.tasks.is_empty()
+            || workers.iter().any(|worker| worker.has_work())
+            || self.pool.slots.as_deref().is_some_and(Slots::has_tasks)
     }
 
     /// Tries the other workers. The first varies, so that thieves spread out.

@@ -3,6 +3,7 @@
 mod balance;
 mod blocking;
 mod composition;
+mod fixed;
 mod fork;
 mod interrupts;
 mod join;
