@@ -35,7 +35,7 @@ pub use prefetch::prefetch;
 pub use recycled::Recycled;
 pub use recycled_arc::RecycledArc;
 pub(crate) use registry::Registry;
-pub use spin_wait::{SpinWait, SpinWait as Backoff};
+pub use spin_wait::SpinWait;
 pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;
 

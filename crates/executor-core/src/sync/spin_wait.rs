@@ -79,6 +79,7 @@ impl History {
 #[derive(Debug, Default)]
 pub struct SpinWait {
     phase: Phase,
+    minimum: u64,
     now: u64,
 }
 
@@ -98,6 +99,16 @@ impl SpinWait {
     #[inline]
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The same for a wait whose sleep costs more than most. It spins for at least `COST_OF_SLEEP`.
+    #[inline]
+    pub fn before_costly_sleep() -> Self {
+        Self {
+            phase: Phase::New,
+            minimum: COST_OF_SLEEP,
+            now: 0,
+        }
     }
 
     /// Pauses for a moment, or returns `false` because it is time to sleep.
@@ -124,7 +135,10 @@ impl SpinWait {
             _ if MODELLED => None,
             Phase::New => {
                 self.now = nanos();
-                let (start, limit) = (self.now, History::update(History::next_limit));
+                let (start, limit) = (
+                    self.now,
+                    History::update(History::next_limit).max(self.minimum),
+                );
                 self.phase = Phase::Spinning { start, limit };
                 Some(0)
             }
@@ -148,14 +162,6 @@ impl Drop for SpinWait {
     #[inline]
     fn drop(&mut self) {
         self.finish(COST_OF_SLEEP);
-    }
-}
-
-#[allow(missing_docs)]
-impl SpinWait {
-    // Former names, until their callers have moved.
-    pub fn snooze(&mut self) -> bool {
-        self.spin()
     }
 }
 

@@ -54,7 +54,7 @@ impl CurrentWorker for Worker {
     /// The thread that ends the task reacquires the permit for us. If it is a worker, it then finds
     /// the pool over its limit and releases its own, so no more than `parallelism` threads compute.
     fn wait_for(&self, task: &RawTask) {
-        let mut spin_wait = SpinWait::new();
+        let mut spin_wait = SpinWait::before_costly_sleep();
         while spin_wait.spin() {
             if task.is_done() {
                 return;

@@ -24,7 +24,8 @@ impl Worker {
         a: &mut dyn FnMut(),
         spends_tokens: bool,
     ) {
-        let (activity, mut spin_wait) = (self.activity.get(), SpinWait::new());
+        // A joiner that sleeps hands its permit on, which may start a thread.
+        let (activity, mut spin_wait) = (self.activity.get(), SpinWait::before_costly_sleep());
         let meanwhile = || {
             contain(|| self.signal_job());
             self.allow_next_push(spends_tokens);
@@ -89,7 +90,7 @@ impl Worker {
                 contain(|| self.pool.signal_if_work(|| self.sees_work()));
             }
             self.run_stolen(part, Activity::Waiting);
-            *spin_wait = SpinWait::new();
+            *spin_wait = SpinWait::before_costly_sleep();
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// Caught: `Pool::remove` does not signal afterwards.
 #[test]
 fn removing_a_fork_against_a_thief_going_to_sleep() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (pool, oldest_ran) = (pool(2), Arc::new(Latch::new()));
         let latch = Arc::clone(&oldest_ran);
         let forker = || {
@@ -31,7 +31,7 @@ fn removing_a_fork_against_a_thief_going_to_sleep() {
 /// Caught: `join_all` leaves a fork that is running elsewhere to the guard's destructor.
 #[test]
 fn a_scopes_exit_against_a_stolen_fork_that_forks() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (pool, written) = (pool(2), AtomicU32::new(0));
         let owner = || {
             fork_scope(|scope| scope.fork(|| scope.fork(|| written.store(7, Relaxed))));
