@@ -42,9 +42,10 @@ fn a_stage_added_to_a_source_that_turns_out_never_to_end_is_freed() {
         let (never, runs) = (Stage::any_of([]), Count::default());
         let (twin, tap) = (never.clone(), runs.tap());
         let dropping = thread::spawn(|| drop(twin));
-        let after = never.then_accept(|n| _ = tap(n));
+        let mapped = never.then_apply(|n| n);
+        let after = mapped.clone().then_accept(|n| _ = tap(n));
         dropping.join().unwrap();
-        drop(after);
+        drop((after, mapped));
         assert_eq!((Arc::strong_count(&runs.0), runs.get()), (1, 0));
     });
 }
