@@ -1,8 +1,8 @@
 //! What is wrong with a file, and where.
 
 use std::error::Error;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// Why a file was refused. Nothing of it was applied.
 ///
@@ -51,3 +51,10 @@ impl fmt::Display for FileError {
 }
 
 impl Error for FileError {}
+
+/// The kind is `Other`.
+impl From<FileError> for io::Error {
+    fn from(error: FileError) -> Self {
+        Self::other(error)
+    }
+}

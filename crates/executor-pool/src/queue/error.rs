@@ -2,7 +2,7 @@
 
 use executor_core::{ConfigError, Interrupted, WaitError};
 use std::error::Error;
-use std::fmt;
+use std::{fmt, io};
 
 /// An item was not added. It is inside.
 ///
@@ -62,6 +62,17 @@ impl<T> fmt::Display for OfferError<T> {
 
 impl<T> Error for OfferError<T> {}
 
+/// The kind is `Other`. The item is dropped, so the inner error is an `OfferError<()>`.
+impl<T> From<OfferError<T>> for io::Error {
+    fn from(error: OfferError<T>) -> Self {
+        Self::other(match error {
+            OfferError::Full(_) => OfferError::Full(()),
+            OfferError::Closed(_) => OfferError::Closed(()),
+            OfferError::Interrupted(_) => OfferError::Interrupted(()),
+        })
+    }
+}
+
 /// A wait for an item ended without one.
 ///
 /// ```
@@ -102,6 +113,16 @@ impl fmt::Display for TakeError {
 }
 
 impl Error for TakeError {}
+
+/// The kind is `TimedOut` or `Other`.
+impl From<TakeError> for io::Error {
+    fn from(error: TakeError) -> Self {
+        match error {
+            TakeError::TimedOut => Self::new(io::ErrorKind::TimedOut, error),
+            _ => Self::other(error),
+        }
+    }
+}
 
 pub(super) fn check_capacity(capacity: usize) -> Result<(), ConfigError> {
     match capacity {

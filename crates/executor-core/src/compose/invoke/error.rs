@@ -3,7 +3,7 @@
 use crate::error::{TaskError, WaitError};
 use crate::service::rejected::Rejected;
 use std::error::Error;
-use std::fmt;
+use std::{fmt, io};
 
 /// Why [`invoke_any`](crate::ExecutorExt::invoke_any) has no value.
 #[derive(Debug)]
@@ -52,5 +52,15 @@ impl<E: fmt::Display> fmt::Display for Failure<E> {
 }
 
 impl<E: fmt::Debug + fmt::Display> Error for InvokeError<E> {}
+
+/// The kind is `TimedOut` or `Other`.
+impl<E: fmt::Debug + fmt::Display + Send + Sync + 'static> From<InvokeError<E>> for io::Error {
+    fn from(error: InvokeError<E>) -> Self {
+        match error {
+            InvokeError::Wait(WaitError::TimedOut) => Self::new(io::ErrorKind::TimedOut, error),
+            _ => Self::other(error),
+        }
+    }
+}
 
 impl<E: fmt::Debug + fmt::Display> Error for Failure<E> {}
