@@ -44,6 +44,8 @@ pub struct Lifecycle {
     /// Tasks that a kit worker accepted and ran in place.
     nested: AtomicU64,
     largest_size: AtomicUsize,
+    /// The limit that a kit worker was last asked to start under.
+    pub(super) max_workers: AtomicUsize,
     room: Subscribers,
     quiescence: Quiescence,
     /// Interrupts every running task.
@@ -78,6 +80,7 @@ impl Lifecycle {
             rejected: CachePadded::default(),
             nested: AtomicU64::new(0),
             largest_size: AtomicUsize::new(0),
+            max_workers: AtomicUsize::new(1),
             room: Subscribers::default(),
             quiescence: Quiescence::default(),
             stop: Latch::new(),

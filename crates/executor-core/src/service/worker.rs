@@ -10,7 +10,7 @@ use super::metrics::WorkerMetrics;
 use super::run_state::RunState;
 use super::threads::Job;
 use crate::notify::latch::Latch;
-use crate::sync::Ordering::SeqCst;
+use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, fence};
 use crate::task::{RawTask, RunOutcome, Task, before_result};
 use crate::wait::worker::{self, CurrentWorker, Help};
@@ -30,7 +30,8 @@ pub trait TaskSource: Send + Sync + 'static {
     fn poll(&self) -> Option<Task>;
 
     /// Like [`poll`](Self::poll), but waits for a task. `None` retires the worker, which it must do
-    /// once the executor is shut down and empty.
+    /// once the executor is shut down and empty. The worker stays if a task is queued by then, unless
+    /// the others make up the `max_workers` last given to [`Worker::start`].
     fn take(&self) -> Option<Task>;
 
     /// Removes that task, if it is queued, for a worker that joins it and would otherwise block.
@@ -74,6 +75,9 @@ impl<S: TaskSource> Worker<S> {
     /// If no thread can be started and there is no worker, the caller runs the queued tasks.
     pub fn start(source: &Arc<S>, max_workers: usize) {
         let lifecycle = source.lifecycle();
+        if lifecycle.max_workers.load(Relaxed) != max_workers {
+            lifecycle.max_workers.store(max_workers, Relaxed);
+        }
         fence(SeqCst);
         let is_wanted = |now| needs_worker(&**source, now, max_workers);
         if let Some(counted) = lifecycle.control().begin_start(is_wanted) {
@@ -194,7 +198,9 @@ impl<S: TaskSource> Job for NewThread<S> {
                 }
                 lifecycle.control().begin_leaving(|_| true);
                 fence(SeqCst);
-                if !(lifecycle.control()).cancel_leaving(|now| needs_worker(source, now, 1)) {
+                // The other workers may all be blocked, and waiting for the very task that is queued.
+                let max = lifecycle.max_workers.load(Relaxed).max(1);
+                if !(lifecycle.control()).cancel_leaving(|now| needs_worker(source, now, max)) {
                     break;
                 }
             }

@@ -101,10 +101,14 @@ impl TaskSource for Source {
 
 /// Submits a task to one worker at most, and waits until it has run.
 fn run_a_task(source: &Arc<Source>) {
+    run_a_task_within(source, 1);
+}
+
+fn run_a_task_within(source: &Arc<Source>, max_workers: usize) {
     let has_run = Arc::new(Latch::new());
     let latch = Arc::clone(&has_run);
     source.1.lock().push(Task::new(move || latch.set()));
-    Worker::start(source, 1);
+    Worker::start(source, max_workers);
     crate::pass(&has_run);
 }
 
@@ -118,6 +122,23 @@ fn a_submitter_against_the_only_worker_retiring() {
         ));
         run_a_task(&source);
         run_a_task(&source);
+        stop_exploring();
+    });
+}
+
+/// Catches: a worker that stays for a queued task only if it is the last.
+#[test]
+fn a_submitter_against_a_worker_retiring_beside_a_blocked_one() {
+    Model::preemptions(2, 3).check(|| {
+        let source = Arc::new(Source(
+            lifecycle(CommonSettings::default()),
+            Mutex::default(),
+        ));
+        // The blocked worker is only its count.
+        source.0.control().begin_start(|_| true);
+        source.0.control().confirm_start();
+        run_a_task_within(&source, 2);
+        run_a_task_within(&source, 2);
         stop_exploring();
     });
 }
