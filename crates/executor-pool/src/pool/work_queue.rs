@@ -11,6 +11,7 @@
 //! 3. A task is counted in the list until it is in the queue. So whoever looks at the list and then
 //!    at the queue finds it.
 
+use crate::queue::deferred_panics::DeferredPanics;
 use crate::queue::indexed::IndexedDeque;
 use crate::queue::{BlockingQueue, Lookup, OfferError, TakeError, await_item};
 use executor_core::Task;
@@ -63,6 +64,7 @@ impl WorkQueue {
     /// Lets `remove` take tasks from either place, under the list's lock.
     #[cold]
     fn edit<R>(&self, remove: impl FnOnce(&mut Overflow) -> R) -> R {
+        let _panics = DeferredPanics::begin();
         let _room = self.queue.signals().defer_room();
         let mut overflow = self.overflow.lock();
         let before = overflow.len();
@@ -95,6 +97,7 @@ impl WorkQueue {
         task: Task,
         may_overflow: impl FnOnce(usize, usize) -> bool,
     ) -> Option<Task> {
+        let _panics = DeferredPanics::begin();
         let mut overflow = self.overflow.lock();
         self.overflow_len.store(overflow.len() + 1, SeqCst);
         overflow.push_back(task);
@@ -160,6 +163,7 @@ impl WorkQueue {
 
     /// Shows `look` each task in the order of taking.
     pub(super) fn for_each(&self, mut look: impl FnMut(&Task)) {
+        let _panics = DeferredPanics::begin();
         let overflow = (self.overflow_len() > 0).then(|| self.overflow.lock());
         self.queue.remove_if(&mut |task| {
             look(task);

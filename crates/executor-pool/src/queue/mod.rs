@@ -29,6 +29,7 @@
 //! ```
 
 mod blocking;
+pub(crate) mod deferred_panics;
 mod delay;
 mod deque;
 mod error;

@@ -2,7 +2,7 @@
 
 use super::indexed::{KeyOf, SCAN_LIMIT, spare_memory, split_by};
 use super::locked::{Locked, Store};
-use super::{Lookup, UNBOUNDED};
+use super::{Lookup, UNBOUNDED, deferred_panics};
 use executor_core::{Panic, Task};
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -204,6 +204,6 @@ impl<T: Send> Store for Heap<T> {
         }
         self.index.take_if(|_| self.entries.len() <= SCAN_LIMIT / 2);
         let panics = mem::take(&mut self.panics);
-        || drop(panics)
+        || deferred_panics::report(panics)
     }
 }

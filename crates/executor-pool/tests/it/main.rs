@@ -2,6 +2,7 @@
 #![cfg(not(executor_loom))]
 
 mod batches;
+mod comparator_panics;
 mod composition;
 mod configuration;
 mod free_workers;
