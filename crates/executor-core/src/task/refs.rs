@@ -9,7 +9,7 @@ use crate::error::{ContainedWaker, Panic, TaskError};
 use crate::propagate::without_inherited;
 use std::fmt;
 use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::task::{Context, Poll};
 
 /// The right to run a task. Dropping it cancels the task.
@@ -101,18 +101,19 @@ impl<T, S> JoinRef<T, S> {
     /// Like [`take_result`](Self::take_result). In the usual case one call also frees the cell.
     #[inline(always)]
     pub(crate) fn into_result(self) -> Result<T, TaskError> {
-        let (cell, header) = (self.0.0, self.0.header());
+        // Freeing the cell may unwind, and the reference must not then be dropped a second time.
+        let this = ManuallyDrop::new(self);
+        let (cell, header) = (this.0.0, this.0.header());
         let (into_value, mut value) = (header.vtable.into_value, MaybeUninit::<T>::uninit());
         // SAFETY: the slot is ours (rule 3), nobody can copy the only reference, and `T` is the
         // body's output type. If the call succeeds it has written `value` and used the reference.
         unsafe {
             if header.state.load().is_sole_success() && into_value(cell, value.as_mut_ptr().cast())
             {
-                mem::forget(self);
                 return Ok(value.assume_init());
             }
         }
-        self.into_shared_result()
+        ManuallyDrop::into_inner(this).into_shared_result()
     }
 
     #[inline(never)]

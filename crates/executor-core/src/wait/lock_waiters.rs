@@ -5,6 +5,7 @@ use super::waiters::{Waiters, WakeOrder};
 use crate::sync::Ordering::{Relaxed, Release, SeqCst};
 use crate::sync::{AtomicU64, MODELLED, abstracts_locks, await_change, back_off};
 use std::sync::atomic::compiler_fence;
+use std::thread;
 use std::time::Duration;
 
 /// The nanoseconds between tries. The holder has the cache lines, and gets on fastest alone.
@@ -44,6 +45,11 @@ impl LockWaiters {
         loop {
             let mut wait = Wait::for_lock(BACKSTOP);
             if let Ok(guard) = self.0.wait_for(&mut wait, &try_lock, is_free) {
+                // The caller may be on its way to a `thread::park`, as a `block_on` is during a
+                // poll. Our sleep may have used up the token that was meant for that.
+                if !MODELLED {
+                    thread::current().unpark();
+                }
                 return guard;
             }
         }
