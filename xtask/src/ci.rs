@@ -14,6 +14,8 @@ type Step = fn(&Workspace) -> Result<()>;
 const STEPS: &[(&str, Step)] = &[
     ("tests", tests),
     ("browser", browser::run),
+    ("page", browser::page),
+    ("prometheus", browser::prometheus),
     ("soak", soak::briefly),
     ("rustfmt", rustfmt),
     ("clippy", clippy),

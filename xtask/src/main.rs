@@ -49,6 +49,10 @@ enum Command {
     Links,
     /// Test the monitor's console in headless Chromium
     Browser,
+    /// Lint the console's page, and check its types
+    Page,
+    /// Check the monitor's dashboard and alert rules against a real Prometheus
+    Prometheus,
     /// Run fresh random scenarios on JDK 25 and on us, and show the first difference
     #[command(disable_help_flag = true)]
     JdkDiff(jdk_diff::Args),
@@ -92,6 +96,8 @@ fn run(command: Command) -> Result<()> {
         Command::Layers(args) => layers::run(&workspace, &args),
         Command::Links => links::run(&workspace),
         Command::Browser => browser::run(&workspace),
+        Command::Page => browser::page(&workspace),
+        Command::Prometheus => browser::prometheus(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
         Command::Shuttle(args) => Checker::Shuttle.run(&workspace, &args),

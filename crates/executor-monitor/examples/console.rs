@@ -7,7 +7,7 @@
 //! Without the token the console only reads. A second argument names a file to watch: start from a
 //! copy of `pools.toml`, which is beside this one.
 
-use executor_monitor::{Monitor, MonitoredPool, prelude::*};
+use executor_monitor::{Monitor, MonitoredPool, Task, prelude::*};
 use executor_scheduled::{Periodic, interrupt};
 use std::error::Error;
 use std::f64::consts::TAU;
@@ -58,11 +58,11 @@ fn run() -> Result<std::convert::Infallible, Box<dyn Error>> {
     loop {
         // From 0 to 1 and back, in so many seconds.
         let wave = |period: f64| 0.5 - 0.5 * (TAU * start.elapsed().as_secs_f64() / period).cos();
-        offer(&io, 1.0 + 7.0 * wave(30.0), || {
+        offer(&io, "query", 1.0 + 7.0 * wave(30.0), || {
             thread::sleep(Duration::from_millis(30))
         });
-        offer(&cpu, 1.0 + 6.0 * wave(17.0), compute);
-        offer(&batch, 1.0 + 15.0 * wave(45.0), || {
+        offer(&cpu, "thumbnail", 1.0 + 6.0 * wave(17.0), compute);
+        offer(&batch, "export", 1.0 + 15.0 * wave(45.0), || {
             thread::sleep(Duration::from_millis(15))
         });
         _ = timers.schedule(Duration::from_secs_f64(5.0 * wave(23.0)), || ());
@@ -71,12 +71,12 @@ fn run() -> Result<std::convert::Infallible, Box<dyn Error>> {
 }
 
 /// Rejections are part of the show, so they are not errors here.
-fn offer(pool: &MonitoredPool, tasks: f64, work: fn()) {
+fn offer(pool: &MonitoredPool, name: &'static str, tasks: f64, work: fn()) {
     for _ in 0..tasks.round() as usize {
-        _ = pool.execute(work);
+        _ = pool.execute_task(Task::new(work).with_name(name));
     }
 }
 
 fn compute() {
-    (0..500_000_u64).for_each(|step| _ = black_box(step));
+    (0..100_000_u64).for_each(|step| _ = black_box(step));
 }

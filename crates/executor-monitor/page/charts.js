@@ -10,7 +10,7 @@ import { count, duration, estimate, rate, timeOfDay, UNKNOWN } from "./format.js
 /** The page loads the library before this module. */
 const Plot = /** @type {typeof uPlot} */ (Reflect.get(globalThis, "uPlot"));
 
-const HEIGHT = 140;
+const HEIGHT = 125;
 /** How near the cursor must be to a mark, in pixels, for its event to be named. */
 const MARK_REACH = 6;
 const [BLUE, ORANGE, RED, GREEN, PURPLE] = ["#2f7fe0", "#d9820f", "#dd4040", "#27a05a", "#9468dd"];
@@ -28,24 +28,26 @@ const WHOLE_STEPS = Array.from({ length: 30 }, (_, index) => [1, 2, 5][index % 3
 
 /** @type {Chart[]} */
 const CHARTS = [
+  { title: "Queue", value: count, tick: count, isWhole: true, lines: [["queued", "tasks", ORANGE]] },
   {
-    title: "Threads and queued tasks",
+    title: "Threads",
     value: count,
     tick: count,
     isWhole: true,
     lines: [
-      ["queued", "queued", ORANGE],
-      ["pool_size", "threads", PURPLE],
+      ["pool_size", "all", PURPLE],
       ["active", "busy", BLUE],
     ],
   },
+  { title: "Tasks done", value: rate, tick: rate, lines: [["completed_per_second", "done", BLUE]] },
   {
-    title: "Tasks a second",
+    title: "Tasks not run",
     value: rate,
     tick: rate,
     lines: [
+      ["shed_per_second", "shed", PURPLE],
+      ["expired_per_second", "expired", ORANGE],
       ["rejected_per_second", "rejected", RED],
-      ["completed_per_second", "done", BLUE],
     ],
   },
   {
@@ -133,10 +135,10 @@ export class Charts {
       },
       scales: { x: { range: () => this.#range }, y: { range: (_plot, _min, max) => [0, max > 0 ? max * 1.05 : 1] } },
       axes: [
-        { ...axis, size: 24, space: 75, values: (_, times) => times.map(timeOfDay) },
+        { ...axis, size: 24, space: 65, values: (_, times) => times.map(timeOfDay) },
         {
           ...axis,
-          size: 58,
+          size: 54,
           space: 24,
           values: (_, values) => values.map((it) => tick(it)),
           ...(isWhole && { incrs: WHOLE_STEPS }),

@@ -25,6 +25,7 @@ function createControl({ label: role, choices, isDecimal }, label) {
 export class Field {
   #editor;
   #controls;
+  #captions;
   #onEdit;
   /** The value on which the edit began, and the one that the program has now. */
   #base;
@@ -47,8 +48,15 @@ export class Field {
     this.#base = value;
     this.#current = value;
     this.#controls = editor.parts.map((part) => createControl(part, label));
-    const parts = element("div", { className: "parts" }, ...this.#controls);
-    const children = [element("legend", {}, label), parts, this.#error, this.#conflict, this.#hint];
+    this.#captions = editor.parts.map(({ caption }) =>
+      caption ? element("span", { className: "quiet" }, caption) : null,
+    );
+    const lines = [element("div", { className: "parts" })];
+    for (const [index, caption] of this.#captions.entries()) {
+      if (caption) lines.push(element("div", { className: "parts" }, caption));
+      lines[lines.length - 1].append(this.#controls[index]);
+    }
+    const children = [element("legend", {}, label), ...lines, this.#error, this.#conflict, this.#hint];
     this.root = element("fieldset", { className: "field", name: key }, ...children);
     this.#conflict.append(
       this.#conflictText,
@@ -120,7 +128,10 @@ export class Field {
 
   #refresh() {
     const uses = this.#editor.uses?.(this.texts());
-    for (const [index, control] of this.#controls.entries()) control.hidden = uses?.[index] === false;
+    for (const [index, control] of this.#controls.entries()) {
+      control.toggleAttribute("hidden", uses?.[index] === false);
+      this.#captions[index]?.toggleAttribute("hidden", uses?.[index] === false);
+    }
     this.root.classList.toggle("is-edited", this.isEdited());
     this.#conflict.hidden = !this.hasConflict();
     const [base, current] = [setting(this.#base), setting(this.#current)];

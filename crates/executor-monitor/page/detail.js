@@ -39,6 +39,8 @@ function figuresOf(pool) {
     ["submitted", "Submitted in all", count(pool.submitted)],
     ["completed", "Completed in all", count(pool.completed)],
     ["rejected", "Rejected in all", count(pool.rejected)],
+    ["expired", "Expired in all", count(pool.expired)],
+    ["shed", "Shed in all", count(pool.shed)],
     ["panicked", "Panics in all", count(pool.panicked)],
     pool.steals !== null && ["steals", "Steals in all", count(pool.steals)],
   ];

@@ -8,6 +8,8 @@ import { setting, timeOfDay, words } from "./format.js";
 import { EDITORS, ONE_SIZE } from "./values.js";
 
 const SIZES = ["core_threads", "max_threads"];
+/** A share that has none of its own has those of the pool underneath. */
+const INHERITED = ["queue_timeout", "shedding"];
 
 /** @param {string} key */
 const isThreshold = (key) => key.startsWith("alarms.");
@@ -109,8 +111,10 @@ export class SettingsForm {
       if (isOff && field.isEdited()) field.discard();
       field.root.disabled = isOff;
       const before =
-        field.key in configured ? `Configured as ${setting(configured[field.key])}, as after a restart.` : "";
-      field.setHint(isOff ? "Applies when self-sizing is turned off." : before);
+        field.key in configured ? `A reset or a restart brings back ${setting(configured[field.key])}.` : "";
+      const inherits = this.#pool.kind === "share" && INHERITED.includes(field.key);
+      const note = inherits ? "Unless it is set here, the pool's own applies." : "";
+      field.setHint(isOff ? "Applies when self-sizing is turned off." : `${before} ${note}`.trim());
       if (isThreshold(field.key) && field.isEdited()) this.#thresholds.open = true;
     }
     this.#reset.disabled = !this.#fields.some(({ key }) => key in configured);

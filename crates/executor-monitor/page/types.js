@@ -2,7 +2,7 @@
 
 /**
  * A setting, as a change spells it.
- * @typedef {string | number | boolean | {[key: string]: string | number}} Value
+ * @typedef {string | number | boolean | {[key: string]: string | number | boolean}} Value
  */
 
 /**
@@ -41,6 +41,8 @@
  * @property {number} submitted
  * @property {number} completed
  * @property {number} rejected
+ * @property {number} expired
+ * @property {number} shed
  * @property {number} panicked
  * @property {number | null} steals
  * @property {number | null} pending_timers

@@ -3,8 +3,8 @@
 /** @import { Value } from "./types.js" */
 
 /**
- * One control. It is a list of `choices` if it has them, and otherwise takes a number.
- * @typedef {{label: string, choices?: [value: string, label: string][], isDecimal?: boolean}} Part
+ * One control. It is a list of `choices` if it has them, and otherwise takes a number. A `caption` begins a new line.
+ * @typedef {{label: string, choices?: [value: string, label: string][], isDecimal?: boolean, caption?: string}} Part
  */
 
 /**
@@ -170,6 +170,34 @@ const SIZING = {
   uses: ([mode]) => [true, mode === "on", mode === "on"],
 };
 
+/** @type {Editor} */
+const SHEDDING = {
+  parts: [
+    {
+      label: "choice",
+      choices: [
+        ["off", "off"],
+        ["oldest", "on"],
+        ["newest", "on, newest first"],
+      ],
+    },
+    { label: "target", isDecimal: true, caption: "waits above" },
+    { label: "unit of the target", choices: UNITS },
+    { label: "interval", isDecimal: true, caption: "for" },
+    { label: "unit of the interval", choices: UNITS },
+  ],
+  write: (value) => {
+    if (typeof value !== "object") return ["off", "5", "ms", "100", "ms"];
+    return [value.newest_first ? "newest" : "oldest", ...TIME.write(value.target), ...TIME.write(value.interval)];
+  },
+  read: ([mode, ...times]) => {
+    if (mode === "off") return mode;
+    const [target, interval] = [times.slice(0, 2), times.slice(2)].map((time) => String(TIME.read(time)));
+    return { target, interval, newest_first: mode === "newest" };
+  },
+  uses: (texts) => texts.map((_, index) => index === 0 || texts[0] !== "off"),
+};
+
 /**
  * The label and the editor of each key, in the order of the form.
  * @type {Record<string, [string, Editor]>}
@@ -182,6 +210,8 @@ export const EDITORS = {
   weight: ["Weight", WHOLE],
   queue_capacity: ["Queue capacity", countOr("tasks", "unbounded")],
   rejection_policy: ["When full", POLICY],
+  queue_timeout: ["Queued tasks expire after", timeOr("never")],
+  shedding: ["Shed stale tasks", SHEDDING],
   keep_alive: ["Keep-alive", timeOr("never")],
   allow_core_timeout: ["Core threads retire too", FLAG],
   "alarms.activity": ["Threads busy", PERCENT],

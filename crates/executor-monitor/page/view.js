@@ -46,7 +46,7 @@ export class View {
     addEventListener("hashchange", () => {
       this.#chosen = nameInAddress() ?? this.#chosen;
       this.#showChoice();
-      byId(nameInAddress() === null ? "filter" : "name").focus();
+      byId(nameInAddress() === null ? "summary" : "name").focus();
       connection.refresh();
     });
     this.#token.addEventListener("input", () => {
@@ -146,6 +146,7 @@ export class View {
     const title = isStale ? "Not live · Pools" : "Pools";
     if (document.title !== title) document.title = title;
     forceText(byId("status"), status);
+    byId("status").classList.toggle("good", !isStale);
     forceText(byId("status-detail"), detail);
     for (const label of document.querySelectorAll(".as-of")) forceText(label, asOf);
   }

@@ -18,6 +18,12 @@ groups:
         annotations:
           summary: Pool {{ $labels.pool }} has rejected tasks in the last 5 minutes.
 
+      - alert: PoolDroppingStaleTasks
+        expr: increase(executor_pool_expired_tasks_total[5m]) + increase(executor_pool_shed_tasks_total[5m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Tasks of pool {{ $labels.pool }} have expired or been shed in the last 5 minutes.
+
       - alert: PoolQueueNearlyFull
         expr: avg_over_time(executor_pool_queue_fill_ratio[2m]) >= 0.8
         for: 3m

@@ -16,7 +16,7 @@ const RECENT: Duration = Duration::from_secs(10);
 type Read = fn(&Step, &Snapshot) -> Option<f64>;
 
 /// The name of each series of a [`Point`], in their order.
-pub(crate) const SERIES: [(&str, Read); 10] = [
+pub(crate) const SERIES: [(&str, Read); 11] = [
     ("active", |_, now| Some(now.stats.active as f64)),
     ("pool_size", |_, now| Some(now.stats.pool_size as f64)),
     ("queued", |_, now| Some(now.stats.queued as f64)),
@@ -24,7 +24,8 @@ pub(crate) const SERIES: [(&str, Read); 10] = [
         step.rate(|it| it.completed)
     }),
     ("rejected_per_second", |step, _| step.rate(|it| it.rejected)),
-    ("panicked_per_second", |step, _| step.rate(|it| it.panicked)),
+    ("expired_per_second", |step, _| step.rate(|it| it.expired)),
+    ("shed_per_second", |step, _| step.rate(|it| it.shed)),
     ("wait_p50", |step, _| quantile(&step.queue_wait, 0.5)),
     ("wait_p95", |step, _| quantile(&step.queue_wait, 0.95)),
     ("run_p50", |step, _| quantile(&step.run_time, 0.5)),

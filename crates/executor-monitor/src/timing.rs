@@ -203,7 +203,7 @@ impl Observer for TaskTimer {
             true => slot.finish_labelled(nanos),
             false => raise(&slot.longest_run, nanos),
         }
-        if outcome != RunOutcome::Skipped {
+        if outcome.has_run() {
             slot.runs.add(nanos);
         }
         _ = SPARE.try_with(|spare| spare.borrow_mut().push(guard));

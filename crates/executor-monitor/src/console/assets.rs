@@ -21,7 +21,8 @@ pub(super) fn by_query(query: Option<&str>) -> (&'static str, &'static str) {
             "text/css; charset=utf-8",
             concat!(
                 include_str!("../../page/uplot/uPlot.min.css"),
-                include_str!("../../page/page.css")
+                include_str!("../../page/page.css"),
+                include_str!("../../page/form.css")
             ),
         ),
         _ => (

@@ -25,6 +25,8 @@ pub(super) fn pool(registration: &Registration, pool: &Snapshot) -> Value {
         "submitted": stats.submitted,
         "completed": stats.completed,
         "rejected": stats.rejected,
+        "expired": stats.expired,
+        "shed": stats.shed,
         "panicked": stats.panicked,
         "steals": pool.steals,
         "pending_timers": pool.pending_timers,

@@ -93,6 +93,8 @@ fn warnings(pool: &Snapshot, recent: Option<&Step>) -> Vec<String> {
     if !is_firing(AlarmKind::Rejections) && pool.settings.alarms.rejections == Some(1) {
         count("rejected", |it| it.rejected);
     }
+    count("expired", |it| it.expired);
+    count("shed", |it| it.shed);
     count("panicked", |it| it.panicked);
     let has_threshold = pool.settings.alarms.queue_wait != Some(Duration::MAX);
     let wait = recent.queue_wait.estimate_quantile(0.95);

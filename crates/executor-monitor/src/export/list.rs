@@ -37,11 +37,14 @@ pub(super) const GAUGES: [Gauge; 13] = metrics! {
         |pool| Some(pool.longest_running.as_secs_f64());
 };
 
-pub(super) const COUNTERS: [Counter; 5] = metrics! {
+pub(super) const COUNTERS: [Counter; 7] = metrics! {
     "submitted_tasks_total", "Tasks that were accepted.", |pool| Some(pool.stats.submitted);
     "completed_tasks_total", "Tasks that ran and ended in any way.", |pool| Some(pool.stats.completed);
     "rejected_tasks_total", "Tasks that were refused, or handed to a policy other than waiting.",
         |pool| Some(pool.stats.rejected);
+    "expired_tasks_total", "Tasks whose deadline or queue timeout passed before they started.",
+        |pool| Some(pool.stats.expired);
+    "shed_tasks_total", "Stale tasks that were dropped under overload.", |pool| Some(pool.stats.shed);
     "panics_total", "Panics in tasks, hooks and destructors.", |pool| Some(pool.stats.panicked);
     "steals_total", "Work that idle threads took from others.", |pool| pool.steals;
 };

@@ -71,6 +71,14 @@ impl AppliedFile {
             .iter()
             .for_each(|registration| registration.update_interrupts());
         let differences = differences("alarms.", &before.entries(), &thresholds.entries());
+        for pool in registry.all() {
+            let mut configured = pool.configured.lock();
+            for it in &differences {
+                if let Some(before) = configured.get_mut(&it.key).filter(|it| it.is_inherited) {
+                    before.value = it.new.clone();
+                }
+            }
+        }
         if !differences.is_empty() {
             let (source, changes) = (Source::File, describe(&differences));
             let event = Event::new(

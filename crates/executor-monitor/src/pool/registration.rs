@@ -31,7 +31,7 @@ pub(crate) struct Registration {
     /// The pool's own settings as the monitor last saw them, to notice the program's changes.
     pub(super) last_seen: Mutex<Settings>,
     /// For each key that was last changed over HTTP, the value that the program or the file gave it.
-    pub(crate) configured: Mutex<BTreeMap<String, RawValue>>,
+    pub(crate) configured: Mutex<BTreeMap<String, Configured>>,
     pub(crate) events: EventLog,
     /// What a setting goes back to when its key leaves the file.
     #[cfg(feature = "file")]
@@ -42,6 +42,16 @@ pub(crate) struct Registration {
     #[cfg(feature = "console")]
     pub(crate) history: Mutex<crate::history::History>,
     is_attached: AtomicBool,
+}
+
+/// What a setting was before it was changed over HTTP.
+#[derive(serde::Serialize)]
+#[serde(transparent)]
+pub(crate) struct Configured {
+    pub(crate) value: RawValue,
+    /// Whether it was a threshold of the monitor, and not one of the pool's own.
+    #[serde(skip)]
+    pub(crate) is_inherited: bool,
 }
 
 /// A pool sizes itself for as long as this lives.

@@ -32,12 +32,21 @@ impl<K: Display + Hash + Eq + Send + Sync> AnyShare for Share<K> {
         (Settings::new().max_running(self.max_running()))
             .queue_capacity(self.queue_capacity())
             .weight(self.weight())
+            .queue_timeout(self.queue_timeout().unwrap_or(Duration::MAX))
+            .shedding(self.shedding())
     }
 
     fn apply(&self, change: &Settings) -> Result<(), ConfigError> {
         (change.queue_capacity).map_or(Ok(()), |it| self.set_queue_capacity(it))?;
         (change.max_running).map_or(Ok(()), |it| self.set_max_running(it))?;
-        change.weight.map_or(Ok(()), |it| self.set_weight(it))
+        change.weight.map_or(Ok(()), |it| self.set_weight(it))?;
+        if let Some(timeout) = change.queue_timeout {
+            self.set_queue_timeout(Some(timeout).filter(|&it| it != Duration::MAX));
+        }
+        if let Some(shedding) = change.shedding {
+            self.set_shedding(shedding);
+        }
+        Ok(())
     }
 
     fn observe(&self, observer: Option<Arc<dyn Observer>>) -> bool {

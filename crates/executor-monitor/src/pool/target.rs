@@ -79,6 +79,19 @@ macro_rules! writing {
     };
 }
 
+/// Evaluates `$body` with the handle, for the kinds that have their own queue timeout and shedding.
+macro_rules! with_executor {
+    ($target:expr, |$pool:ident| $body:expr) => {
+        match $target {
+            Target::ThreadPool(PoolInternals($pool)) => Some($body),
+            Target::Scheduler($pool) => Some($body),
+            Target::ForkJoin($pool) => Some($body),
+            Target::ThreadPerTask($pool) => Some($body),
+            Target::Service(_) | Target::Share(_) => None,
+        }
+    };
+}
+
 /// A handle to a pool of any kind.
 #[allow(unreachable_pub, reason = "it seals `Registrable`")]
 pub enum Target {
@@ -162,7 +175,7 @@ impl Target {
                 .queue_capacity(capacity)
                 .self_sizing(SelfSizing::OFF)
         };
-        match self {
+        let settings = match self {
             Self::ThreadPool(pool) => {
                 let now = pool.settings();
                 sized(now.core, now.max, pool.0.queue_capacity())
@@ -182,6 +195,10 @@ impl Target {
             Self::ThreadPerTask(pool) => Settings::new().max_threads(pool.max_threads()),
             Self::Service(_) => Settings::new(),
             Self::Share(share) => share.get().map(|it| it.settings()).unwrap_or_default(),
+        };
+        match with_executor!(self, |pool| (pool.queue_timeout(), pool.shedding())) {
+            Some((timeout, shedding)) => settings.queue_timeout(timeout).shedding(shedding),
+            None => settings,
         }
     }
 
@@ -210,7 +227,14 @@ impl Target {
             (Self::ForkJoin(pool), _, Some(size)) => pool.set_parallelism(size),
             (Self::Share(share), ..) => share.get().map_or(Ok(()), |it| it.apply(change)),
             _ => Ok(()),
+        }?;
+        if let Some(timeout) = change.queue_timeout {
+            with_executor!(self, |pool| pool.set_queue_timeout(timeout));
         }
+        if let Some(shedding) = change.shedding {
+            with_executor!(self, |pool| pool.set_shedding(shedding));
+        }
+        Ok(())
     }
 
     pub(super) fn set_queue_capacity(&self, capacity: usize) -> Result<(), ConfigError> {

@@ -2,7 +2,7 @@
 //!
 //! The caller holds the monitor's change lock from the first step to the last.
 
-use super::registration::{Registration, Sizer};
+use super::registration::{Configured, Registration, Sizer};
 use super::self_sizing;
 use super::target::Target;
 use crate::events::{EventKind, Source};
@@ -56,6 +56,15 @@ impl Plan {
         change
             .queue_capacity
             .take_if(|new| old.queue_capacity == Some(*new));
+        change
+            .queue_timeout
+            .take_if(|new| old.queue_timeout == Some(*new));
+        change.shedding.take_if(|new| old.shedding == Some(*new));
+        if change.queue_timeout.is_some_and(|it| it.is_zero()) {
+            return Err(ConfigError::new(
+                "queue_timeout is 0, so every task would expire; for no timeout, give \"never\"",
+            ));
+        }
         let zeros = [
             ("queue_capacity", change.queue_capacity == Some(0)),
             ("max_running", change.max_running == Some(0)),
@@ -81,7 +90,8 @@ impl Plan {
     fn finish(&self, source: Source) -> Result<(), ConfigError> {
         let pool = &self.pool;
         pool.target.apply(&self.change)?;
-        *pool.thresholds.lock() = self.thresholds.clone();
+        let old_thresholds =
+            std::mem::replace(&mut *pool.thresholds.lock(), self.thresholds.clone());
         pool.update_interrupts();
         let sizing = self.change.self_sizing;
         if let Some(sizing) = sizing.filter(|&it| Some(it) != self.old.self_sizing) {
@@ -93,19 +103,31 @@ impl Plan {
                 })
             });
         }
-        self.record(source);
+        self.record(source, &old_thresholds);
         Ok(())
     }
 
     /// Logs the change, and keeps the values to which the console can reset the pool.
-    fn record(&self, source: Source) {
+    fn record(&self, source: Source, old_thresholds: &Thresholds) {
         let (pool, chosen) = (&self.pool, self.pool.chosen_settings());
         let mut configured = pool.configured.lock();
         if source == Source::Http {
             for it in self.old_chosen.differences_to(&chosen) {
-                if *configured.entry(it.key.clone()).or_insert(it.old) == it.new {
-                    configured.remove(&it.key);
+                let threshold = it.key.strip_prefix("alarms.");
+                let before = configured.entry(it.key.clone()).or_insert(Configured {
+                    value: it.old,
+                    is_inherited: threshold
+                        .is_some_and(|key| !old_thresholds.entries().contains_key(key)),
+                });
+                if before.value != it.new {
+                    continue;
                 }
+                // A threshold that has been reset follows the monitor's again.
+                if before.is_inherited {
+                    let mut own = pool.thresholds.lock();
+                    *own = own.clone().retain(|key| Some(key) != threshold);
+                }
+                configured.remove(&it.key);
             }
         } else {
             let changed = self.old_chosen.differences_to(&chosen).into_iter();

@@ -3,6 +3,7 @@
 //! Files outlive releases: a spelling that is read here must be read for ever.
 
 use super::self_sizing::SelfSizing;
+use executor_core::Shedding;
 use executor_pool::{Growth, RejectionPolicy};
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -303,6 +304,43 @@ impl Format<SelfSizing> for Sizing {
         sizing.bounds().map_or("off".into(), |bounds| {
             let (min, max) = (Count::write(bounds.start()), Count::write(bounds.end()));
             RawValue::table([("min_threads", min), ("max_threads", max)])
+        })
+    }
+}
+
+pub(super) struct SheddingOrOff;
+
+impl Format<Option<Shedding>> for SheddingOrOff {
+    const EXPECTED: &str = r#""on", "off" or a table with any of { target = "5ms", interval = "100ms", newest_first = false }"#;
+
+    fn read(raw: &RawValue) -> Option<Option<Shedding>> {
+        let default = Shedding::default();
+        let RawValue::Table(table) = raw else {
+            let is_on = *raw == RawValue::Flag(true) || raw.is("on");
+            return (is_on || raw.is_off()).then(|| is_on.then_some(default));
+        };
+        let (mut target, mut interval) = (default.target(), default.interval());
+        let mut newest_first = default.is_newest_first();
+        for (key, value) in table {
+            match key.as_str() {
+                "target" => target = Time::read(value)?,
+                "interval" => interval = Time::read(value)?,
+                "newest_first" => newest_first = Flag::read(value)?,
+                _ => return None,
+            }
+        }
+        Some(Some(
+            Shedding::new(target, interval).newest_first(newest_first),
+        ))
+    }
+
+    fn write(shedding: &Option<Shedding>) -> RawValue {
+        shedding.map_or("off".into(), |it| {
+            RawValue::table([
+                ("target", Time::write(&it.target())),
+                ("interval", Time::write(&it.interval())),
+                ("newest_first", RawValue::Flag(it.is_newest_first())),
+            ])
         })
     }
 }

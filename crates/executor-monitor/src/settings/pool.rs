@@ -1,10 +1,12 @@
 //! A pool's settings, and changes to them.
 
-use super::formats::{Bound, Count, Flag, Format, Order, Policy, Sizing, Time, Weight};
+use super::formats::{
+    Bound, Count, Flag, Format, Order, Policy, SheddingOrOff, Sizing, Time, Weight,
+};
 use super::keys::keys;
 use super::{Difference, RawValue, SelfSizing, Thresholds, differences};
 use crate::PoolKind;
-use executor_core::ConfigError;
+use executor_core::{ConfigError, Shedding};
 use executor_pool::{Growth, RejectionPolicy};
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -42,6 +44,12 @@ keys! {
         growth: Growth as Order by "Order::deserialize",
         /// Whether the monitor chooses the number of threads.
         self_sizing: SelfSizing as Sizing by "Sizing::deserialize",
+        /// How long a task may wait before it expires; `Duration::MAX` is for ever. A share with no
+        /// timeout of its own has that of the executor underneath.
+        queue_timeout: Duration as Time by "Time::deserialize",
+        /// When stale tasks are shed; the inner `None` is off. A share for which it is off has that
+        /// of the executor underneath.
+        shedding: Option<Shedding> as SheddingOrOff by "SheddingOrOff::deserialize",
         /// How many of a share's tasks may run at once; `usize::MAX` is no limit.
         max_running: usize as Bound by "Bound::deserialize",
         /// A share's part of the workers' time, relative to the other shares.

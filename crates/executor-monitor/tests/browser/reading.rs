@@ -104,6 +104,20 @@ fn the_file_and_pools_that_leave_are_reported_and_names_stay_text() {
 
     browser.click("#pools a[href$=io]");
     browser.await_text("#kind", "thread pool");
+    program.ask("hold", "io", "held");
+    browser.choose("queue_timeout", "ms");
+    browser.set("queue_timeout", "1");
+    browser.choose("shedding", "newest");
+    browser.set("shedding", "7");
+    browser.apply("Applied");
+    let shedding = r#"shedding = { interval = "100ms", newest_first = true, target = "7ms" }"#;
+    program.assert_has("io", &["queue_timeout = \"1ms\"", shedding]);
+    program.ask("queue", "io", 3);
+    browser.await_text("#running td", "held");
+    browser.await_true("!$('#oldest').textContent.includes('µs')");
+    program.ask("release", "io", ());
+    browser.await_texts("dd.expired, dd.shed", &["3", "0"]);
+    browser.await_text("#trouble", "3 tasks expired");
     program.ask("close", "io", ());
     browser.await_text("#absent", "no pool is named \"io\"");
     assert_eq!(browser.texts("#figures, form"), [""; 0]);

@@ -15,9 +15,13 @@ fn with_200_pools_an_update_touches_only_what_changed_and_keeps_the_selection() 
         "$$('#pools > li').filter((it) => it.textContent.includes('done')).length === 200",
     );
     browser.run(
-        "window.touched = 0;
-         new MutationObserver((changes) => { touched += changes.length; })
-             .observe($('#pools'), { subtree: true, childList: true, characterData: true, attributes: true });
+        "window.rows = new Set($$('#pools > li'));
+         window.needless = 0;
+         const isNeedless = ({ target, attributeName, oldValue, addedNodes: [added], removedNodes: [removed] }) =>
+             attributeName ? target.getAttribute(attributeName) === oldValue
+                 : added && removed && added.textContent === removed.textContent;
+         new MutationObserver((changes) => { needless += changes.filter(isNeedless).length; })
+             .observe($('#pools'), { subtree: true, childList: true, attributeOldValue: true });
          $('#pools li:last-child a').focus();
          getSelection().selectAllChildren($('dd.submitted'));",
     );
@@ -29,16 +33,15 @@ fn with_200_pools_an_update_touches_only_what_changed_and_keeps_the_selection() 
     browser.await_text("dd.active", "1 of 1");
     let state =
         "return [document.activeElement.textContent, `${getSelection()}`, $$('canvas').length]";
-    assert_eq!(browser.run(state), serde_json::json!(["p199", "0", 4]));
+    assert_eq!(browser.run(state), serde_json::json!(["p199", "0", 6]));
     assert_eq!(browser.texts(".held"), ["0"]);
     browser.run("getSelection().empty()");
     browser.await_texts("dd.submitted:not(.held)", &["1"]);
 
     browser.fill("#filter", "P19");
     browser.await_texts("#summary", &["200 pools, 1 in trouble, 10 shown"]);
-    // Moving a row is two changes, and so is passing the one that has the focus. The filter made 190.
-    let touched = browser.run("return touched").as_u64().unwrap();
-    assert!(touched < 2 * 199 + 190 + 50, "{touched}");
+    let work = "return [needless, $$('#pools > li').filter((it) => !rows.has(it)).length]";
+    assert_eq!(browser.run(work), serde_json::json!([0, 0]));
     browser.assert_no_errors();
 }
 

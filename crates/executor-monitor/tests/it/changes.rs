@@ -106,3 +106,23 @@ fn each_change_is_listed_with_its_source_and_http_can_be_undone() {
     ]);
     assert_eq!(listed.collect::<Value>(), expected);
 }
+
+#[cfg(feature = "file")]
+#[test]
+fn a_threshold_that_is_reset_follows_the_file_again() {
+    let (rig, io, server) = serve(|console| console.token("secret"));
+    let set = |it| {
+        assert_eq!(
+            patch(&server, "*", json!({ "alarms": { "rejections": it } })),
+            200
+        )
+    };
+    let files = crate::file::Files::new();
+    set(9);
+    files.watch(&rig, "alarms.rejections = 2").unwrap();
+    let configured = &get_json(server.address(), "/api/pools/io")["configured"];
+    assert_eq!(*configured, json!({ "alarms.rejections": 2 }));
+    set(2);
+    files.edit(&rig, "alarms.rejections = 3").unwrap();
+    assert_eq!(io.settings().alarms.rejections, Some(3));
+}

@@ -19,6 +19,7 @@ mod foreign_panics;
 mod history;
 mod interrupts;
 mod measuring;
+mod overload;
 mod registry;
 mod shares;
 mod sizing;
