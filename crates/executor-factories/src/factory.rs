@@ -4,12 +4,14 @@ use crate::alarm::Alarm;
 use crate::kind::{Kind, QUEUED_TASKS};
 use crate::unconfigurable::Unconfigurable;
 use crate::virtual_threads::VirtualThreadExecutor;
+use executor_core::runtime::ContextKind;
 use executor_core::sync::{Arc, JoinHandle, unique_id};
-use executor_core::{Clock, ConfigError, Hooks, WorkerThread};
+use executor_core::{Clock, ConfigError, Hooks, Shedding, TaskContext, WorkerThread};
 use executor_forkjoin::ForkJoinPool;
 use executor_pool::queue::SynchronousQueue;
 use executor_pool::{RejectionPolicy, ThreadPerTaskExecutor, ThreadPoolExecutor, WhenFull};
 use executor_scheduled::ScheduledThreadPoolExecutor;
+use std::time::Duration;
 use std::{fmt, io};
 
 const NO_BOUND: usize = usize::MAX;
@@ -39,6 +41,9 @@ pub struct Factory {
     thread_factory: Option<Arc<ThreadFactory>>,
     hooks: Vec<Arc<dyn Hooks>>,
     clock: Clock,
+    context_kinds: Vec<ContextKind>,
+    queue_timeout: Option<Duration>,
+    shedding: Option<Shedding>,
 }
 
 /// Passes a factory's settings to a builder. The builders have these methods, but share no trait.
@@ -50,6 +55,15 @@ macro_rules! configure {
         }
         if let Some(spawn) = $factory.thread_factory.clone() {
             builder = builder.thread_factory(move |thread| spawn(thread));
+        }
+        if let Some(timeout) = $factory.queue_timeout {
+            builder = builder.queue_timeout(timeout);
+        }
+        if let Some(shedding) = $factory.shedding {
+            builder = builder.shedding(shedding);
+        }
+        for kind in &$factory.context_kinds {
+            builder = builder.propagate_kind(*kind);
         }
         ($factory.hooks.iter().cloned()).fold(builder, |builder, hooks| builder.hooks(hooks))
     }};
@@ -100,6 +114,24 @@ impl Factory {
     /// The clock for timers, sleeps and keep-alive. Tests give a [`ManualClock`](crate::ManualClock).
     pub fn clock(mut self, clock: impl Into<Clock>) -> Self {
         self.clock = clock.into();
+        self
+    }
+
+    /// Carries a [`TaskContext`], such as a `tracing::Span`, from each submitter to its task.
+    pub fn propagate<C: TaskContext>(mut self) -> Self {
+        self.context_kinds.push(ContextKind::of::<C>());
+        self
+    }
+
+    /// A task that has waited this long in the queue [expires](crate::TaskError::Expired).
+    pub fn queue_timeout(mut self, timeout: Duration) -> Self {
+        self.queue_timeout = Some(timeout);
+        self
+    }
+
+    /// [Sheds](Shedding) stale tasks under overload.
+    pub fn shedding(mut self, shedding: Shedding) -> Self {
+        self.shedding = Some(shedding);
         self
     }
 }
@@ -168,6 +200,7 @@ impl Factory {
         self.make(Kind::PER_TASK, |recipe| {
             let builder = configure!(ThreadPerTaskExecutor::builder(), self, &recipe.name);
             let builder = builder.max_threads(recipe.bound).when_full(WhenFull::Block);
+            let builder = builder.clock(recipe.clock());
             let builder = recipe.watched(builder, |it, alarm| it.hooks(alarm.for_threads()));
             builder.build()
         })
@@ -280,6 +313,7 @@ impl Recipe<'_> {
     fn sleep_timer(&self) -> executor_scheduled::Builder {
         let without_hooks = Factory {
             hooks: Vec::new(),
+            context_kinds: Vec::new(),
             ..self.factory.clone()
         };
         let builder = ScheduledThreadPoolExecutor::builder().threads(1);

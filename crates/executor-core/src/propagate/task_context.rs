@@ -115,7 +115,8 @@ struct Registered(OnceLock<(ContextKind, Box<Registered>)>);
 static REGISTERED: Registered = Registered(OnceLock::new());
 
 impl ContextKind {
-    pub(crate) fn of<C: TaskContext>() -> Self {
+    /// The kind of `C`.
+    pub fn of<C: TaskContext>() -> Self {
         Self {
             id: TypeId::of::<C>(),
             capture: || Arc::new(C::capture()),

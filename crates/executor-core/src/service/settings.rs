@@ -65,8 +65,13 @@ impl CommonSettings {
 
     /// Carries a [`TaskContext`] from each submitter to its task. Several are entered in the order
     /// in which they were named.
-    pub fn propagate<C: TaskContext>(mut self) -> Self {
-        self.context_kinds.push(ContextKind::of::<C>());
+    pub fn propagate<C: TaskContext>(self) -> Self {
+        self.propagate_kind(ContextKind::of::<C>())
+    }
+
+    #[doc(hidden)]
+    pub fn propagate_kind(mut self, kind: ContextKind) -> Self {
+        self.context_kinds.push(kind);
         self
     }
 
@@ -145,6 +150,10 @@ macro_rules! common_settings {
 
             /// [Sheds](crate::Shedding) stale tasks under overload. It is off by default.
             shedding(shedding: $crate::Shedding);
+
+            /// For the factories. Not a stable interface.
+            #[doc(hidden)]
+            propagate_kind(kind: $crate::runtime::ContextKind);
 
             /// For the unbounded factories. Not a stable interface.
             #[doc(hidden)]

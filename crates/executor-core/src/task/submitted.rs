@@ -85,7 +85,14 @@ impl Task {
         labels.context = Captured::extend(labels.context.take(), kinds);
         if let Some(passed) = inherited::passed_deadline() {
             let timing = self.timing();
-            timing.deadline = Some(passed.earlier(timing.deadline.take()));
+            let on_clock = |deadline: Deadline| match watch {
+                Some(watch) => deadline.on(watch.clock()),
+                None => deadline,
+            };
+            timing.deadline = Some(match timing.deadline.take() {
+                Some(own) => on_clock(own).earlier(Some(on_clock(passed))),
+                None => passed,
+            });
         }
         if let Some(watch) = watch.filter(|watch| watch.has_limits() || self.is_timed()) {
             self.set_watch(watch);

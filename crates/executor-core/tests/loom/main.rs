@@ -5,6 +5,7 @@
 
 mod cell;
 mod completions;
+mod deadlines;
 mod future;
 mod interrupt;
 mod kit;

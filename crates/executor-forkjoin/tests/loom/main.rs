@@ -6,6 +6,7 @@
 #![cfg(executor_loom)]
 
 mod fixed;
+mod deadlines;
 mod fork;
 mod join;
 mod submit;

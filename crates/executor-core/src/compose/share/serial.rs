@@ -58,7 +58,10 @@ impl SerialExecutor {
     /// A serial executor that refuses a task as `Saturated` while `capacity` are waiting. The
     /// least capacity is 1, and `usize::MAX` is no bound.
     pub fn bounded(executor: impl Executor + 'static, capacity: usize) -> Self {
-        KeyedSerialExecutor::bounded(executor, capacity).for_key(())
+        let serial = KeyedSerialExecutor::bounded(executor, capacity).for_key(());
+        // Or it would forget that it is overloaded each time that shedding empties it.
+        (serial.scheduler.lock().queues).update(&serial.key, |queue| queue.is_kept = true);
+        serial
     }
 
     /// Has tasks that are submitted from now on expire once they have waited this long. With `None`,

@@ -1,0 +1,107 @@
+//! A queue's watch and its alarm's thread, against submitters and workers.
+
+use executor_core::kit::{CommonSettings, Lifecycle};
+use executor_core::sync::loom::thread::spawn;
+use executor_core::sync::{Model, Mutex};
+use executor_core::{Deadline, FutureTask, ManualClock, RunOutcome, Task, TaskError};
+use executor_core::{TaskHandle, interrupt};
+use std::sync::Arc;
+use std::time::Duration;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+fn lifecycle() -> (Lifecycle, ManualClock) {
+    let clock = ManualClock::new();
+    let settings = CommonSettings::default().clock(clock.clone());
+    (Lifecycle::new("model", settings).unwrap(), clock)
+}
+
+fn prepared<T: Send + 'static>(
+    lifecycle: &Lifecycle,
+    deadline: impl Into<Deadline>,
+    f: impl FnOnce() -> T + Send + 'static,
+) -> (Task, TaskHandle<T>) {
+    let (task, handle) = FutureTask::new(f).split();
+    (lifecycle.prepare(task.with_deadline(deadline)), handle)
+}
+
+/// Catches: `Alarms::stop` not waking the thread.
+fn close(lifecycle: &Lifecycle) {
+    lifecycle.shutdown();
+    lifecycle.try_terminate(|| true);
+    lifecycle.await_termination(Duration::MAX).unwrap();
+}
+
+/// Catches: an expiry that does not claim the cell, so that the task also runs.
+#[test]
+fn an_expiry_against_the_start() {
+    Model::preemptions(2, 3).check(|| {
+        let (lifecycle, clock) = lifecycle();
+        let (task, handle) = prepared(&lifecycle, SECOND, || ());
+        let worker = spawn(move || task.run());
+        clock.advance(SECOND);
+        let has_expired = matches!(handle.join(), Err(TaskError::Expired));
+        assert_eq!(lifecycle.stats().expired, u64::from(has_expired));
+        let expected = match has_expired {
+            true => RunOutcome::Expired,
+            false => RunOutcome::Completed,
+        };
+        assert_eq!(worker.join().unwrap(), expected);
+        close(&lifecycle);
+    });
+}
+
+/// Catches: `Alarms::set` not waking a thread that sleeps for a later alarm, and `ring` not setting
+/// the next one.
+#[test]
+fn an_earlier_deadline_against_the_sleeping_thread() {
+    Model::preemptions(2, 4).check(|| {
+        let (lifecycle, clock) = lifecycle();
+        let (_queued, later) = prepared(&lifecycle, 2 * SECOND, || ());
+        let (_queued, sooner) = prepared(&lifecycle, SECOND, || ());
+        for handle in [sooner, later] {
+            clock.advance(SECOND);
+            assert!(matches!(handle.join(), Err(TaskError::Expired)));
+        }
+        close(&lifecycle);
+    });
+}
+
+/// Catches: only interrupting a task that is entered as running. Before its claim that does nothing.
+#[test]
+fn an_interrupting_deadline_against_the_start() {
+    Model::preemptions(2, 3).check(|| {
+        let (lifecycle, clock) = lifecycle();
+        let deadline = Deadline::after(SECOND).interrupting();
+        let (task, handle) = prepared(&lifecycle, deadline, || interrupt::sleep(Duration::MAX));
+        let worker = spawn(move || task.run());
+        clock.advance(SECOND);
+        worker.join().unwrap();
+        assert!(matches!(
+            handle.join(),
+            Ok(Err(_)) | Err(TaskError::Expired)
+        ));
+        close(&lifecycle);
+    });
+}
+
+/// Catches: `make_room` leaving to the alarm's thread the tasks that it has already ended.
+#[test]
+fn making_room_against_the_alarm() {
+    Model::preemptions(2, 4).check(|| {
+        let (lifecycle, clock) = lifecycle();
+        let queue = Arc::new(Mutex::new(None));
+        let twin = Arc::clone(&queue);
+        lifecycle.queue_watch().set_remover(move |_| {
+            let _dropped_outside_the_lock = twin.lock().take();
+        });
+        let (task, handle) = prepared(&lifecycle, SECOND, || ());
+        *queue.lock() = Some(task);
+        clock.advance(SECOND);
+        assert!(lifecycle.queue_watch().make_room());
+        assert!(queue.lock().is_none());
+        assert!(matches!(handle.join(), Err(TaskError::Expired)));
+        assert_eq!(lifecycle.stats().expired, 1);
+        close(&lifecycle);
+    });
+}
