@@ -49,4 +49,5 @@ pub use crate::service::threads::{Job, available_cpus};
 pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue};
 
 // Handing a task from a timer to an executor.
-pub use crate::compose::timed::{Backlog, drop_refused, may_block, take_refusal, without_blocking};
+pub use crate::compose::timed::{Backlog, drop_refused, take_refusal};
+pub use crate::task::{may_block, without_blocking};

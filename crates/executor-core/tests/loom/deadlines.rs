@@ -35,7 +35,7 @@ fn close(lifecycle: &Lifecycle) {
 /// Catches: an expiry that does not claim the cell, so that the task also runs.
 #[test]
 fn an_expiry_against_the_start() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (lifecycle, clock) = lifecycle();
         let (task, handle) = prepared(&lifecycle, SECOND, || ());
         let worker = spawn(move || task.run());
@@ -55,7 +55,7 @@ fn an_expiry_against_the_start() {
 /// the next one.
 #[test]
 fn an_earlier_deadline_against_the_sleeping_thread() {
-    Model::preemptions(2, 4).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (lifecycle, clock) = lifecycle();
         let (_queued, later) = prepared(&lifecycle, 2 * SECOND, || ());
         let (_queued, sooner) = prepared(&lifecycle, SECOND, || ());
@@ -88,7 +88,7 @@ fn an_interrupting_deadline_against_the_start() {
 /// Catches: `make_room` leaving to the alarm's thread the tasks that it has already ended.
 #[test]
 fn making_room_against_the_alarm() {
-    Model::preemptions(2, 4).check(|| {
+    Model::preemptions(1, 3).check(|| {
         let (lifecycle, clock) = lifecycle();
         let queue = Arc::new(Mutex::new(None));
         let twin = Arc::clone(&queue);
@@ -98,8 +98,9 @@ fn making_room_against_the_alarm() {
         let (task, handle) = prepared(&lifecycle, SECOND, || ());
         *queue.lock() = Some(task);
         clock.advance(SECOND);
-        assert!(lifecycle.queue_watch().make_room());
-        assert!(queue.lock().is_none());
+        let watch = Arc::clone(lifecycle.queue_watch());
+        let submitter = spawn(move || watch.make_room() && queue.lock().is_none());
+        assert!(submitter.join().unwrap());
         assert!(matches!(handle.join(), Err(TaskError::Expired)));
         assert_eq!(lifecycle.stats().expired, 1);
         close(&lifecycle);

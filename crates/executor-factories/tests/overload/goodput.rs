@@ -54,6 +54,10 @@ fn shedding_keeps_nine_tenths_of_the_capacity_at_twice_and_ten_times_the_load() 
 }
 
 #[test]
-fn a_bound_alone_keeps_less_than_a_tenth() {
-    assert!(percent_in_time(Rig::each(1024).next().unwrap(), 2) < 10);
+fn a_bound_alone_is_in_time_only_until_the_queue_has_grown() {
+    // Task `n` waits `n / 2` ms, so 99 are in time however long it goes on.
+    assert_eq!(
+        percent_in_time(Rig::each(1024).next().unwrap(), 2),
+        100 * 99 / MILLISECONDS
+    );
 }

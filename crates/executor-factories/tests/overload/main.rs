@@ -7,6 +7,7 @@
 mod context;
 mod deadlines;
 mod goodput;
+mod inheriting;
 mod rig;
 mod shedding;
 mod spans;

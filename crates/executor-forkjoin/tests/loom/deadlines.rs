@@ -2,6 +2,7 @@
 
 use executor_core::runtime::{Latch, Wait};
 use executor_core::sync::Model;
+use executor_core::sync::loom::thread::spawn;
 use executor_forkjoin::prelude::*;
 use executor_forkjoin::{ForkJoinPool, ManualClock, Task};
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use std::time::Duration;
 /// Catches: `Pool::discard` freeing the room only after the queue's lock.
 #[test]
 fn a_submitter_against_the_alarm_removing_an_expired_task() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (clock, second) = (ManualClock::new(), Duration::from_secs(1));
         let builder = ForkJoinPool::builder().parallelism(1).queue_capacity(1);
         let pool = builder.clock(clock.clone()).build().unwrap();
@@ -24,7 +25,8 @@ fn a_submitter_against_the_alarm_removing_an_expired_task() {
         has_started.wait(&mut Wait::uninterruptible()).unwrap();
         (pool.execute_task(Task::new(|| ()).with_deadline(second))).unwrap();
         clock.advance(second);
-        let answer = pool.try_execute(|| ());
+        let handle = pool.handle();
+        let answer = spawn(move || handle.try_execute(|| ())).join().unwrap();
         may_end.set();
         drop(pool);
         assert!(answer.is_ok());

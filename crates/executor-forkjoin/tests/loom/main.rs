@@ -5,8 +5,8 @@
 //! seeded in the source, and that the model caught.
 #![cfg(executor_loom)]
 
-mod fixed;
 mod deadlines;
+mod fixed;
 mod fork;
 mod join;
 mod submit;

@@ -15,31 +15,14 @@ use crate::service::executor::Executor;
 use crate::service::rejected::{RejectReason, Rejected};
 use crate::service::room::RoomWatch;
 use crate::sync::{Arc, Mutex, ThreadBuilder, unique_id};
-use crate::task::{Task, frame, nesting};
+use crate::task::{Task, frame, nesting, without_blocking};
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::task::Wake;
 
 crate::per_thread! {
-    static MAY_BLOCK: Cell<bool> = Cell::new(true);
-}
-
-crate::per_thread! {
     /// Identifies the task on which this thread is trying an executor's policy, or is 0.
     static OFFERED: Cell<u32> = Cell::new(0);
-}
-
-/// Whether this thread may wait for room. If not, what it hands on goes through a [`Backlog`].
-#[inline]
-pub fn may_block() -> bool {
-    MAY_BLOCK.try_with(Cell::get).unwrap_or(true)
-}
-
-/// Runs `body`, and contains its panic, as a thread that [may not block](may_block).
-pub fn without_blocking(body: impl FnOnce()) {
-    let outer = MAY_BLOCK.try_with(|it| it.replace(false)).unwrap_or(true);
-    contain(body);
-    _ = MAY_BLOCK.try_with(|it| it.set(outer));
 }
 
 /// An executor, and the tasks that wait for room in it, oldest first.

@@ -6,6 +6,6 @@ mod rate_limit;
 mod rate_limiter;
 mod refusal;
 
-pub use backlog::{Backlog, may_block, without_blocking};
+pub use backlog::Backlog;
 pub use rate_limit::{RateLimit, RateLimitedExecutor};
 pub use refusal::{drop_refused, take_refusal};

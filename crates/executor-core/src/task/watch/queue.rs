@@ -23,6 +23,7 @@ use crate::error::contain;
 use crate::propagate::{Deadline, without_inherited};
 use crate::sync::{Arc, Mutex, MutexGuard};
 use crate::task::cancel::Expiring;
+use crate::task::may_block::without_blocking;
 use crate::task::raw::RawTask;
 use crate::task::state::Late;
 use crate::time::{Clock, Moment};
@@ -332,7 +333,8 @@ impl QueueWatch {
                     .iter()
                     .for_each(|raw| contain(|| remove(raw)));
             }
-            drop(sweep);
+            // A stage that waited for room here would hold up the next interrupt.
+            without_blocking(|| drop(sweep));
         });
     }
 
