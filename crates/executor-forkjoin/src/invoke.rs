@@ -56,14 +56,24 @@ impl Pool {
         }
     }
 
+    /// Takes the slot of an idle fixed thread, unless tasks are waiting for one. A caller in a loop is
+    /// back sooner than that thread can wake, and would keep them waiting for ever.
+    fn borrow_slot(&self) -> Option<usize> {
+        // Code that asks `thread::panicking()` must not take the caller's unwinding for its own.
+        let slots = (self.slots.as_ref()).filter(|slots| slots.lends() && !panicking())?;
+        let is_needed = !self.submissions.tasks.is_empty()
+            || slots.external.len() > 0
+            || self.workers.has_left_tasks();
+        (!is_needed).then(|| slots.lend())?
+    }
+
     /// Runs a task that the caller will wait for: on this thread, if a permit is free.
     fn run_or_queue(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
         if let Err(Closed) = self.submissions.admit_awaited() {
             return Err(self.reject(task, RejectReason::Shutdown));
         }
         let (task, kind) = (self.lifecycle.prepare_part(task), Kind::Awaited);
-        // Code that asks `thread::panicking()` must not take the caller's unwinding for its own.
-        let slot = (self.slots.as_ref().filter(|_| !panicking())).and_then(|slots| slots.lend());
+        let slot = self.borrow_slot();
         if slot.is_some() {
             self.permits.acquire();
         } else if self.slots.is_some() || !self.permits.try_acquire() {

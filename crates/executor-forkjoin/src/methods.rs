@@ -41,8 +41,9 @@ macro_rules! pool_methods {
             /// Calls `f` once on each of the pool's threads, with its
             /// [index](crate::worker_index), and returns the results in that order.
             ///
-            /// A thread makes its call when it has run its own tasks, or while it waits in a `join`.
-            /// It fails if the pool is shut down, except within the pool's own tasks.
+            /// A thread makes its call when it has run its own tasks, or while it waits in a `join`,
+            /// for a scope or for a handle. It fails if the pool is shut down, except within the pool's
+            /// own tasks.
             ///
             /// # Panics
             ///

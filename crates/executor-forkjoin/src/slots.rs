@@ -83,10 +83,13 @@ impl Slots {
         self.queues(0).any(|queue| queue.len() > 0)
     }
 
+    pub(crate) fn lends(&self) -> bool {
+        self.lends.load(Relaxed)
+    }
+
     /// Takes an idle thread's slot for a caller. The lowest is the likeliest to be on standby.
     pub(crate) fn lend(&self) -> Option<usize> {
-        let lends = self.lends.load(Relaxed);
-        lends.then(|| self.all.iter().position(|slot| slot.try_take(LENT)))?
+        self.all.iter().position(|slot| slot.try_take(LENT))
     }
 
     pub(crate) fn has_standby(&self) -> bool {

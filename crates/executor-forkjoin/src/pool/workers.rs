@@ -85,6 +85,11 @@ impl WorkerList {
         self.unused.lock().push(local);
     }
 
+    /// Whether a thread that has left had queued tasks which are still there.
+    pub(crate) fn has_left_tasks(&self) -> bool {
+        (self.unused.lock().iter()).any(|local| !local.shared.tasks.is_empty())
+    }
+
     #[cold]
     fn add(&self, metrics: Arc<WorkerMetrics>) -> WorkerLocal {
         let (jobs, (tasks, shared_tasks)) = (JoinDeque::new(), LocalQueue::new());

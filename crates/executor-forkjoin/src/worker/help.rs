@@ -118,9 +118,12 @@ impl Worker {
         }
         let if_resumed = Arc::new(IfResumed(task.clone(), wait.waker()));
         let _uncovered = self.pool.uncovered_joiners.subscribe(if_resumed.into());
+        // The task may be waiting for a broadcast, which no other thread can run for this one.
+        let _broadcasts = self.slot().map(|it| it.changes.subscribe(wait.waker()));
         while !task.is_done() {
             match self.remove_queued(task) {
                 Some(poll) => _ = self.run_inside_task(poll),
+                None if self.run_broadcast() => {}
                 None => _ = wait.park(),
             }
         }

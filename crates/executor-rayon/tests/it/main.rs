@@ -3,6 +3,7 @@
 mod builder;
 mod global;
 mod index;
+mod liveness;
 mod panics;
 mod waiting;
 
