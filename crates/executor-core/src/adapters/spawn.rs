@@ -7,12 +7,14 @@
 //! 2. Whoever is about to park looks for the mark under the same lock, and goes on if it is there.
 
 use crate::error::contain;
+use crate::propagate::Captured;
 use crate::service::executor::Executor;
 use crate::service::when_ready::WhenReady;
 use crate::sync::{Arc, Mutex};
 use crate::task::{Task, nesting};
 use futures_task::{FutureObj, Spawn, SpawnError};
 use std::pin::Pin;
+use std::sync::OnceLock;
 use std::task::{Context, Wake, Waker};
 use std::{fmt, mem};
 
@@ -34,7 +36,8 @@ use std::{fmt, mem};
 /// - Each poll is a task, and a future that waits holds neither a thread nor a place in the queue.
 /// - A new future is subject to the executor's bound and policy. `SpawnError` has only one kind, so
 ///   any refusal is reported as a shutdown.
-/// - A future that is woken is never refused for lack of room, and its waker never blocks.
+/// - A future that is woken is never refused for lack of room, nor shed, and its waker never blocks.
+/// - Every poll has the context of the spawner, and not that of whoever woke the future.
 /// - A future is dropped if it panics, if the executor drops its poll, and at its first wake-up
 ///   after a shutdown. The executor does not wait for it.
 #[derive(Clone)]
@@ -51,9 +54,14 @@ impl Spawn for FutureSpawner {
     fn spawn_obj(&self, future: FutureObj<'static, ()>) -> Result<(), SpawnError> {
         let spawned = Arc::new(Spawned {
             executor: Arc::clone(&self.0),
+            context: OnceLock::new(),
             state: Mutex::default(),
         });
-        (self.0.execute_task(spawned.next_poll(future))).map_err(|_| SpawnError::shutdown())
+        let first_poll = Task::new(move || {
+            spawned.context.get_or_init(Captured::for_callback);
+            spawned.poll(future);
+        });
+        (self.0.execute_task(first_poll)).map_err(|_| SpawnError::shutdown())
     }
 }
 
@@ -66,6 +74,8 @@ impl fmt::Debug for FutureSpawner {
 /// One future's waker.
 struct Spawned {
     executor: Arc<dyn Executor>,
+    /// The context of the first poll, which alone is a task that the spawner submitted.
+    context: OnceLock<Option<Captured>>,
     state: Mutex<State>,
 }
 
@@ -82,8 +92,10 @@ enum Parked {
 }
 
 impl Spawned {
+    /// It takes nothing from the thread that wakes the future, and is never too late.
     fn next_poll(self: Arc<Self>, future: FutureObj<'static, ()>) -> Task {
-        Task::new(move || self.poll(future))
+        let context = self.context.get().cloned().flatten();
+        Task::new(move || self.poll(future)).sealed_in(context)
     }
 
     fn poll(self: Arc<Self>, mut future: FutureObj<'static, ()>) {

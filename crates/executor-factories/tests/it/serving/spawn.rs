@@ -1,6 +1,8 @@
 use super::{Silent, on_every_kind, pool, saturate};
-use executor_factories::{DirectExecutor, FutureSpawner, Rejected, Task, prelude::*, yield_now};
-use executor_testkit::{Counter, PATIENCE};
+use executor_factories::{
+    Deadline, DirectExecutor, FutureSpawner, Rejected, ScopedValue, Task, prelude::*, yield_now,
+};
+use executor_testkit::{Counter, PATIENCE, block_on};
 use futures_task::{Spawn, SpawnError};
 use tokio::sync::oneshot;
 
@@ -127,4 +129,22 @@ fn yielding_on_an_executor_that_runs_in_place_does_not_nest_without_limit() {
     spawn(&FutureSpawner::new(InPlace(depth.clone())), future).unwrap();
     assert_eq!(ends.get(), 1);
     assert!(depth.get() <= 32, "{depth:?}");
+}
+
+#[test]
+fn a_future_has_its_spawners_context_and_not_its_wakers() {
+    static USER: ScopedValue<&str> = ScopedValue::new();
+    let pool = pool(1, 8);
+    let ((wake, woken), (reply, replied)) = (oneshot::channel(), oneshot::channel());
+    let future = async move {
+        woken.await.unwrap();
+        reply.send(USER.get()).unwrap();
+    };
+    USER.scope("spawner", || {
+        spawn(&FutureSpawner::new(pool.handle()), future).unwrap()
+    });
+    pool.await_quiescence(PATIENCE).unwrap();
+    let expired = Deadline::after(std::time::Duration::ZERO);
+    USER.scope("waker", || expired.scope(|| wake.send(()).unwrap()));
+    assert_eq!(block_on(replied), Ok(Some("spawner")));
 }
