@@ -56,6 +56,10 @@ final class Contenders {
     }
 
     private void addVariants() {
+        for (String load : List.of("0.5", "1", "2", "10")) {
+            peer("overload-" + load + "x", "jdk-tpe-array",
+                    using(() -> Overload.pool(BOUND), p -> Overload.run(p, Double.parseDouble(load))));
+        }
         peer("refusal-1w", "jdk-tpe-array", () -> Refusal.perRefusal(1));
         peer("refusal-512w", "jdk-tpe-array", () -> Refusal.perRefusal(512));
         peer("execute-hooks", "jdk-tpe-linked", using(HookedPool::new, p -> Execute.throughput(p, 1, MILLION, false)));

@@ -56,6 +56,9 @@ fn our_entries() -> Vec<Entry> {
         (Ours, "executor-pool", w::submit::cached::<CachedPool>()),
         (Ours, "executor-pool", w::service::suite::<ours::DefaultPool>()),
         (Ours, "executor-pool", w::refusal::suite::<executor_pool::ThreadPoolExecutor>()),
+        (Ours, "executor-pool", w::overload::suite::<ours::BlockingPool<ours::WithShedding>>()),
+        (Ours, "executor-pool", w::overload::shares()),
+        (Ours, "executor-pool-no-shedding", w::overload::suite::<ours::DefaultPool>()),
         (Ours, "executor-pool-unbounded", unbounded_pool::<ours::UnboundedPool>()),
         (Ours, "executor-forkjoin", w::fork_join::suite::<executor_forkjoin::ForkJoinPool>()),
         (Ours, "executor-forkjoin", w::fork_join::forks::<executor_forkjoin::ForkJoinPool>()),
@@ -79,6 +82,7 @@ fn peer_entries() -> Vec<Entry> {
         (Peer, "threadpool", peer_pool::<threadpool::ThreadPool>()),
         (Peer, "rusty_pool", peer_pool::<rusty_pool::ThreadPool>()),
         (Peer, "tokio-blocking", peer_pool::<pools::TokioBlocking>()),
+        (Peer, "tokio-blocking", w::overload::suite::<pools::BoundedTokioBlocking>()),
         // No crate here has a bound, so a bounded channel is what people write.
         (Peer, "box-channel", w::execute::bounded::<BoxChannel<BOUND>>()),
         (Peer, "box-channel", w::execute::queueless::<BoxChannel<0>>()),

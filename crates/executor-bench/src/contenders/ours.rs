@@ -1,8 +1,8 @@
 //! Our executors, through their public API only.
 
-use super::traits::{Pool, Refusing};
+use super::traits::{Pool, Refusing, Serving};
 use executor_pool::prelude::*;
-use executor_pool::{Builder, RejectionPolicy, ThreadPoolExecutor};
+use executor_pool::{Builder, RejectionPolicy, Shedding, ThreadPoolExecutor};
 use std::marker::PhantomData;
 
 /// With the default queue and its default bound.
@@ -28,6 +28,14 @@ impl Variant for Unbounded {
     }
 }
 
+pub struct WithShedding;
+
+impl Variant for WithShedding {
+    fn configure(builder: Builder) -> Builder {
+        builder.shedding(Shedding::default())
+    }
+}
+
 /// A pool whose `execute` waits for room.
 pub struct BlockingPool<V>(ThreadPoolExecutor, PhantomData<V>);
 
@@ -46,6 +54,16 @@ impl<V: Variant> Pool for BlockingPool<V> {
     fn submit(&'static self, task: impl FnOnce() -> u64 + Send + 'static) -> impl FnOnce() -> u64 {
         let handle = self.0.submit(task).unwrap();
         move || handle.join().unwrap()
+    }
+}
+
+impl<V: Variant> Serving for BlockingPool<V> {
+    fn new(workers: usize) -> Self {
+        Pool::new(workers)
+    }
+
+    fn offer(&self, task: impl FnOnce() + Send + 'static) {
+        _ = self.0.try_execute(task);
     }
 }
 

@@ -1,8 +1,10 @@
 //! Published thread pools.
 
-use super::traits::{ForkJoin, Pool};
+use super::traits::{ForkJoin, Pool, Serving};
+use crate::workloads::execute::BOUND;
 use futures::executor::block_on;
 use std::time::Duration;
+use tokio::sync::Semaphore;
 
 impl Pool for rayon::ThreadPool {
     fn new(workers: usize) -> Self {
@@ -56,5 +58,23 @@ impl Pool for TokioBlocking {
     fn submit(&'static self, task: impl FnOnce() -> u64 + Send + 'static) -> impl FnOnce() -> u64 {
         let handle = self.0.spawn_blocking(task);
         move || block_on(handle).unwrap()
+    }
+}
+
+/// `spawn_blocking` has no bound, so people put a semaphore in front of it.
+pub struct BoundedTokioBlocking(TokioBlocking, Semaphore);
+
+impl Serving for BoundedTokioBlocking {
+    fn new(workers: usize) -> Self {
+        Self(Pool::new(workers), Semaphore::new(workers + BOUND))
+    }
+
+    fn offer(&'static self, task: impl FnOnce() + Send + 'static) {
+        if let Ok(permit) = self.1.try_acquire() {
+            self.0.execute(move || {
+                task();
+                drop(permit);
+            });
+        }
     }
 }

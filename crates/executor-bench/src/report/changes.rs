@@ -1,6 +1,6 @@
 //! The table of `--baseline`: how each figure has changed since another build.
 
-use super::comparison::{Entrant, Spread};
+use super::comparison::{Entrant, Spread, cost};
 use super::format::{self, ABSENT, number};
 
 /// Each pair is the baseline's samples of a case, and this build's.
@@ -17,11 +17,11 @@ pub fn render(pairs: &[[Entrant; 2]]) -> String {
                 number(old.median),
                 number(new.median),
                 change(old, new),
-                verdict(old, new).to_owned(),
+                verdict(unit, old, new).to_owned(),
             ])
         }));
     }
-    format!("Changes. Lower is better.\n\n{table}\n")
+    format!("Changes. Lower is better, except for rates.\n\n{table}\n")
 }
 
 fn change(old: Spread, new: Spread) -> String {
@@ -32,13 +32,13 @@ fn change(old: Spread, new: Spread) -> String {
 }
 
 /// Empty where the two builds' samples overlap.
-fn verdict(old: Spread, new: Spread) -> &'static str {
-    if new.min > old.max {
-        "every sample worse"
-    } else if new.max < old.min {
-        "every sample better"
-    } else {
+fn verdict(unit: &str, old: Spread, new: Spread) -> &'static str {
+    if new.min <= old.max && old.min <= new.max {
         ""
+    } else if cost(unit, new.median) > cost(unit, old.median) {
+        "every sample worse"
+    } else {
+        "every sample better"
     }
 }
 

@@ -22,6 +22,14 @@ pub struct Spread {
     pub max: f64,
 }
 
+/// A figure in the form in which lower is better. That is the figure itself, unless it is a rate.
+pub fn cost(unit: &str, figure: f64) -> f64 {
+    match unit.ends_with("/s") {
+        true => figure.recip(),
+        false => figure,
+    }
+}
+
 impl<'a> Comparison<'a> {
     pub fn workload(&self) -> &str {
         &self.entrants[0].case.workload
@@ -40,13 +48,13 @@ impl<'a> Comparison<'a> {
         Some(self.reference()?.spread(unit)?.median)
     }
 
-    /// The peer with the lowest median, and that median.
+    /// The peer with the best median, and that median.
     pub fn best_peer(&self, unit: &str, language: Language) -> Option<(&'a Case, f64)> {
         self.entrants
             .iter()
             .filter(|it| it.case.role == Role::Peer && it.case.language() == language)
             .filter_map(|peer| Some((peer.case, peer.spread(unit)?.median)))
-            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .min_by(|a, b| cost(unit, a.1).total_cmp(&cost(unit, b.1)))
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &'a Case> {
@@ -117,6 +125,20 @@ mod tests {
         let (best, median) = comparison.best_peer("ns", Language::Rust).unwrap();
         assert_eq!((best.contender.as_str(), median), ("steady", 6.0));
         assert!(comparison.best_peer("ns", Language::Java).is_none());
+    }
+
+    #[test]
+    fn of_a_rate_the_highest_is_best() {
+        let entrants = [("slow", 0.0), ("fast", 9.0), ("middling", 3.0)].map(|(name, rate)| {
+            let mut entrant = Entrant::stub(name, Role::Peer, &[rate]);
+            entrant.samples.as_mut().unwrap()[0].values[0].0 = "replies/s".to_owned();
+            entrant
+        });
+        let comparison = Comparison {
+            entrants: entrants.into(),
+        };
+        let best = comparison.best_peer("replies/s", Language::Rust);
+        assert_eq!(best.unwrap().0.contender, "fast");
     }
 
     #[test]

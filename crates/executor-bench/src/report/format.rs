@@ -1,5 +1,6 @@
 //! How tables and numbers look.
 
+use super::comparison::cost;
 use comfy_table::{CellAlignment, Table, presets};
 
 pub const ABSENT: &str = "-";
@@ -25,8 +26,8 @@ pub fn number(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
-pub fn ratio(theirs: f64, ours: Option<f64>) -> String {
-    match ours.map(|ours| theirs / ours) {
+pub fn ratio(unit: &str, theirs: f64, ours: Option<f64>) -> String {
+    match ours.map(|ours| cost(unit, theirs) / cost(unit, ours)) {
         // Ours is next to nothing, as a count of allocations can be.
         Some(1000.0..) => ">999".to_owned(),
         Some(ratio) if ratio.is_finite() => number(ratio),

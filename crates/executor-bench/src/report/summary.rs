@@ -53,7 +53,7 @@ fn row(comparison: &Comparison, unit: &str) -> Option<Vec<String>> {
         Some((peer, median)) => [
             peer.contender.clone(),
             number(median),
-            format::ratio(median, ours),
+            format::ratio(unit, median, ours),
         ],
         None => [ABSENT; 3].map(str::to_owned),
     }));

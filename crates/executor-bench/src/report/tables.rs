@@ -1,6 +1,6 @@
 //! A workload's tables: one for each unit, with every contender.
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, cost};
 use super::format::{self, number};
 use comfy_table::Table;
 use itertools::Itertools;
@@ -26,7 +26,7 @@ fn table(comparison: &Comparison, unit: &str) -> Table {
     let measured = entrants.filter_map(|entrant| Some((entrant, entrant.spread(unit)?)));
     let ranked = measured.sorted_by(|(a, a_spread), (b, b_spread)| {
         let by_role = a.case.role.cmp(&b.case.role);
-        by_role.then(a_spread.median.total_cmp(&b_spread.median))
+        by_role.then(cost(unit, a_spread.median).total_cmp(&cost(unit, b_spread.median)))
     });
     for (entrant, spread) in ranked {
         table.add_row([
@@ -34,7 +34,7 @@ fn table(comparison: &Comparison, unit: &str) -> Table {
             entrant.case.role.to_string(),
             number(spread.median),
             format!("{}..{}", number(spread.min), number(spread.max)),
-            format::ratio(spread.median, ours),
+            format::ratio(unit, spread.median, ours),
             entrant.disturbed_samples().to_string(),
         ]);
     }

@@ -105,7 +105,7 @@ fn heap_size(workload: &str) -> Option<&'static str> {
         // A touched heap would swamp the resident size that these report.
         None
     } else if is_among("clients- cold-wake open-loop- paced ping-pong pools- refusal- wide-")
-        || is_among("execute-5us hand-off- timer-fire timer-fixed-rate")
+        || is_among("execute-5us hand-off- overload- timer-fire timer-fixed-rate")
     {
         Some("512m")
     } else if is_among("execute-bounded- fj-") && workload != "fj-tree-16m" {
