@@ -38,6 +38,7 @@ macro_rules! keys {
             }
 
             /// Unsets the keys that `keeps` does not pick.
+            #[cfg_attr(not(feature = "file"), allow(dead_code))]
             pub(crate) fn retain(mut self, keeps: impl Fn(&str) -> bool) -> Self {
                 $(self.$key = self.$key.filter(|_| keeps(stringify!($key)));)*
                 self

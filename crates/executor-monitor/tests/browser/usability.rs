@@ -3,6 +3,7 @@
 use crate::driver::{Browser, ENTER, LEFT, TAB};
 use crate::operator::IO;
 use crate::program::Program;
+use executor_testkit::eventually;
 
 #[test]
 fn with_200_pools_an_update_touches_only_what_changed_and_keeps_the_selection() {
@@ -82,7 +83,12 @@ fn it_works_by_keyboard_and_on_a_phone() {
     browser.press(LEFT);
     browser.await_text(".u-legend .u-value", ":");
     tab_to(&browser, "[name=self_sizing] select");
-    browser.press(&format!("on{TAB}2{TAB}6{ENTER}"));
+    browser.press(&format!("on{TAB}2{TAB}6"));
+    eventually("Enter finds the page live", || {
+        browser.await_texts("#status", &["Live"]);
+        browser.press(ENTER);
+        !browser.texts("output")[0].contains("not live")
+    });
     browser.await_text("output", "self sizing is 2 to 6 threads");
     program.assert_has(
         "io",
