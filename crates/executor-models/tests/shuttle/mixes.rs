@@ -52,7 +52,7 @@ const POOL_MOVES: [Move<PoolHandle>; 5] = [
     |client| {
         (client
             .executor
-            .remove_if(|task| task.link().is_none())
+            .remove_if(|task| task.raw().is_none())
             .into_iter())
         .for_each(|task| _ = task.run())
     },
