@@ -17,6 +17,8 @@ struct Counts {
     started: AtomicU64,
     completed: AtomicU64,
     skipped: AtomicU64,
+    /// How many tasks have been passed to a `report`.
+    reported: Mutex<u64>,
 }
 
 impl WorkerMetrics {
@@ -33,6 +35,15 @@ impl WorkerMetrics {
             true => &self.0.completed,
             false => &self.0.skipped,
         });
+    }
+
+    /// Tells `report` how many of the worker's first `total` tasks nobody has reported yet. It runs
+    /// under a lock, so that a second caller does not return before the report is made.
+    pub fn report_up_to(&self, total: u64, report: impl FnOnce(u64)) {
+        let mut reported = self.0.reported.lock();
+        if total > *reported {
+            report(total - std::mem::replace(&mut *reported, total));
+        }
     }
 }
 
@@ -103,6 +114,14 @@ impl PoolMetrics {
     pub fn finished(&self) -> u64 {
         let totals = self.totals();
         totals.completed + totals.skipped
+    }
+
+    /// Calls [`WorkerMetrics::report_up_to`] for the tasks that each worker is through with.
+    pub fn report_finished(&self, report: impl Fn(u64)) {
+        for worker in self.0.lock().open.values() {
+            let own = Totals::default().plus(worker);
+            worker.report_up_to(own.completed + own.skipped, &report);
+        }
     }
 
     /// Counts with `active` and `completed` filled in.

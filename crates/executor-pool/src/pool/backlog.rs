@@ -68,7 +68,7 @@ impl Pool {
         let mut stats = self.lifecycle.stats();
         // Those in the overflow list count as their free workers' tasks.
         stats.queued = self.queue().len();
-        stats.submitted = self.not_queued() + self.queue().accepted();
+        stats.submitted = self.counts.handed.load(SeqCst) + self.work.accepted();
         stats
     }
 }

@@ -24,9 +24,17 @@ impl Pool {
             let counts_each = is_short() || self.waits_in == WaitsIn::Scheduler;
             // Another tuner may have stored an older answer.
             if self.counts_each_result.swap(counts_each, SeqCst) == counts_each {
-                return;
+                break;
             }
         }
+        if self.counts_each_result.load(SeqCst) {
+            // A busy worker may be holding back many counts by rule 2.
+            (self.lifecycle.metrics()).report_finished(|count| self.count_out(count));
+        }
+    }
+
+    pub(super) fn count_out(&self, count: u64) {
+        self.counts.delivered.fetch_add(count, SeqCst);
     }
 
     /// The tasks that have been counted out.

@@ -4,7 +4,7 @@ use super::state::Pool;
 use executor_core::runtime::{
     CurrentWorker, Help, Latch, Moment, RawTask, Subscription, WorkerMetrics, before_result, worker,
 };
-use executor_core::sync::Ordering::{Relaxed, SeqCst};
+use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::{Arc, Parker};
 use executor_core::{RunOutcome, Task, TaskState};
 use std::cell::Cell;
@@ -23,8 +23,8 @@ pub(super) struct Worker {
     /// The end of its present wait, and the pool's count of changes when that began.
     pub(super) expiry: Cell<Moment>,
     pub(super) tunings_seen: Cell<u64>,
-    /// Finished tasks that it has not counted out yet: see `free_workers.rs`.
-    uncounted: Cell<u64>,
+    /// How many of its tasks have delivered their results: see `free_workers.rs`.
+    delivered: Cell<u64>,
 }
 
 impl Worker {
@@ -37,7 +37,7 @@ impl Worker {
             polls_since_wait: Cell::new(0),
             expiry: Cell::new(Moment::NEVER),
             tunings_seen: Cell::new(0),
-            uncounted: Cell::new(0),
+            delivered: Cell::new(0),
         });
         pool.lifecycle
             .context()
@@ -77,7 +77,7 @@ impl Worker {
             self.run_and_count_out(task)
         } else {
             let outcome = pool.lifecycle.context().run(task);
-            self.uncounted.set(self.uncounted.get() + 1);
+            self.delivered.set(self.delivered.get() + 1);
             outcome
         };
         self.idle_since.set(pool.options.clock.manual_moment());
@@ -99,10 +99,8 @@ impl Worker {
 
     /// Tells the pool of the uncounted tasks, and of `more`.
     pub(super) fn count_out(&self, more: u64) {
-        let count = self.uncounted.take() + more;
-        if count > 0 {
-            self.pool.counts.delivered.fetch_add(count, SeqCst);
-        }
+        self.delivered.set(self.delivered.get() + more);
+        (self.metrics).report_up_to(self.delivered.get(), |count| self.pool.count_out(count));
     }
 
     fn run_inside_task(&self, task: Task) {

@@ -49,6 +49,14 @@ impl WorkQueue {
         self.bypassed.load(SeqCst)
     }
 
+    /// How many tasks have ever been accepted into either place.
+    pub(super) fn accepted(&self) -> u64 {
+        // The lock keeps a task that is moving from being counted twice, or not at all.
+        let overflow = (self.overflow_len() > 0).then(|| self.overflow.lock());
+        let listed = overflow.as_ref().map_or(0, |list| list.len());
+        listed as u64 + self.bypassed() + self.queue.accepted()
+    }
+
     /// Moves on as many tasks as the queue takes. Returns whether it took any.
     fn move_on(&self, overflow: &mut Overflow) -> bool {
         let before = overflow.len();

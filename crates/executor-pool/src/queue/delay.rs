@@ -3,7 +3,7 @@
 use super::idle_worker::with_wait;
 use super::indexed::IndexedMap;
 use super::leader::{Consumers, DelayStore, take_when_due};
-use super::locked::{Locked, Store};
+use super::locked::{AfterUnlock, Locked, Store};
 use super::{BlockingQueue, Lookup, OfferError, QueueKind, TakeError, UNBOUNDED};
 use executor_core::Clock;
 use executor_core::runtime::Moment;
@@ -143,7 +143,7 @@ impl<T: Send> Store for ByDeadline<T> {
         self.items.find(&lookup).is_some()
     }
 
-    fn after_change(&mut self, is_closed: bool) -> impl FnOnce() + use<T> {
+    fn after_change(&mut self, is_closed: bool) -> AfterUnlock {
         self.consumers.signal(self.next_due(), is_closed)
     }
 }

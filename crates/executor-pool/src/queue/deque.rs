@@ -2,7 +2,7 @@
 
 use super::blocking::{put_with, take_with};
 use super::indexed::IndexedDeque;
-use super::locked::{Locked, Store};
+use super::locked::{AfterUnlock, Locked, Store};
 use super::{Lookup, OfferError, TakeError, UNBOUNDED};
 use std::time::Duration;
 
@@ -100,8 +100,8 @@ impl<T: Send> Store for IndexedDeque<T> {
         IndexedDeque::contains_by_lookup(self, &lookup)
     }
 
-    fn after_change(&mut self, _: bool) -> impl FnOnce() + use<T> {
+    fn after_change(&mut self, _: bool) -> AfterUnlock {
         self.shrink_if_sparse();
-        || ()
+        AfterUnlock::default()
     }
 }

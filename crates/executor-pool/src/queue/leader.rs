@@ -11,7 +11,7 @@
 //! its waiters search before they sleep, which is wasted when the next deadline is known.
 
 use super::TakeError;
-use super::locked::{Locked, Store};
+use super::locked::{AfterUnlock, Locked, Store};
 use executor_core::runtime::{Moment, Wait};
 use std::task::Waker;
 
@@ -36,7 +36,7 @@ pub struct Consumers {
 impl Consumers {
     /// Restores the invariant. Returns the wake-up, if one is needed, to do after unlocking.
     #[inline]
-    pub fn signal(&mut self, next_due: Option<Moment>, is_closed: bool) -> impl FnOnce() + use<> {
+    pub fn signal(&mut self, next_due: Option<Moment>, is_closed: bool) -> AfterUnlock {
         // A closed, empty queue wakes one consumer at once, and each wakes the next as it leaves.
         let due = next_due.or(is_closed.then_some(Moment::ORIGIN));
         let chosen = match due {
@@ -46,7 +46,10 @@ impl Consumers {
             _ => None,
         };
         self.signalled += usize::from(chosen.is_some());
-        || chosen.into_iter().for_each(Waker::wake)
+        AfterUnlock {
+            consumer: chosen,
+            panics: Vec::new(),
+        }
     }
 
     #[inline]

@@ -2,9 +2,12 @@
 
 use super::error::check_capacity;
 
+use super::deferred_panics;
 use super::{BlockingQueue, Counts, Lookup, OfferError, QueueKind, Signals};
 use executor_core::ConfigError;
+use executor_core::Panic;
 use executor_core::sync::Mutex;
+use std::task::Waker;
 
 /// The collection inside a [`Locked`] queue, which decides the order.
 pub trait Store: Send {
@@ -30,8 +33,28 @@ pub trait Store: Send {
     fn contains_by_lookup(&mut self, lookup: Lookup<'_, Self::Item>) -> bool;
 
     /// Called last under the lock. Returns what must be done once the lock is released.
-    fn after_change(&mut self, _is_closed: bool) -> impl FnOnce() + use<Self> {
-        || ()
+    fn after_change(&mut self, _is_closed: bool) -> AfterUnlock {
+        AfterUnlock::default()
+    }
+}
+
+/// What a change to a [`Store`] leaves to be done outside the lock.
+#[derive(Debug, Default)]
+#[must_use]
+pub struct AfterUnlock {
+    pub(super) consumer: Option<Waker>,
+    pub(super) panics: Vec<Panic>,
+}
+
+impl AfterUnlock {
+    #[inline]
+    fn run(self) {
+        if let Some(consumer) = self.consumer {
+            consumer.wake();
+        }
+        if !self.panics.is_empty() {
+            deferred_panics::report(self.panics);
+        }
     }
 }
 
@@ -120,7 +143,7 @@ impl<S: Store> Locked<S> {
         } else if after < before {
             self.signals.notify_room(|| after <= capacity / 2);
         }
-        follow_up();
+        follow_up.run();
         result
     }
 }

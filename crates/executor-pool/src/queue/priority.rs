@@ -1,8 +1,8 @@
 //! The queue that is ordered by a comparator.
 
 use super::indexed::{KeyOf, SCAN_LIMIT, spare_memory, split_by};
-use super::locked::{Locked, Store};
-use super::{Lookup, UNBOUNDED, deferred_panics};
+use super::locked::{AfterUnlock, Locked, Store};
+use super::{Lookup, UNBOUNDED};
 use executor_core::{Panic, Task};
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -197,13 +197,16 @@ impl<T: Send> Store for Heap<T> {
         self.pop()
     }
 
-    fn after_change(&mut self, _: bool) -> impl FnOnce() + use<T> {
+    fn after_change(&mut self, _: bool) -> AfterUnlock {
         if let Some(capacity) = spare_memory(self.entries.len(), self.entries.capacity()) {
             self.entries.shrink_to(capacity);
             self.index = None;
         }
         self.index.take_if(|_| self.entries.len() <= SCAN_LIMIT / 2);
         let panics = mem::take(&mut self.panics);
-        || deferred_panics::report(panics)
+        AfterUnlock {
+            consumer: None,
+            panics,
+        }
     }
 }

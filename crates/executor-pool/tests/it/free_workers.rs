@@ -160,3 +160,31 @@ fn a_queue_that_refuses_for_its_own_reasons_gets_one_more_task_for_each_free_wor
     gate.open();
     assert_eq!(Vec::from_iter(handles.into_iter().map(value)), [0, 1]);
 }
+
+#[test]
+fn what_a_busy_worker_did_before_a_raise_of_the_maximum_is_not_held_against_a_caller() {
+    let pool = builder().threads(1).queue_capacity(1).build().unwrap();
+    // Each task is queued before the last one ends, so the worker is never idle.
+    let mut running = Gate::new();
+    pool.execute(running.task()).unwrap();
+    running.await_arrivals(1);
+    for _ in 0..5 {
+        let next = Gate::new();
+        pool.execute(next.task()).unwrap();
+        running.open();
+        next.await_arrivals(1);
+        running = next;
+    }
+    pool.set_max_threads(2).unwrap();
+    let second = Gate::new();
+    let queued = pool.submit(running.task()).unwrap();
+    let delivered = pool.submit(|| ()).unwrap();
+    value(delivered);
+    // Two workers and a queue of one are room for three tasks.
+    pool.execute(second.task()).unwrap();
+    assert_eq!(reason(pool.execute(|| ())), RejectReason::Saturated);
+    assert_eq!(pool.stats().submitted, 9);
+    running.open();
+    second.open();
+    value(queued);
+}

@@ -9,7 +9,7 @@ use executor_core::runtime::{Moment, RawTask, RunRef, Timer};
 use executor_core::{Clock, Task, TaskInfo};
 use executor_pool::queue::Lookup;
 use executor_pool::queue::leader::{Consumers, DelayStore};
-use executor_pool::queue::locked::Store;
+use executor_pool::queue::locked::{AfterUnlock, Store};
 
 /// A task of `execute` or `submit`, with its time of arrival and its sequence number.
 type Immediate = ((Moment, u64), Task);
@@ -179,7 +179,7 @@ impl Store for Tasks {
     }
 
     #[inline]
-    fn after_change(&mut self, is_closed: bool) -> impl FnOnce() + use<> {
+    fn after_change(&mut self, is_closed: bool) -> AfterUnlock {
         self.consumers.signal(self.next_due(), is_closed)
     }
 }
