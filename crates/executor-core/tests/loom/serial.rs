@@ -1,14 +1,16 @@
 //! The runners of serial executors and shares.
 
 use crate::scope::{Racy, Threads};
-use executor_core::runtime::Latch;
-use executor_core::sync::Model;
+use executor_core::kit::RoomWatch;
+use executor_core::runtime::{Latch, Subscribers};
 use executor_core::sync::loom::thread::spawn;
-use executor_core::{Executor, FutureTask};
+use executor_core::sync::{Model, Mutex};
+use executor_core::{Executor, FutureTask, RejectReason, Rejected, Task};
 use executor_core::{
     ExecutorExt, KeyedSerialExecutor, ManualExecutor, SerialExecutor, Shares, SharesBuilder,
 };
 use std::sync::Arc;
+use std::task::Waker;
 
 /// The second task arrives before, during or after the first one's turn, and the second offer to
 /// the executor is accepted or refused.
@@ -105,5 +107,63 @@ fn share_cancel_against_a_submit() {
         share.execute_task(task).unwrap();
         assert!(canceller.join().unwrap());
         assert_eq!(share.stats().queued, 0);
+    });
+}
+
+/// Keeps its tasks for whoever runs them, and takes only as many as it has been given places.
+#[derive(Default)]
+struct Places {
+    tasks: ManualExecutor,
+    free: Mutex<usize>,
+    room: Subscribers,
+}
+
+impl Places {
+    fn add(&self) {
+        *self.free.lock() += 1;
+        self.room.wake_all();
+    }
+}
+
+impl Executor for Places {
+    fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+        let mut free = self.free.lock();
+        let had_room = *free > 0;
+        *free -= usize::from(had_room);
+        drop(free);
+        match had_room {
+            true => self.tasks.execute_task(task),
+            false => Err(Rejected::new(task, RejectReason::Saturated)),
+        }
+    }
+
+    fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+        self.execute_task(task)
+    }
+
+    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        Some(RoomWatch::new(self.room.subscribe(waker.clone())))
+    }
+}
+
+/// Room comes at any point of a submit, while the only runner stays inside its task.
+///
+/// Catches: no offer being made after the watch for room has begun.
+#[test]
+fn share_refused_runner_against_room_being_made() {
+    Model::preemptions(2, 4).check(|| {
+        let places = Arc::<Places>::default();
+        places.add();
+        let shares = Shares::new(Arc::clone(&places));
+        let (other, inner) = (shares.for_key(2), Arc::clone(&places));
+        let long = shares.for_key(1).submit(move || {
+            let opened = Arc::clone(&inner);
+            let opening = spawn(move || opened.add());
+            other.execute(|| ()).unwrap();
+            opening.join().unwrap();
+            inner.tasks.queued()
+        });
+        places.tasks.run_until_idle();
+        assert_eq!(long.unwrap().join().unwrap(), 1);
     });
 }

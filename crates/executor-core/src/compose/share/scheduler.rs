@@ -15,6 +15,8 @@
 //! 2. An active runner leaves only if no queue is ready, or another runner is active or is known to
 //!    have been accepted. Otherwise it starts the next task itself.
 //! 3. If the last runner is dropped unstarted, it cancels the ready queues' tasks.
+//! 4. The active runners may all be inside long tasks. So after a refusal that leaves ready queues
+//!    to them, the executor is watched for room. Whoever begins or ends that watch offers after it.
 //!
 //! A queue that is at its limit has an active runner, which makes it ready when its task ends. The
 //! lock also orders the end of each task before the next start, on whichever threads they run.
@@ -28,11 +30,10 @@ use crate::error::contain;
 use crate::notify::subscribers::{Subscribers, waker_calling};
 use crate::service::executor::Executor;
 use crate::service::rejected::RejectReason;
-use crate::service::room::RoomWatch;
 use crate::sync::{Arc, Mutex, unique_id};
 use crate::task::{
     Alarms, CancelListener, CancelRegistration, Event, RawTask, RunOutcome, Runnable, Task,
-    TaskState,
+    TaskState, nesting,
 };
 use crate::time::Clock;
 use crate::wait::worker;
@@ -40,7 +41,6 @@ use crate::wait::worker::Help;
 use std::mem;
 use std::sync::atomic::AtomicBool;
 use std::sync::{OnceLock, Weak};
-use std::task::Waker;
 use std::time::Duration;
 
 pub(super) struct Scheduler<K> {
@@ -94,6 +94,8 @@ impl<K: Key> Scheduler<K> {
                 active: 0,
                 overflows: 0,
                 is_shut_down: false,
+                room_watch: None,
+                watches_made: 0,
             }),
             kind,
             room: Subscribers::default(),
@@ -120,16 +122,6 @@ impl<K: Key> Scheduler<K> {
 
     pub(super) fn capture_context(&self, task: Task) -> Task {
         self.executor.capture_context(task)
-    }
-
-    /// A refusal can come from a full queue here, or from the executor underneath.
-    pub(super) fn watch_room(&self, key: &K, waker: &Waker) -> Option<RoomWatch> {
-        let here = self.room.subscribe(waker.clone());
-        // Room underneath is then of no use, and waiters would pass it to each other for ever.
-        if self.lock().queues.get(key).is_some_and(|it| it.is_full()) {
-            return Some(RoomWatch::new(here));
-        }
-        Some(RoomWatch::new((self.executor.watch_room(waker)?, here)))
     }
 
     /// Acts on a change of a queue's settings.
@@ -236,8 +228,44 @@ impl<K: Key> Scheduler<K> {
     }
 
     fn add_runner_if_needed(self: &Arc<Self>, state: Locked<'_, K>) {
-        if state.queues.ready() > state.unstarted {
-            self.offer_runner(state);
+        if state.queues.ready() > state.unstarted && self.offer_runner(state) == Answer::Declined {
+            self.offer_when_room();
+        }
+    }
+
+    /// Rule 4. The refused runner must have been dropped.
+    pub(super) fn offer_when_room(self: &Arc<Self>) {
+        let mut state = self.lock();
+        if state.room_watch.is_some() || !state.awaits_room() {
+            return;
+        }
+        state.watches_made += 1;
+        let (number, this) = (state.watches_made, Arc::downgrade(self));
+        state.room_watch = Some((number, None));
+        drop(state);
+        // One scheduler that leaves the executor's line wakes the next.
+        let woken = move || this.upgrade().iter().for_each(|it| it.room_made(number));
+        let (waker, mut watch) = (waker_calling(|| nesting::run(woken)), None);
+        contain(|| watch = self.executor.watch_room(&waker));
+        let mut state = self.lock();
+        match state.room_watch.as_mut().filter(|it| it.0 == number) {
+            None => drop(state),
+            Some(_) if watch.is_none() => state.room_watch = None,
+            Some((_, kept)) => {
+                *kept = watch.take();
+                _ = state.awaits_room().then(|| self.offer_runner(state));
+            }
+        }
+    }
+
+    fn room_made(self: &Arc<Self>, number: u64) {
+        let mut state = self.lock();
+        let spent = state.room_watch.take_if(|it| it.0 == number);
+        let answer = state.awaits_room().then(move || self.offer_runner(state));
+        // Only now, or the room that woke us would be offered to the next in line as well.
+        drop(spent);
+        if answer == Some(Answer::Declined) {
+            self.offer_when_room();
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::queues::{Key, Queues};
 use crate::error::contain;
+use crate::service::room::RoomWatch;
 use crate::sync::MutexGuard;
 use std::mem;
 use std::ops::{Deref, DerefMut};
@@ -18,6 +19,9 @@ pub(super) struct State<K> {
     pub(super) overflows: u64,
     /// The executor underneath has said that it is shut down.
     pub(super) is_shut_down: bool,
+    /// The number of the watch for room in that executor, and the watch once it has been made.
+    pub(super) room_watch: Option<(u64, Option<RoomWatch>)>,
+    pub(super) watches_made: u64,
 }
 
 impl<K: Key> State<K> {
@@ -29,6 +33,11 @@ impl<K: Key> State<K> {
     /// Whether each ready queue has an accepted runner of its own.
     pub(super) fn has_enough_runners(&self) -> bool {
         self.queues.ready() <= self.accepted()
+    }
+
+    /// Whether a queue is ready, and only the active runners are known to come to it.
+    pub(super) fn awaits_room(&self) -> bool {
+        self.queues.ready() > 0 && self.active > 0 && self.accepted() == 0
     }
 }
 

@@ -4,9 +4,11 @@ use super::queues::Key;
 use super::scheduler::Scheduler;
 use super::state::State;
 use crate::service::rejected::{RejectReason, Rejected};
+use crate::service::room::RoomWatch;
 use crate::sync::Arc;
 use crate::task::Task;
 use std::io;
+use std::task::Waker;
 
 /// How many shares may be ready while the executor underneath is full. Keys are not bounded, so
 /// beyond this a share that has nothing waiting gets that executor's answer.
@@ -59,7 +61,7 @@ impl<K: Key> Scheduler<K> {
         }
         let applies_policy = applies_policy && !self.can_do_without_runner(&state);
         let overflows = state.overflows;
-        let (_offer, runner) = self.new_runner(state);
+        let (offer, runner) = self.new_runner(state);
         let answer = match applies_policy {
             true => self.executor.execute_task(runner),
             false => self.executor.try_execute_task(runner),
@@ -68,21 +70,39 @@ impl<K: Key> Scheduler<K> {
         let is_harmless = |refused: &Rejected| {
             refused.reason() == RejectReason::Saturated && self.can_do_without_runner(&state)
         };
-        let Some(refused) = answer.as_ref().err().filter(|it| !is_harmless(it)) else {
+        let mut result = Ok(());
+        if let Some(refused) = answer.as_ref().err().filter(|it| !is_harmless(it)) {
+            // The runner is dropped only after this, or rule 3 would cancel the task.
+            let withdrawn = state.queues.withdraw(key, id);
+            // Waking after every refusal would make a submitter that waits for room wake itself.
+            let may_have_displaced = state.overflows != overflows;
+            drop(state);
+            if may_have_displaced {
+                self.room.wake_all();
+            }
+            if let Some(task) = withdrawn {
+                result = Err(self.refusal(task, refused.reason(), refused.to_string()));
+            }
+        } else {
             state.queues.confirm(key, id);
-            return Ok(());
-        };
-        // The runner is dropped only after this, or rule 3 would cancel the task.
-        let withdrawn = state.queues.withdraw(key, id);
-        // Waking after every refusal would make a submitter that waits for room wake itself.
-        let may_have_displaced = state.overflows != overflows;
-        drop(state);
-        if may_have_displaced {
-            self.room.wake_all();
+            drop(state);
         }
-        withdrawn.map_or(Ok(()), |task| {
-            Err(self.refusal(task, refused.reason(), refused.to_string()))
-        })
+        let was_refused = answer.is_err();
+        drop((answer, offer));
+        if was_refused {
+            self.offer_when_room();
+        }
+        result
+    }
+
+    /// A refusal can come from a full queue here, or from the executor underneath.
+    pub(super) fn watch_room(&self, key: &K, waker: &Waker) -> Option<RoomWatch> {
+        let here = self.room.subscribe(waker.clone());
+        // Room underneath is then of no use, and waiters would pass it to each other for ever.
+        if self.lock().queues.get(key).is_some_and(|it| it.is_full()) {
+            return Some(RoomWatch::new(here));
+        }
+        Some(RoomWatch::new((self.executor.watch_room(waker)?, here)))
     }
 
     /// Whether a share's task is accepted even if the executor underneath is full, so that another

@@ -349,3 +349,18 @@ fn a_watch_for_room_is_woken_by_room_and_not_by_a_refusal() {
     assert_eq!(wakes.get(), 1);
     gate.open();
 }
+
+#[test]
+fn a_task_accepted_while_the_pool_is_full_starts_when_a_worker_is_free() {
+    let handoff = builder().threads(2).queue(SynchronousQueue::new());
+    for builder in [builder().threads(2).queue_capacity(1), handoff] {
+        let pool = builder.build().unwrap();
+        let shares = Shares::new(pool.handle());
+        let (long, direct) = (occupy(&shares.share("long"), 1), occupy(&pool, 1));
+        while pool.try_execute(|| ()).is_ok() {}
+        let replies = ["long", "other"].map(|key| shares.share(key).submit(|| 1).unwrap());
+        direct.open();
+        assert_eq!(replies.map(value), [1, 1]);
+        long.open();
+    }
+}
