@@ -10,6 +10,7 @@
 //!    `is_joined`. Each has a fence in between.
 //! 3. An executor may pass the task on later, so the worker also listens for its queue notice.
 //! 4. It leaves its waker under the lock of its list of changes, and only if that is empty.
+//! 5. No event says that a timer is due, so it sleeps only until the first one that it needs.
 
 use super::chain::wake_joiners;
 use super::graph::{Chain, Joiner, RawFuture, Source, Until};
@@ -17,11 +18,11 @@ use super::outcome::Outcome;
 use super::trampoline::run_deferred;
 use crate::error::StageError;
 use executor_core::runtime::worker::{self, CurrentWorker};
-use executor_core::runtime::{Help, RawTask, Wait, waker_calling};
+use executor_core::runtime::{Help, Moment, RawTask, Wait, waker_calling};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, RecycledArc, fence};
-use executor_core::{FutureTask, RejectReason, TaskState};
-use std::collections::VecDeque;
+use executor_core::{Clock, FutureTask, RejectReason, TaskState};
+use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 
 /// The pool's order is strict, and the future cannot end without a task that is queued there.
@@ -48,8 +49,13 @@ fn help_until_done(worker: &dyn CurrentWorker, awaited: &RawFuture) -> Result<()
     // The tasks that any free worker should have instead: those that we may not run out of order,
     // and those of a race, which may be won elsewhere while we are busy with a loser.
     let (mut blocked, mut racers) = (Vec::new(), VecDeque::new());
+    let mut timers = Timers::default();
     while !awaited.is_done() {
-        if let Some(leaf) = search.next_leaf() {
+        if let Some(leaf) = search.next_leaf().or_else(|| timers.pop_due()) {
+            if let Some(alarm) = leaf.task.as_ref().and_then(|task| worker.alarm_for(task)) {
+                timers.push(alarm, leaf);
+                continue;
+            }
             match leaf.task {
                 Some(task) if leaf.is_in_race => racers.push_back((leaf.chain, task)),
                 Some(task) if help(&task) == Help::WouldDeadlock => blocked.push(task),
@@ -84,7 +90,7 @@ fn help_until_done(worker: &dyn CurrentWorker, awaited: &RawFuture) -> Result<()
             if let key @ Some(_) = awaited.watch(waker) {
                 // A fork-join worker has a spare cover for it meanwhile.
                 worker.wait_for(proxy.raw());
-                _ = proxy.raw().wait(&mut Wait::uninterruptible());
+                _ = proxy.raw().wait(&mut timers.until_first());
                 awaited.unwatch(key);
             }
         }
@@ -136,6 +142,37 @@ struct Leaf {
     /// `None` if a worker can do nothing for it.
     task: Option<RawTask>,
     is_in_race: bool,
+}
+
+/// The leaves whose tasks are in the worker's own scheduler, and not yet due.
+#[derive(Default)]
+struct Timers {
+    clock: Option<Clock>,
+    by_alarm: BTreeMap<Moment, Vec<Leaf>>,
+}
+
+impl Timers {
+    fn push(&mut self, (clock, alarm): (Clock, Moment), leaf: Leaf) {
+        self.clock = Some(clock);
+        self.by_alarm.entry(alarm).or_default().push(leaf);
+    }
+
+    fn pop_due(&mut self) -> Option<Leaf> {
+        let now = self.clock.as_ref()?.moment();
+        let mut first = self.by_alarm.first_entry().filter(|it| *it.key() <= now)?;
+        match first.get().len() {
+            1 => first.remove().pop(),
+            _ => first.get_mut().pop(),
+        }
+    }
+
+    /// A wait that only the first alarm ends.
+    fn until_first(&self) -> Wait<'_> {
+        match self.clock.as_ref().zip(self.by_alarm.keys().next()) {
+            Some((clock, alarm)) => Wait::idle(clock, *alarm, &|| false),
+            None => Wait::uninterruptible(),
+        }
+    }
 }
 
 /// A depth-first walk towards the sources, which goes on wherever a chain changes.

@@ -7,6 +7,7 @@ use crate::notify::latch::Latch;
 use crate::notify::subscribers::Subscription;
 use crate::task::frame::TaskFrame;
 use crate::task::{Joiner, RawTask, Task};
+use crate::time::{Clock, Moment};
 use std::rc::Rc;
 use std::task::Waker;
 
@@ -28,6 +29,11 @@ pub trait CurrentWorker {
 
     /// Called when a join has not been helped to its end. It may sleep until `task` is done.
     fn wait_for(&self, _task: &RawTask) {}
+
+    /// If `task` is in this executor but not yet due: when to try [`help`](Self::help) again.
+    fn alarm_for(&self, _task: &RawTask) -> Option<(Clock, Moment)> {
+        None
+    }
 
     /// Has `waker` woken when another worker of this executor becomes free, if it can tell.
     fn watch_free_workers(&self, _waker: Waker) -> Option<Subscription> {

@@ -6,7 +6,7 @@ use executor_core::runtime::{
 };
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::{Arc, Parker};
-use executor_core::{RunOutcome, Task, TaskState};
+use executor_core::{Clock, RunOutcome, Task, TaskState};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::task::Waker;
@@ -132,6 +132,12 @@ impl CurrentWorker for Worker {
         };
         self.run_inside_task(task);
         Help::Ran
+    }
+
+    fn alarm_for(&self, task: &RawTask) -> Option<(Clock, Moment)> {
+        let is_ours = task.executor_id() == self.executor();
+        let alarm = is_ours.then(|| self.pool.queue().alarm_for(task))??;
+        Some((self.pool.options.clock.clone(), alarm))
     }
 
     fn watch_free_workers(&self, waker: Waker) -> Option<Subscription> {

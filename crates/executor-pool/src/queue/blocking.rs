@@ -2,7 +2,7 @@
 
 use super::idle_worker::with_wait;
 use super::{Lookup, OfferError, Signals, TakeError};
-use executor_core::runtime::Wait;
+use executor_core::runtime::{Moment, RawTask, Wait};
 use executor_core::{ConfigError, interrupt};
 use std::time::Duration;
 
@@ -181,6 +181,12 @@ pub trait BlockingQueue<T>: Send + Sync {
             look(item);
             false
         });
+    }
+
+    /// If the task is inside but not yet due: until when a thread may sleep that waits for that.
+    #[doc(hidden)]
+    fn alarm_for(&self, _task: &RawTask) -> Option<Moment> {
+        None
     }
 
     /// Whether the wanted item is inside.

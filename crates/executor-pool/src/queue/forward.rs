@@ -94,6 +94,7 @@ macro_rules! queue_behind_pointer {
                 rough_counts() -> Counts;
                 take_within(wait: &mut Wait<'_>) -> Result<T, TakeError>;
                 owed() -> u64;
+                alarm_for(task: &executor_core::runtime::RawTask) -> Option<executor_core::runtime::Moment>;
                 $($($more)*)?
             }
         }

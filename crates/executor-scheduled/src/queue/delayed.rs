@@ -2,7 +2,7 @@
 
 use super::tasks::Tasks;
 use crate::timer_slack;
-use executor_core::runtime::{RawTask, Wait};
+use executor_core::runtime::{Moment, RawTask, Wait};
 use executor_core::{RejectReason, Task};
 use executor_pool::queue::leader::take_when_due;
 use executor_pool::queue::locked::{Locked, State, Store};
@@ -77,6 +77,13 @@ impl BlockingQueue<Task> for DelayedWorkQueue {
         // This worker may be the room that a submitter waits for.
         self.signals().room_made();
         take_when_due(&self.tasks, wait)
+    }
+
+    fn alarm_for(&self, task: &RawTask) -> Option<Moment> {
+        self.tasks.edit(|state| {
+            let timers = &mut state.store.timers;
+            (timers.alarm_for(task)).filter(|alarm| *alarm > timers.clock.moment())
+        })
     }
 
     fn owed(&self) -> u64 {

@@ -5,6 +5,7 @@
 use crate::notify::latch::Latch;
 use crate::notify::subscribers::Subscription;
 use crate::task::{RawTask, Task};
+use crate::time::{Clock, Moment};
 use crate::wait::worker;
 use crate::wait::worker::{CurrentWorker, Help};
 use std::cell::OnceCell;
@@ -64,6 +65,10 @@ impl<S: CurrentShare> CurrentWorker for ShareWorker<S> {
         if let Some(worker) = &self.worker {
             worker.wait_for(task);
         }
+    }
+
+    fn alarm_for(&self, task: &RawTask) -> Option<(Clock, Moment)> {
+        self.worker.as_ref()?.alarm_for(task)
     }
 
     fn watch_free_workers(&self, waker: Waker) -> Option<Subscription> {

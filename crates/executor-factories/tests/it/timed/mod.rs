@@ -1,6 +1,7 @@
 //! Retries, rate limits, and timers that hand work to a full executor, on the manual clock.
 
 mod hand_off;
+mod joining;
 mod rate_limit;
 mod retry;
 
