@@ -39,6 +39,7 @@ const LAYERS: &[(&str, Allowed)] = &[
     ("executor-docs", Allowed::Anything),
     ("executor-lab", Allowed::Anything),
     ("executor-soak", Allowed::Anything),
+    ("executor-service-example", Allowed::Anything),
     ("executor-bench", Allowed::Anything),
     ("xtask", Allowed::Anything),
 ];

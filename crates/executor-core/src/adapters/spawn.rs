@@ -37,6 +37,7 @@ use std::{fmt, mem};
 /// - A new future is subject to the executor's bound and policy. `SpawnError` has only one kind, so
 ///   any refusal is reported as a shutdown.
 /// - A future that is woken is never refused for lack of room, nor shed, and its waker never blocks.
+///   It waits as in [`submit_when_ready`](crate::ExecutorExt::submit_when_ready).
 /// - Every poll has the context of the spawner, and not that of whoever woke the future.
 /// - A future is dropped if it panics, if the executor drops its poll, and at its first wake-up
 ///   after a shutdown. The executor does not wait for it.

@@ -47,7 +47,8 @@ type Handle<T> = TaskHandle<Result<T, BoxError>>;
 ///
 /// - `poll_ready` is pending while the limit of calls is queued or running, so a `load_shed`,
 ///   buffer or balancer above it sees the load. Clones of the layer and its services share the limit.
-/// - If others have filled the executor, a call waits for room. The policy is never applied.
+/// - If others have filled the executor, a call waits for room, as in
+///   [`submit_when_ready`](crate::ExecutorExt::submit_when_ready). The policy is never applied.
 /// - Dropping a call's future cancels and interrupts its task, which counts until it has exited.
 /// - A worker clones the service, waits until that is ready, calls it and waits for the response.
 /// - The error is the service's own, a [`Rejected`] or a [`TaskError`](crate::TaskError), boxed.

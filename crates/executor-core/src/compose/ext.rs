@@ -64,6 +64,7 @@ pub trait ExecutorExt: Executor {
     ///
     /// The policy is not applied, and each try that finds the executor full counts as a refusal in
     /// its statistics. One without [`watch_room`](Executor::watch_room) is tried again after pauses.
+    /// A [`Deadline`](crate::Deadline) does not end the wait: the task expires once it is accepted.
     ///
     /// ```
     /// use executor_core::prelude::*;
