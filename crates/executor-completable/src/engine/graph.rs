@@ -45,8 +45,8 @@ pub(super) struct State {
     /// Present if the last stage's future has been cloned.
     pub(super) cloner: Option<Cloner>,
     /// The workers whose join depends on this chain, each with whether that is through a race.
-    #[expect(clippy::box_collection, reason = "few chains have one")]
-    pub(super) joiners: Option<Box<Vec<(Weak<Joiner>, bool)>>>,
+    /// Boxed, because few chains have one.
+    pub(super) joiners: Option<Box<Joiners>>,
     /// Whether the source is a task that will tell the joiners when it is queued.
     pub(super) is_task_watched: bool,
     /// How it was ended by hand, or how its readers gave up.
@@ -152,7 +152,7 @@ pub(crate) enum Until {
 #[derive(Default)]
 pub(super) struct Joiner {
     /// The chains that it must look at again, each with whether it is in a race; and its waker.
-    pub(super) changes: Mutex<(Vec<(RecycledArc<Chain>, bool)>, Option<Waker>)>,
+    pub(super) changes: Mutex<(ChangedChains, Option<Waker>)>,
 }
 
 /// What becomes of the stages that lead to an outcome, once nobody can read that.
@@ -229,3 +229,6 @@ impl Trampoline {
         }
     }
 }
+
+type Joiners = Vec<(Weak<Joiner>, bool)>;
+type ChangedChains = Vec<(RecycledArc<Chain>, bool)>;

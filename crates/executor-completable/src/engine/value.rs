@@ -19,14 +19,15 @@ pub(crate) struct Value {
 }
 
 struct Kind {
-    id: TypeId,
+    /// A function, since Rust 1.85 has no constant `TypeId`.
+    id: fn() -> TypeId,
     drop: Option<unsafe fn(*mut ())>,
 }
 
 impl Kind {
     const fn of<S: 'static>() -> Self {
         Self {
-            id: TypeId::of::<S>(),
+            id: TypeId::of::<S>,
             drop: match needs_drop::<S>() {
                 // SAFETY: the caller gives up a live `S`.
                 true => Some(|value| contain(|| unsafe { value.cast::<S>().drop_in_place() })),
@@ -84,7 +85,7 @@ impl Value {
 
     #[inline]
     fn held<S: 'static>(&self) -> *const S {
-        let is_right = self.kind.id == TypeId::of::<S>();
+        let is_right = (self.kind.id)() == TypeId::of::<S>();
         assert!(is_right, "the stage holds no {}", type_name::<S>());
         self.storage.get().cast()
     }

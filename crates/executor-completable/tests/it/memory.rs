@@ -101,7 +101,8 @@ fn cancelled_and_dropped_stages_without_captures_leave_nothing() {
 
 #[test]
 fn stages_with_side_effects_run_after_their_readers_have_given_up() {
-    let effects: [fn(Stage, Box<dyn FnOnce() + Send>) -> Stage; 4] = [
+    type AddEffect = fn(Stage, Box<dyn FnOnce() + Send>) -> Stage;
+    let effects: [AddEffect; 4] = [
         |stage, run| stage.then_run(run).then_apply(|()| 0),
         |stage, run| {
             stage

@@ -298,5 +298,5 @@ fn a_stage_that_finds_its_executor_full_does_not_hold_up_the_next_deadline() {
     assert_expired(next);
     gate.open();
     busy.open();
-    assert!(CompletableFuture::from(recovered).join().unwrap());
+    assert!(recovered.join().unwrap());
 }

@@ -92,7 +92,7 @@ impl LocalQueue {
     /// `crossbeam-deque` halves a buffer only at a pop that leaves something behind, so one that
     /// thieves have drained would stay as large as it ever was.
     pub(crate) fn shrink(&self) {
-        while self.longest.get() > SHORT && self.deque.len() == 0 {
+        while self.longest.get() > SHORT && self.deque.is_empty() {
             self.addresses.take();
             self.longest.set(self.longest.get() / 2);
             (0..2).for_each(|_| self.deque.push(None));

@@ -44,6 +44,10 @@ impl<T> Modelled<T> {
         self.0.0.load(Acquire) as usize
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     fn take(&self, from_end: fn(&mut VecDeque<T>) -> Option<T>) -> Option<T> {
         let (length, items) = &*self.0;
         let mut seen = length.load(Acquire);
