@@ -30,7 +30,8 @@ pub(crate) struct Context {
     pub(crate) stack_allowance: Cell<usize>,
     /// The worker that this thread is (`wait/worker.rs`).
     pub(crate) worker: Cell<Borrowed>,
-    /// The id of the executor that started this thread, or 0 (`wait/worker.rs`).
+    /// The id of the executor that started this thread, or 0 (`wait/worker.rs`,
+    /// `task/watch/alarms.rs`).
     pub(crate) started_by: Cell<u32>,
     /// Where this thread's panics are reported (`error/panic.rs`).
     pub(crate) reporter: Cell<Borrowed>,

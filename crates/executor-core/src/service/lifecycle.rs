@@ -19,6 +19,7 @@ use crate::propagate::ContextKind;
 use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, AtomicBool, AtomicU64, AtomicUsize, CachePadded, fence};
 use crate::task::{Alarms, Limits, QueueWatch, Task};
+use crate::wait::blocking_call::Wait;
 use std::task::Waker;
 use std::time::Duration;
 use std::{fmt, io};
@@ -250,8 +251,10 @@ impl Lifecycle {
 
     /// The executor's `await_termination`.
     pub fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        self.threads.await_end(self.terminated_latch(), timeout)?;
+        let mut wait = Wait::interruptible(timeout);
+        self.threads.await_end(self.terminated_latch(), &mut wait)?;
         if !self.is_own_thread() {
+            (self.watch.delayed_end()).map_or(Ok(()), |ended| ended.wait(&mut wait))?;
             self.watch.join();
         }
         Ok(())

@@ -63,9 +63,10 @@ impl Lifecycle {
     /// The destructor of an [`Owner`], for owners that are types of their own.
     #[doc(hidden)]
     pub fn close_on_drop(&self, executor: &dyn ExecutorService) {
+        let is_busy = || !executor.is_terminated() || self.watch.delayed_end().is_some();
         if sync::panicking() {
             self.context().enter(|| drop(executor.shutdown_now()));
-        } else if self.leaves_on_drop() && !executor.is_terminated() {
+        } else if self.leaves_on_drop() && is_busy() {
             executor.shutdown();
         } else {
             executor.close();

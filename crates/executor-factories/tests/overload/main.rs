@@ -6,6 +6,7 @@
 
 mod context;
 mod deadlines;
+mod destructors;
 mod goodput;
 mod inheriting;
 mod rig;

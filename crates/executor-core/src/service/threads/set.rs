@@ -11,7 +11,6 @@ use crate::wait::blocking_call::Wait;
 use crate::wait::worker::{self, Role};
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
 use std::{io, mem};
 
 /// A retired thread keeps its stack until it is joined, so a retiring thread joins the oldest
@@ -74,11 +73,15 @@ impl Threads {
     }
 
     /// An executor's `await_termination`, given the latch that it sets when it has terminated.
-    pub(crate) fn await_end(&self, terminated: &Latch, timeout: Duration) -> Result<(), WaitError> {
+    pub(crate) fn await_end(
+        &self,
+        terminated: &Latch,
+        wait: &mut Wait<'_>,
+    ) -> Result<(), WaitError> {
         if self.is_own_thread() {
             return terminated.is_set().then_some(()).ok_or(WaitError::TimedOut);
         }
-        terminated.wait(&mut Wait::interruptible(timeout))?;
+        terminated.wait(wait)?;
         self.join_all();
         Ok(())
     }

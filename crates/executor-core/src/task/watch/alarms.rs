@@ -3,7 +3,9 @@
 //! It starts with the first alarm, and wakes only for one. It reads the alarms and publishes its
 //! parker under one lock, and whoever sets an earlier alarm unparks it under that lock.
 
+use crate::context;
 use crate::error::{PanicReporter, contain, log_event};
+use crate::notify::latch::Latch;
 use crate::sync::{Arc, JoinHandle, Mutex, Parker, ThreadBuilder};
 use crate::time::{Clock, Moment};
 use std::collections::BTreeMap;
@@ -35,6 +37,8 @@ struct Shared {
     reporter: Option<Arc<PanicReporter>>,
     is_stopped: AtomicBool,
     state: Mutex<State>,
+    /// Is set as the thread ends.
+    ended: Latch,
 }
 
 #[derive(Default)]
@@ -42,6 +46,8 @@ struct State {
     alarms: BTreeMap<AlarmKey, Weak<dyn Alarm>>,
     last_number: u64,
     parker: Option<Arc<Parker>>,
+    /// Whether the thread is in an alarm, and so perhaps in user code.
+    is_ringing: bool,
 }
 
 impl Alarms {
@@ -52,6 +58,7 @@ impl Alarms {
                 reporter,
                 is_stopped: AtomicBool::new(false),
                 state: Mutex::default(),
+                ended: Latch::new(),
             }),
             thread: Mutex::new(None),
             is_started: AtomicBool::new(false),
@@ -116,6 +123,12 @@ impl Alarms {
         }
     }
 
+    /// After [`stop`](Self::stop), a latch for the thread's end, if user code may be delaying that.
+    pub(super) fn delayed_end(&self) -> Option<&Latch> {
+        let is_ringing = self.is_started.load(SeqCst) && self.shared.state.lock().is_ringing;
+        is_ringing.then_some(&self.shared.ended)
+    }
+
     /// Waits for the thread to end, after [`stop`](Self::stop). It must not be the caller.
     pub(super) fn join(&self) {
         if self.is_started.load(SeqCst) {
@@ -139,9 +152,14 @@ impl Shared {
             }
         };
         match &self.reporter {
-            Some(reporter) => reporter.enter(ring_all),
+            Some(reporter) => {
+                // It must not wait for its executor, even inside a call to another one.
+                context::set(|it| &it.started_by, reporter.id());
+                reporter.enter(ring_all);
+            }
             None => ring_all(),
         }
+        self.ended.set();
     }
 
     /// Sleeps until an alarm is due, and returns it. It returns `None` after a stop.
@@ -150,11 +168,13 @@ impl Shared {
         loop {
             let mut state = self.state.lock();
             state.parker = Some(Arc::clone(&parker));
+            state.is_ringing = false;
             if self.is_stopped.load(SeqCst) {
                 return None;
             }
             let next = (state.alarms.keys().next()).map_or(Moment::NEVER, |(at, _)| *at);
             if next <= self.clock.moment() {
+                state.is_ringing = true;
                 return state.alarms.pop_first().map(|(_, alarm)| alarm);
             }
             drop(state);

@@ -20,6 +20,7 @@ use super::codel::Codel;
 use super::entries::{Entries, Entry, Id};
 use super::limits::Limits;
 use crate::error::contain;
+use crate::notify::latch::Latch;
 use crate::propagate::{Deadline, without_inherited};
 use crate::sync::{Arc, Mutex, MutexGuard};
 use crate::task::cancel::Expiring;
@@ -149,6 +150,11 @@ impl QueueWatch {
     /// Has the alarm's thread end, once the executor has terminated.
     pub(crate) fn stop(&self) {
         self.alarms.stop();
+    }
+
+    /// A latch for that, if a late task's destructor or callback may be delaying it.
+    pub(crate) fn delayed_end(&self) -> Option<&Latch> {
+        self.alarms.delayed_end()
     }
 
     /// Waits for that, on any other thread.
@@ -322,20 +328,17 @@ impl QueueWatch {
     /// Releases the lock, and applies rule 3.
     fn finish(&self, state: MutexGuard<'_, State>, sweep: Sweep) {
         drop(state);
-        without_inherited(|| {
-            sweep
-                .to_interrupt
-                .iter()
-                .for_each(|raw| _ = raw.interrupt());
-            if let Some(remove) = self.remover.get() {
-                sweep
-                    .to_remove
-                    .iter()
-                    .for_each(|raw| contain(|| remove(raw)));
+        let apply = || {
+            for raw in &sweep.to_interrupt {
+                raw.interrupt();
             }
-            // A stage that waited for room here would hold up the next interrupt.
-            without_blocking(|| drop(sweep));
-        });
+            if let Some(remove) = self.remover.get() {
+                (sweep.to_remove.iter()).for_each(|raw| contain(|| remove(raw)));
+            }
+            drop(sweep);
+        };
+        // A stage that waited for room here would hold up the next interrupt.
+        without_inherited(|| without_blocking(apply));
     }
 
     /// Applies rule 5, and releases the lock.
