@@ -9,6 +9,7 @@ mod jdk_diff;
 mod layers;
 mod links;
 mod package;
+mod peers;
 mod portability;
 mod pre_release;
 mod sanitize;
@@ -56,6 +57,8 @@ enum Command {
     /// Run fresh random scenarios on JDK 25 and on us, and show the first difference
     #[command(disable_help_flag = true)]
     JdkDiff(jdk_diff::Args),
+    /// Run rayon's and other peers' own tests on our code, or time rayon on it
+    Peers(peers::Args),
     /// Run the loom models
     Loom(checker::Args),
     /// Run random mixes of submit, cancel, resize and shutdown under shuttle
@@ -99,6 +102,7 @@ fn run(command: Command) -> Result<()> {
         Command::Page => browser::page(&workspace),
         Command::Prometheus => browser::prometheus(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
+        Command::Peers(args) => peers::run(&workspace, &args),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
         Command::Shuttle(args) => Checker::Shuttle.run(&workspace, &args),
         Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),

@@ -1,7 +1,8 @@
 //! `cargo xtask package`: each library works as a stranger's only dependency.
 //!
 //! Its program in `xtask/programs/` is built and run outside the checkout twice: against the
-//! packages, and against a git repository. Both are made from the working tree.
+//! packages, and against a git repository. Both are made from the working tree. A program that
+//! depends on rayon alone is run too, with the README's `[patch]` line.
 
 use std::path::Path;
 
@@ -14,17 +15,25 @@ use crate::workspace::Workspace;
 
 /// What every program prints.
 const ANSWER: &str = "42";
+/// What the README has in place of the repository's address.
+const URL_PLACEHOLDER: &str = "URL-OF-THIS-REPOSITORY";
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let outside = workspace.shell.create_temp_dir()?;
     let outside = outside.path();
+    let (url, folder) = (repository(workspace, outside)?, outside.join("program"));
+    let readme = workspace.shell.read_file("README.md")?;
+    run_program(workspace, "rayon", rayon_manifest(&readme, &url)?, &folder)
+        .context("rayon does not work with the README's [patch] line")?;
+    eprintln!("rayon works with the README's [patch] line");
+
     let sources = [
         ("its package", packages(workspace, outside)?),
-        ("a git URL", repository(workspace, outside)?),
+        ("a git URL", Source::Git(url)),
     ];
     for (origin, source) in &sources {
         for library in workspace.libraries() {
-            run_program(workspace, library, source, &outside.join("program"))
+            run_program(workspace, &library.name, manifest(library, source), &folder)
                 .with_context(|| format!("{} does not work from {origin}", library.name))?;
             eprintln!("{} works from {origin}", library.name);
         }
@@ -64,7 +73,7 @@ fn packages(workspace: &Workspace, outside: &Path) -> Result<Source> {
     Ok(Source::Packages(folders))
 }
 
-fn repository(Workspace { shell, .. }: &Workspace, outside: &Path) -> Result<Source> {
+fn repository(Workspace { shell, .. }: &Workspace, outside: &Path) -> Result<String> {
     let folder = outside.join("executors.git");
     cmd!(shell, "git init --quiet --bare {folder}").run()?;
     let git = || {
@@ -79,23 +88,20 @@ fn repository(Workspace { shell, .. }: &Workspace, outside: &Path) -> Result<Sou
     git()
         .args(["commit", "--quiet", "--no-verify", "--message=Snapshot"])
         .run()?;
-    Ok(Source::Git(format!("file://{}", folder.display())))
+    Ok(format!("file://{}", folder.display()))
 }
 
 fn run_program(
     Workspace {
         shell, target_dir, ..
     }: &Workspace,
-    library: &Package,
-    source: &Source,
+    name: &str,
+    manifest: Table,
     folder: &Path,
 ) -> Result<()> {
-    let program = shell.read_file(format!("xtask/programs/{}.rs", library.name))?;
+    let program = shell.read_file(format!("xtask/programs/{name}.rs"))?;
     shell.write_file(folder.join("src/main.rs"), program)?;
-    shell.write_file(
-        folder.join("Cargo.toml"),
-        manifest(library, source).to_string(),
-    )?;
+    shell.write_file(folder.join("Cargo.toml"), manifest.to_string())?;
     // So that a new release of somebody else's crate cannot change the outcome.
     shell.copy_file("Cargo.lock", folder)?;
 
@@ -106,8 +112,8 @@ fn run_program(
     Ok(())
 }
 
-fn manifest(library: &Package, source: &Source) -> Table {
-    let mut manifest = toml! {
+fn bare_manifest() -> Table {
+    toml! {
         [package]
         name = "program"
         edition = "2024"
@@ -117,7 +123,23 @@ fn manifest(library: &Package, source: &Source) -> Table {
         incremental = false
 
         [workspace]
-    };
+    }
+}
+
+/// The manifest of a rayon user who has followed the README.
+fn rayon_manifest(readme: &str, url: &str) -> Result<Table> {
+    let mut pairs = readme.lines().zip(readme.lines().skip(1));
+    let (section, entry) = (pairs.find(|(line, _)| *line == "[patch.crates-io]"))
+        .context("README.md has no [patch.crates-io] section")?;
+    let entry = entry.replace(URL_PLACEHOLDER, url);
+    let mut manifest = bare_manifest();
+    manifest.extend(format!("{section}\n{entry}").parse::<Table>()?);
+    manifest.extend(toml! { dependencies = { rayon = "1.12" } });
+    Ok(manifest)
+}
+
+fn manifest(library: &Package, source: &Source) -> Table {
+    let mut manifest = bare_manifest();
     let dependency = match source {
         Source::Git(url) => toml! { git = (url.as_str()) },
         Source::Packages(folders) => {

@@ -12,6 +12,8 @@ pub(crate) const COMMANDS: &[&str] = &[
     "package",
     "seeded-bugs",
     "jdk-diff --seed 1 --count 5000",
+    "peers",
+    "peers --sanitize",
     "arm",
     "sanitize",
     "shuttle --full",
@@ -19,6 +21,8 @@ pub(crate) const COMMANDS: &[&str] = &[
     "soak --seconds 600",
     "bench --check --rounds 3",
     "bench --check --busy --rounds 3",
+    "peers --bench",
+    "peers --bench --busy",
 ];
 
 pub(crate) fn run(Workspace { shell, .. }: &Workspace) -> Result<()> {

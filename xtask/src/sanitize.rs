@@ -63,6 +63,11 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     Ok(())
 }
 
+/// `cargo test` under the address sanitizer.
+pub(crate) fn test_addresses(workspace: &Workspace) -> Cmd<'_> {
+    Sanitizer::Address.cargo(workspace, "test")
+}
+
 impl Sanitizer {
     fn name(self) -> &'static str {
         match self {

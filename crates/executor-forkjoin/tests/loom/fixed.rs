@@ -39,7 +39,7 @@ impl Started {
     }
 }
 
-/// Caught: a task counts down with `Relaxed`; the last task does not wake the owner.
+/// Caught: the owner counts down with `Relaxed`; the last task does not wake the owner.
 #[test]
 fn a_groups_last_task_against_its_owner_leaving() {
     Model::preemptions(2, 3).check(|| {
