@@ -37,7 +37,7 @@
 //! There a waiter *parks* instead: its state names its pool, and it reacquires its own permit, which
 //! nobody else can use. The job may stand for a [group](crate::group), whose owner can be in another
 //! pool or in none. Such a waiter may also start a part while its deque has older jobs. Helpers are
-//! then still shown the job that it was running before, from which old and new jobs both descend.
+//! then still shown the job that it was running before, which cannot end before the old or the new.
 #![allow(unsafe_code)]
 
 mod fixed;
@@ -90,8 +90,8 @@ pub(crate) struct StolenJob(JobRef);
 /// The thieves' end of one thread's jobs.
 pub(crate) struct JoinStealer {
     stealer: Stealer<JobRef>,
-    /// A job that the owner is running, and from which all in the deque descend. It is alive while
-    /// this is locked.
+    /// A job that the owner is running, and that cannot end before those in the deque. It is alive
+    /// while this is locked.
     running: Mutex<Option<JobRef>>,
     /// Whether the owner has pushed enough jobs: the flag that every `join` reads. Only a hint.
     pub(crate) is_full: CachePadded<AtomicBool>,
