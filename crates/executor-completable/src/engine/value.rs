@@ -85,7 +85,9 @@ impl Value {
 
     #[inline]
     fn held<S: 'static>(&self) -> *const S {
-        let is_right = (self.kind.id)() == TypeId::of::<S>();
+        // The constant usually has one address, which saves the call.
+        let is_right = std::ptr::eq(self.kind, &const { Kind::of::<S>() })
+            || (self.kind.id)() == TypeId::of::<S>();
         assert!(is_right, "the stage holds no {}", type_name::<S>());
         self.storage.get().cast()
     }

@@ -3,10 +3,10 @@
 
 use super::add_worker::{NotStarted, Prestart};
 use super::settings::Growth;
-use super::state::{Admission, Full, Pool, Refusal};
+use super::state::{Admission, Full, Pool, Refusal, RejectionPolicy};
 use crate::queue::OfferError;
 use executor_core::runtime::ControlWord;
-use executor_core::sync::Ordering::SeqCst;
+use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, fence};
 use executor_core::{Rejected, RunState, Task};
 
@@ -56,7 +56,7 @@ impl Pool {
     #[cold]
     fn execute_slow(self: &Arc<Self>, task: Task) -> Result<(), Rejected> {
         let _check = self.check_for_cancel(&task);
-        match self.admit(self.lifecycle.adopt(task)) {
+        match self.admit_unless(self.lifecycle.adopt(task), || self.will_wait_for_room()) {
             Ok(()) => Ok(()),
             Err((task, Refusal::Full(full))) => self.apply_policy(task, full),
             Err((task, refusal)) => Err(self.refuse(task, refusal)),
@@ -70,12 +70,25 @@ impl Pool {
             .map_err(|(task, refusal)| self.refuse(task, refusal))
     }
 
+    /// Whether a submitter that finds the queue full waits for as long as it takes. A free worker
+    /// then makes room by itself, and the overflow list would only make a flood twice as slow.
+    fn will_wait_for_room(&self) -> bool {
+        !self.counts_each_result.load(Relaxed)
+            && !self.options.strict_order
+            && matches!(self.settings.lock().policy, RejectionPolicy::Block)
+    }
+
     /// Places a task, if need be in the room of those that have waited too long.
-    pub(super) fn admit(self: &Arc<Self>, mut task: Task) -> Admission {
+    pub(super) fn admit(self: &Arc<Self>, task: Task) -> Admission {
+        self.admit_unless(task, || false)
+    }
+
+    /// The same, but without step 4 if the submitter `will_wait`.
+    fn admit_unless(self: &Arc<Self>, mut task: Task, will_wait: impl Fn() -> bool) -> Admission {
         task.enter_queue();
-        let mut admission = match self.place(task) {
+        let mut admission = match self.place(task, &will_wait) {
             Err((task, Refusal::Full(_))) if self.lifecycle.queue_watch().make_room() => {
-                self.place(task)
+                self.place(task, &will_wait)
             }
             settled => settled,
         };
@@ -87,7 +100,7 @@ impl Pool {
 
     /// The JDK's three steps, and a fourth.
     #[inline]
-    fn place(self: &Arc<Self>, mut task: Task) -> Admission {
+    fn place(self: &Arc<Self>, mut task: Task, will_wait: impl Fn() -> bool) -> Admission {
         let now = self.control().load();
         if now.state() != RunState::Running {
             return Err((task, Refusal::Shutdown));
@@ -105,7 +118,9 @@ impl Pool {
             // 3. A new worker, up to the maximum.
             Err(OfferError::Full(task)) => match self.offer_to_extra_worker(task) {
                 // 4. A worker that is free, but has not made room in the queue yet.
-                Err((task, Refusal::Full(full))) => self.offer_to_free_worker(task, full)?,
+                Err((task, Refusal::Full(full))) if !will_wait() => {
+                    self.offer_to_free_worker(task, full)?
+                }
                 settled => return settled,
             },
             Err(closed) => return Err((closed.into_item(), Refusal::Shutdown)),
