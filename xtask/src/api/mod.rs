@@ -157,13 +157,20 @@ fn without_private_fields(line: &str) -> &str {
     }
 }
 
-/// The released lines that `actual` lacks. A type may gain an auto trait, and a function `const`.
+/// The released lines that `actual` lacks. A type may gain an auto trait, an `impl` may lose its
+/// `where` clause, and a function may gain `const`.
 fn gone<'a>(released: &'a str, actual: &str) -> Vec<&'a str> {
     let without_const = actual.replace("pub const fn ", "pub fn ");
     let kept: HashSet<_> = actual.lines().chain(without_const.lines()).collect();
     let is_denial = |line: &str| is_trait_impl(line) && line.contains(" !core::");
+    let is_unconditional = |line: &str| {
+        let head = line.split_once(" where ").filter(|_| is_trait_impl(line));
+        head.is_some_and(|(head, _)| kept.contains(head))
+    };
     let lines = released.trim_start_matches('\u{feff}').lines();
-    Vec::from_iter(lines.filter(|line| !kept.contains(line) && !is_denial(line)))
+    Vec::from_iter(
+        lines.filter(|line| !kept.contains(line) && !is_denial(line) && !is_unconditional(line)),
+    )
 }
 
 fn is_trait_impl(line: &str) -> bool {
@@ -219,6 +226,9 @@ mod tests {
             ]
         );
         assert_eq!(gone(released, released), [""; 0]);
+        let (always, sometimes) = ("impl<T> A for B<T>", "impl<T> A for B<T> where T: A");
+        assert_eq!(gone(sometimes, always), [""; 0]);
+        assert_eq!(gone(always, sometimes), [always]);
     }
 
     #[test]

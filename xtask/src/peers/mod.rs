@@ -71,10 +71,7 @@ fn run_suite(folder: &Folder<'_>, suite: &Suite, args: &Args) -> Result<()> {
             true => sanitize::test_addresses(folder.workspace),
             false => cmd!(shell, "cargo test --target-dir").arg(folder.target_dir()),
         };
-        let selection = match suite.filter.filter(|_| args.test.is_empty()) {
-            Some(part) => part,
-            None => "--exact",
-        };
+        let selection = (suite.filter.filter(|_| args.test.is_empty())).unwrap_or("--exact");
         let skipped = suite.exclusions.iter().flat_map(|it| ["--skip", it.test]);
         (cargo.arg("--manifest-path").arg(&manifest))
             .args(suite.targets)
