@@ -260,7 +260,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         let walked = Cell::new(0);
         let files = (0..3 * WINDOW).map(|_| {
-            walked.update(|count| count + 1);
+            walked.set(walked.get() + 1);
             Ok(file.path().to_owned())
         });
         let no_room: &mut [u8] = &mut [];
