@@ -39,7 +39,7 @@ impl Started {
     }
 }
 
-/// Caught: the owner counts down with `Relaxed`; the last task does not wake the owner.
+/// Caught: the last task does not wake the owner.
 #[test]
 fn a_groups_last_task_against_its_owner_leaving() {
     Model::preemptions(2, 3).check(|| {
@@ -126,17 +126,17 @@ fn a_slots_return_against_a_broadcast() {
 fn two_pools_that_call_each_other() {
     Model::preemptions(1, 2).check(|| {
         let (one, other) = (Started::new(1, false), Started::new(1, false));
-        let (has_begun, may_call) = (Latch::new(), Latch::new());
+        let [has_begun, may_call, called_back] = [(); 3].map(|()| Latch::new());
         let scope = one.pool().scope(false, |scope| {
             scope.spawn(|_| {
                 has_begun.set();
                 await_set(&may_call);
-                other.pool().install(|| ()).unwrap();
+                other.pool().install(|| await_set(&called_back)).unwrap();
             });
             let call_back = || {
                 await_set(&has_begun);
                 may_call.set();
-                one.pool().install(|| ()).unwrap();
+                one.pool().install(|| called_back.set()).unwrap();
             };
             other.pool().install(call_back).unwrap();
         });

@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// Caught: `Pool::remove` does not signal afterwards.
 #[test]
 fn removing_a_fork_against_a_thief_going_to_sleep() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(2, 2).stale_loads(0).check(|| {
         let (pool, oldest_ran) = (pool(2), Arc::new(Latch::new()));
         let latch = Arc::clone(&oldest_ran);
         let forker = || {

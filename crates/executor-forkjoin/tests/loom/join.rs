@@ -3,8 +3,10 @@
 use crate::{await_set, builder, pool};
 use executor_core::runtime::Latch;
 use executor_core::sync::Ordering::Relaxed;
-use executor_core::sync::{Arc, AtomicU32, Model, stop_exploring};
+use executor_core::sync::{Arc, AtomicU32, Model, ThreadBuilder, stop_exploring};
 use executor_forkjoin::{join, prelude::*};
+use std::io;
+use std::sync::atomic::AtomicBool;
 
 /// A join that ends only if another thread takes its second closure.
 fn join_that_needs_a_thief() {
@@ -51,13 +53,19 @@ fn a_latch_set_against_its_owner_returning() {
     });
 }
 
-/// There is no spare, so only the waiting joiner can take its thief's job.
+/// No other thread can start, so only the waiting joiner can take its thief's job.
 ///
 /// Caught: no fence in `sleep_until_needed`; no `wake_helper`.
 #[test]
 fn a_thiefs_push_against_its_joiner_going_to_sleep() {
     Model::preemptions(2, 3).check(|| {
-        let (pool, stolen) = (pool(2), Latch::new());
+        let is_first = AtomicBool::new(true);
+        let one_thread =
+            builder(2).thread_factory(move |worker| match is_first.swap(false, Relaxed) {
+                true => ThreadBuilder::new().spawn(|| worker.run()),
+                false => Err(io::Error::other("no more threads")),
+            });
+        let (pool, stolen) = (one_thread.build().unwrap(), Latch::new());
         let thief = || {
             stolen.set();
             join_that_needs_a_thief();
