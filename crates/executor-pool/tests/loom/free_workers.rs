@@ -18,7 +18,7 @@ fn idle_pair() -> ThreadPoolExecutor {
     pool
 }
 
-/// Catches: a task being counted out only after its result; `offer_to_free_worker` waking nobody.
+/// Catches: a task being counted out only after its result.
 #[test]
 fn a_submit_after_a_join_against_the_workers_way_back() {
     Model::preemptions(2, 3).check(|| {
