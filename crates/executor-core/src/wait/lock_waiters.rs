@@ -10,7 +10,7 @@ use std::time::Duration;
 
 /// The nanoseconds between tries. The holder has the cache lines, and gets on fastest alone.
 const PAUSE: u64 = 2_000;
-const TRIES_BEFORE_SLEEP: usize = if MODELLED { 0 } else { 32 };
+const TRIES_BEFORE_SLEEP: usize = 32;
 
 /// An unlock has no fence, since that would make an empty task a quarter slower. So a store that is
 /// still on its way to memory can cross a waiter's registration, and each misses the other. That
@@ -32,7 +32,8 @@ impl LockWaiters {
                 return guard;
             }
         }
-        for _ in 0..TRIES_BEFORE_SLEEP {
+        let tries = if MODELLED { 0 } else { TRIES_BEFORE_SLEEP };
+        for _ in 0..tries {
             let before = word.load(Relaxed);
             back_off(PAUSE);
             match try_lock() {

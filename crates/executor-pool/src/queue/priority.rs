@@ -202,7 +202,7 @@ impl<T: Send> Store for Heap<T> {
             self.entries.shrink_to(capacity);
             self.index = None;
         }
-        self.index.take_if(|_| self.entries.len() <= SCAN_LIMIT / 2);
+        self.index.take_if(|_| 2 * self.entries.len() <= SCAN_LIMIT);
         let panics = mem::take(&mut self.panics);
         AfterUnlock {
             consumer: None,

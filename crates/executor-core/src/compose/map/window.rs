@@ -87,6 +87,10 @@ enum Source<I> {
     Ended,
 }
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "only a model checker's locks are that large"
+)]
 enum Submitted<H> {
     InOrder(VecDeque<(RawTask, H)>),
     AsCompleted(Completions<H>),

@@ -25,8 +25,8 @@ impl PanicWatch {
             panic::set_hook(Box::new(move |panic| {
                 // Loom ends its coroutines with a panic that has no message. Its own hook hides
                 // that from this one only if it happens to have been installed later.
-                if panic.payload_as_str().is_some() {
-                    _ = PANICS.try_with(|count| count.update(|count| count + 1));
+                if panic.payload().is::<&str>() || panic.payload().is::<String>() {
+                    _ = PANICS.try_with(|count| count.set(count.get() + 1));
                 }
                 print(panic);
             }));
