@@ -5,6 +5,7 @@ mod bench;
 mod browser;
 mod checker;
 mod ci;
+mod course;
 mod jdk_diff;
 mod layers;
 mod links;
@@ -59,6 +60,12 @@ enum Command {
     JdkDiff(jdk_diff::Args),
     /// Run rayon's and other peers' own tests on our code, or time rayon on it
     Peers(peers::Args),
+    /// Play a level of the tour: be the scheduler, and cause a race
+    Level(course::levels::Args),
+    /// Grade your work on the tour's exercises, and say which is next
+    Exercise(course::exercises::Args),
+    /// Check every level and every exercise of the tour
+    Course,
     /// Run the loom models
     Loom(checker::Args),
     /// Run random mixes of submit, cancel, resize and shutdown under shuttle
@@ -103,6 +110,9 @@ fn run(command: Command) -> Result<()> {
         Command::Prometheus => browser::prometheus(&workspace),
         Command::JdkDiff(args) => jdk_diff::run(&workspace, &args),
         Command::Peers(args) => peers::run(&workspace, &args),
+        Command::Level(args) => course::levels::run(&workspace, &args),
+        Command::Exercise(args) => course::exercises::run(&workspace, &args),
+        Command::Course => course::check(&workspace),
         Command::Loom(args) => Checker::Loom.run(&workspace, &args),
         Command::Shuttle(args) => Checker::Shuttle.run(&workspace, &args),
         Command::SeededBugs(args) => seeded_bugs::run(&workspace, &args),
