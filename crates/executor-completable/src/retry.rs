@@ -4,13 +4,12 @@ use crate::delayed::DelayedExecutor;
 use crate::engine::{Exception, Outcome, Promise, unrun_cause, with_trampoline};
 use crate::error::StageError;
 use crate::future::CompletableFuture;
-use executor_core::runtime::{contain, drop_refused, waker_calling, without_blocking};
+use executor_core::runtime::{contain, drop_refused, random, waker_calling, without_blocking};
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{Canceller, ConfigError, Executor, FutureTask, ScheduledExecutorExt};
 use executor_core::{ScheduledExecutorService, ScheduledHandle, TaskError};
 use std::error::Error;
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 /// How often, and after which errors `E`, a task is run again.
@@ -181,8 +180,7 @@ impl Limits {
             self.first_delay,
             self.multiplier.powf((attempts - 1).into()),
         );
-        // Each `RandomState` has keys of its own.
-        let random = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
+        let random = random() as f64 / u64::MAX as f64;
         scale(delay.min(self.max_delay), 1.0 - self.jitter * random)
     }
 }

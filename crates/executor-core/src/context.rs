@@ -2,6 +2,7 @@
 //!
 //! It has no destructor, so it is cheap to reach, and other thread-locals' destructors can still
 //! read it. Fields are set by [`replace`], whose guard puts the old value back.
+//! Each fiber has a context of its own, which is the thread's while the fiber runs.
 
 use std::cell::Cell;
 use std::ptr::NonNull;
@@ -42,24 +43,90 @@ pub(crate) struct Context {
     pub(crate) last_batch: Cell<Option<(usize, bool)>>,
     /// The id of the shares for which this thread is offering a runner (`compose/share/scheduler.rs`).
     pub(crate) offering_for: Cell<u32>,
+    /// Whether waiting for room is forbidden (`task/may_block.rs`).
+    pub(crate) must_not_block: Cell<bool>,
+    /// See [`callback_depth`].
+    callback_depth: Cell<u32>,
+}
+
+impl Context {
+    /// The state of a thread or a fiber that has just started.
+    pub(crate) const fn new() -> Self {
+        Self {
+            frame: Cell::new(None),
+            inherited: Cell::new(None),
+            before_result: Cell::new(None),
+            unannounced: Cell::new(None),
+            depth: Cell::new(0),
+            stack_start: Cell::new(0),
+            stack_allowance: Cell::new(0),
+            worker: Cell::new(None),
+            started_by: Cell::new(0),
+            reporter: Cell::new(None),
+            is_reporting_subscriber: Cell::new(false),
+            last_batch: Cell::new(None),
+            offering_for: Cell::new(0),
+            must_not_block: Cell::new(false),
+            callback_depth: Cell::new(0),
+        }
+    }
+
+    /// The pattern has no `..`, so that a new field cannot be forgotten.
+    #[cfg(feature = "fibers")]
+    fn swap(&self, other: &Self) {
+        let Self {
+            frame,
+            inherited,
+            before_result,
+            unannounced,
+            depth,
+            stack_start,
+            stack_allowance,
+            worker,
+            started_by,
+            reporter,
+            is_reporting_subscriber,
+            last_batch,
+            offering_for,
+            must_not_block,
+            callback_depth,
+        } = self;
+        frame.swap(&other.frame);
+        inherited.swap(&other.inherited);
+        before_result.swap(&other.before_result);
+        unannounced.swap(&other.unannounced);
+        depth.swap(&other.depth);
+        stack_start.swap(&other.stack_start);
+        stack_allowance.swap(&other.stack_allowance);
+        worker.swap(&other.worker);
+        started_by.swap(&other.started_by);
+        reporter.swap(&other.reporter);
+        is_reporting_subscriber.swap(&other.is_reporting_subscriber);
+        last_batch.swap(&other.last_batch);
+        offering_for.swap(&other.offering_for);
+        must_not_block.swap(&other.must_not_block);
+        callback_depth.swap(&other.callback_depth);
+    }
 }
 
 crate::per_thread! {
-    static CONTEXT: Context = Context {
-        frame: Cell::new(None),
-        inherited: Cell::new(None),
-        before_result: Cell::new(None),
-        unannounced: Cell::new(None),
-        depth: Cell::new(0),
-        stack_start: Cell::new(0),
-        stack_allowance: Cell::new(0),
-        worker: Cell::new(None),
-        started_by: Cell::new(0),
-        reporter: Cell::new(None),
-        is_reporting_subscriber: Cell::new(false),
-        last_batch: Cell::new(None),
-        offering_for: Cell::new(0),
-    };
+    static CONTEXT: Context = Context::new();
+}
+
+/// Runs `body` with a fiber's `own` as the thread's context, and then exchanges the two back.
+#[cfg(feature = "fibers")]
+pub(crate) fn with<R>(own: &Context, body: impl FnOnce() -> R) -> R {
+    struct SwapBack<'a>(&'a Context);
+
+    impl Drop for SwapBack<'_> {
+        fn drop(&mut self) {
+            CONTEXT.with(|threads| threads.swap(self.0));
+        }
+    }
+
+    CONTEXT.with(|threads| threads.swap(own));
+    let _swap_back = SwapBack(own);
+    body()
 }
 
 /// Reads a field. On a platform that destroys the context as the thread ends, it is then empty.
@@ -99,4 +166,17 @@ pub(crate) fn replace<T: Copy + Default>(
 #[inline(always)]
 pub(crate) fn borrowed<T>(value: &T) -> Borrowed {
     Some(NonNull::from(value).cast())
+}
+
+/// How many loops over the stages of a `CompletableFuture` are running inside each other. It is
+/// kept here so that each fiber has its own.
+#[inline(always)]
+pub fn callback_depth() -> u32 {
+    get(|it| &it.callback_depth)
+}
+
+/// Sets [`callback_depth`].
+#[inline(always)]
+pub fn set_callback_depth(depth: u32) {
+    set(|it| &it.callback_depth, depth);
 }

@@ -42,7 +42,8 @@ pub fn check() -> Result<(), Interrupted> {
 
 /// Sleeps for `duration` of real time, or until the running task is interrupted.
 pub fn sleep(duration: Duration) -> Result<(), Interrupted> {
-    match Wait::interruptible(duration).until(|| false) {
+    let mut wait = Wait::interruptible(duration).described_as("the end of its sleep");
+    match wait.until(|| false) {
         Err(WaitError::Interrupted) => Err(Interrupted),
         _ => Ok(()),
     }

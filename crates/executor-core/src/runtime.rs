@@ -3,6 +3,10 @@
 // Time as one word.
 pub use crate::time::Moment;
 
+// What each fiber of a simulation has to itself.
+pub use crate::context::{callback_depth, set_callback_depth};
+pub use crate::time::simulation::random;
+
 // Containing the panics of other people's code.
 pub use crate::error::{
     ContainedSpan, ContainedWaker, PanicHook, PanicReporter, contain, contain_subscriber, log_event,
@@ -46,7 +50,7 @@ pub use crate::service::permits::Permits;
 pub use crate::service::threads::{Job, available_cpus};
 
 // A timer's link to its scheduler.
-pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue};
+pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue, timer_task};
 
 // Handing a task from a timer to an executor.
 pub use crate::compose::timed::{Backlog, drop_refused, take_refusal};

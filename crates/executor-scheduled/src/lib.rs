@@ -64,7 +64,6 @@ mod options;
 mod queue;
 mod scheduler;
 mod timer_slack;
-mod timer_task;
 pub mod trigger;
 
 pub use builder::Builder;

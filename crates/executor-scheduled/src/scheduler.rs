@@ -2,7 +2,7 @@
 
 use crate::options::Options;
 use crate::queue::{DelayedWorkQueue, Tasks};
-use crate::timer_task::into_task;
+use executor_core::runtime::timer_task::into_task;
 use executor_core::runtime::{
     CancelListener, CancelRegistration, Due, Help, Moment, RawTask, RunRef, Timer, TimerContext,
     TimerQueue, Wait, worker,

@@ -29,6 +29,9 @@ use std::mem;
 struct WouldDeadlock;
 
 impl RawFuture {
+    /// What the report of a deadlock calls it.
+    pub(crate) const DESCRIPTION: &str = "a CompletableFuture";
+
     pub(crate) fn join(mut self) -> Outcome {
         if let Some(outcome) = self.try_take() {
             return outcome;
@@ -39,7 +42,7 @@ impl RawFuture {
             return Outcome::error(StageError::Rejected(RejectReason::WouldDeadlock));
         }
         // This wait cannot fail.
-        _ = self.wait(&mut Wait::uninterruptible());
+        _ = self.wait(&mut Wait::uninterruptible().described_as(Self::DESCRIPTION));
         self.try_take().expect("the chain has ended")
     }
 }
@@ -90,7 +93,9 @@ fn help_until_done(worker: &dyn CurrentWorker, awaited: &RawFuture) -> Result<()
             if let key @ Some(_) = awaited.watch(waker) {
                 // A fork-join worker has a spare cover for it meanwhile.
                 worker.wait_for(proxy.raw());
-                _ = proxy.raw().wait(&mut timers.until_first());
+                _ = proxy
+                    .raw()
+                    .wait(&mut timers.until_first().described_as(RawFuture::DESCRIPTION));
                 awaited.unwatch(key);
             }
         }

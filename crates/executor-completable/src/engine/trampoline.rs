@@ -6,18 +6,13 @@
 
 use super::graph::{Dependent, Job, Promise, Returned, Trampoline};
 use super::promise::Advance;
-use executor_core::runtime::contain;
-use std::cell::{Cell, RefCell};
+use executor_core::runtime::{callback_depth as depth, contain, set_callback_depth as set_depth};
+use std::cell::RefCell;
 
 const MAX_DEPTH: u32 = 16;
 
 executor_core::per_thread! {
-    /// How many trampolines this thread is running, one inside another.
-    static DEPTH: Cell<u32> = Cell::new(0);
-}
-
-executor_core::per_thread! {
-    /// What the innermost job has deferred, oldest first. Unlike `DEPTH` it has a destructor.
+    /// What the innermost job has deferred, oldest first.
     static DEFERRED: RefCell<Vec<Trampoline>> = RefCell::new(Vec::new());
 }
 
@@ -37,11 +32,6 @@ pub(super) fn run_deferred() {
     if depth() >= MAX_DEPTH {
         Trampoline::default().run_after(|_| ());
     }
-}
-
-#[inline]
-fn depth() -> u32 {
-    DEPTH.try_with(Cell::get).unwrap_or(0)
 }
 
 impl Promise {
@@ -74,7 +64,7 @@ impl Trampoline {
     #[inline]
     fn run_after(&mut self, first: impl FnOnce(&mut Self)) {
         let depth = depth() + 1;
-        _ = DEPTH.try_with(|current| current.set(depth));
+        set_depth(depth);
         self.is_too_deep = depth >= MAX_DEPTH;
         first(self);
         loop {
@@ -86,7 +76,7 @@ impl Trampoline {
             }
             self.run_one();
         }
-        _ = DEPTH.try_with(|current| current.set(depth - 1));
+        set_depth(depth - 1);
     }
 
     fn run_one(&mut self) {

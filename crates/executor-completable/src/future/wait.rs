@@ -1,7 +1,7 @@
 //! Looking at a stage, and waiting for it.
 
 use super::base::CompletableFuture;
-use crate::engine::Outcome;
+use crate::engine::{Outcome, RawFuture};
 use crate::error::StageError;
 use executor_core::runtime::Wait;
 use executor_core::{Interrupted, WaitError};
@@ -37,7 +37,9 @@ impl<T> CompletableFuture<T> {
     pub fn wait_timeout(&self, timeout: Duration) -> Result<(), WaitError> {
         match self.is_done() {
             true => Ok(()),
-            false => self.raw.wait(&mut Wait::interruptible(timeout)),
+            false => self
+                .raw
+                .wait(&mut Wait::interruptible(timeout).described_as(RawFuture::DESCRIPTION)),
         }
     }
 

@@ -5,6 +5,7 @@ use super::sealed::Sealed;
 use crate::context;
 use crate::sync::Ordering::Relaxed;
 use crate::sync::{Arc, AtomicU64, Registry};
+use crate::time::simulation;
 use std::any::Any;
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -126,6 +127,9 @@ impl Panic {
         }));
         drop(logged.map_err(defuse));
 
+        if let Some(fiber) = simulation::current().filter(|_| reporter.is_none()) {
+            fiber.report_panic(self);
+        }
         for hook in reporter.iter().flat_map(|reporter| &reporter.hooks) {
             if let Err(payload) = catch_unwind(AssertUnwindSafe(|| hook(self))) {
                 // Telling the hook of its own panic would never end.

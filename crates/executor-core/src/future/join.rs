@@ -23,6 +23,7 @@ impl<S> RawTask<S> {
                 return Ok(());
             }
         }
+        wait.set_awaited_task(self.as_ptr());
         let waker = wait.waker();
         self.listen(event, waker.clone());
         (wait.until(|| self.has_seen(event))).inspect_err(|_| self.stop_listening(event, &waker))

@@ -1,6 +1,6 @@
 //! The time after which a task is of no use.
 
-use crate::time::{Clock, Moment, SYSTEM_CLOCK};
+use crate::time::{Clock, Moment, SYSTEM_CLOCK, simulation};
 use std::time::{Duration, Instant};
 
 /// The time by which a task must have started. If it has not, it never does, and its handle gets
@@ -38,7 +38,9 @@ impl Deadline {
     /// A deadline `timeout` from now. `Duration::MAX` is never. On a manual clock it counts from
     /// the submission.
     pub fn after(timeout: Duration) -> Self {
-        Self::new(SYSTEM_CLOCK.deadline(timeout), Some(timeout))
+        // In a simulation the system clock is the manual one already.
+        let unplaced = (!simulation::is_on_fiber()).then_some(timeout);
+        Self::new(SYSTEM_CLOCK.deadline(timeout), unplaced)
     }
 
     fn new(at: Moment, timeout: Option<Duration>) -> Self {

@@ -8,6 +8,7 @@ mod service;
 mod sleep;
 mod task;
 mod timer;
+pub mod timer_task;
 
 pub use due::Due;
 pub use ext::ScheduledExecutorExt;

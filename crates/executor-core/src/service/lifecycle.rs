@@ -251,7 +251,7 @@ impl Lifecycle {
 
     /// The executor's `await_termination`.
     pub fn await_termination(&self, timeout: Duration) -> Result<(), WaitError> {
-        let mut wait = Wait::interruptible(timeout);
+        let mut wait = Wait::interruptible(timeout).described_as("an executor to terminate");
         self.threads.await_end(self.terminated_latch(), &mut wait)?;
         if !self.is_own_thread() {
             (self.watch.delayed_end()).map_or(Ok(()), |ended| ended.wait(&mut wait))?;

@@ -22,9 +22,9 @@ use std::{fmt, iter, mem};
 ///
 /// Clones share one queue, and dropping the last cancels what is in it. Nothing else runs a task,
 /// so run it before joining it or leaving its scope. Code that waits for its own tasks, as
-/// `invoke_all` does, would wait for ever: test that with a [`DirectExecutor`](crate::DirectExecutor).
+/// `invoke_all` does, would wait for ever: test that with a [`DirectExecutor`](crate::DirectExecutor),
+/// or with the crate `executor-deterministic`.
 #[derive(Clone)]
-#[doc(alias = "DeterministicExecutor")]
 pub struct ManualExecutor {
     queue: Arc<Mutex<VecDeque<Task>>>,
     capacity: usize,

@@ -47,7 +47,7 @@ pub trait TaskSource: Send + Sync + 'static {
 
 /// Identifies a task that has a handle, for as long as the task exists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskId(usize);
+pub struct TaskId(pub(crate) usize);
 
 impl TaskId {
     /// The id of `task`, or `None` if it has no handle and so cannot be joined.

@@ -69,6 +69,9 @@ mod platform {
     all(windows, target_arch = "x86_64"),
 )))]
 mod platform {
+    #[cfg(feature = "fibers")]
+    compile_error!("the feature `fibers` needs to switch stacks, which this target cannot do");
+
     pub(in crate::task) fn on_fresh_stack<R, F: FnOnce() -> R>(
         _size: impl FnOnce() -> usize,
         body: F,

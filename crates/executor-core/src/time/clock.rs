@@ -2,6 +2,7 @@
 
 use super::manual::ManualClock;
 use super::moment::Moment;
+use super::simulation::{self, Awaited, Suspension};
 use crate::sync::{self, Arc, Parker};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -25,7 +26,8 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// The system's monotonic clock, and its wall clock.
+    /// The system's monotonic clock, and its wall clock. In a simulation, such as that of the crate
+    /// `executor-deterministic`, they are the simulation's.
     pub const fn system() -> Self {
         Self { manual: None }
     }
@@ -37,7 +39,11 @@ impl Clock {
 
     /// The current time on the wall clock, which may be set forwards or back.
     pub fn system_time(&self) -> SystemTime {
-        (self.manual.as_ref()).map_or_else(SystemTime::now, ManualClock::system_time)
+        match (&self.manual, simulation::current()) {
+            (Some(manual), _) => manual.system_time(),
+            (None, Some(fiber)) => fiber.clock().system_time(),
+            (None, None) => SystemTime::now(),
+        }
     }
 
     #[doc(hidden)]
@@ -50,7 +56,10 @@ impl Clock {
     pub fn moment(&self) -> Moment {
         match &self.manual {
             Some(manual) => manual.moment(),
-            None => Moment::ORIGIN.after(sync::elapsed()),
+            None => match simulation::current() {
+                Some(fiber) => fiber.clock().moment(),
+                None => Moment::ORIGIN.after(sync::elapsed()),
+            },
         }
     }
 
@@ -70,8 +79,22 @@ impl Clock {
         }
     }
 
-    /// Parks the calling thread until `deadline` at the latest.
-    pub(crate) fn park(&self, parker: &Arc<Parker>, deadline: Moment) {
+    /// Whether it was made from `manual`.
+    pub(crate) fn is(&self, manual: &ManualClock) -> bool {
+        self.manual.as_ref().is_some_and(|own| own.is(manual))
+    }
+
+    /// Parks the calling fiber, or else the thread, until `deadline` at the latest.
+    pub(crate) fn park(&self, parker: &Arc<Parker>, deadline: Moment, awaited: Awaited) {
+        if let Some(fiber) = simulation::current() {
+            fiber.suspend(Suspension {
+                parker: Arc::clone(parker),
+                clock: self.manual.as_ref().unwrap_or(fiber.clock()).clone(),
+                deadline,
+                awaited,
+            });
+            return parker.use_permit();
+        }
         match &self.manual {
             Some(manual) => manual.park(parker, deadline),
             None if deadline == Moment::NEVER => parker.park(None),

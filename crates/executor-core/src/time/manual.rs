@@ -93,8 +93,13 @@ impl ManualClock {
         sleepers.iter().filter(asleep).count()
     }
 
+    /// Whether `other` is a clone of this clock.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     #[inline]
-    pub(super) fn moment(&self) -> Moment {
+    pub(crate) fn moment(&self) -> Moment {
         Moment::from_bits(self.0.now.load(Acquire))
     }
 

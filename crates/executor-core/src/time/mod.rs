@@ -3,6 +3,7 @@
 mod clock;
 mod manual;
 mod moment;
+pub(crate) mod simulation;
 
 pub use clock::Clock;
 pub(crate) use clock::SYSTEM_CLOCK;

@@ -4,6 +4,7 @@ use super::interrupt_watch::{InterruptWatch, is_requested};
 use crate::error::WaitError;
 use crate::notify::latch::Latch;
 use crate::sync::{Arc, Parker};
+use crate::time::simulation::{self, Awaited};
 use crate::time::{Clock, Moment, SYSTEM_CLOCK};
 use std::fmt;
 use std::task::Waker;
@@ -19,6 +20,7 @@ pub struct Wait<'a> {
     cut_short: CutShort<'a>,
     parker: Option<Arc<Parker>>,
     pub(super) pace: Pace,
+    awaited: Awaited,
 }
 
 /// What a waiter does before it sleeps.
@@ -48,7 +50,25 @@ impl<'a> Wait<'a> {
             cut_short,
             parker: None,
             pace: Pace::Spin,
+            awaited: Awaited::default(),
         }
+    }
+
+    /// Says what it waits for, in words that follow "waits for" in the report of a deadlock.
+    #[inline]
+    #[must_use]
+    #[cfg_attr(not(feature = "fibers"), allow(unused_mut))]
+    pub fn described_as(mut self, _description: &'static str) -> Self {
+        #[cfg(feature = "fibers")]
+        self.awaited.description.replace(_description);
+        self
+    }
+
+    /// Notes the cell of the task that it waits for, for the same report.
+    #[inline]
+    pub(crate) fn set_awaited_task(&mut self, _cell: *const ()) {
+        #[cfg(feature = "fibers")]
+        self.awaited.task.replace(_cell.addr());
     }
 
     /// A wait that never fails.
@@ -90,7 +110,8 @@ impl<'a> Wait<'a> {
     /// get ahead before it looks again.
     #[inline]
     pub fn set_in_stream(&mut self, is_in_stream: bool) {
-        self.pace = if is_in_stream {
+        // That pace depends on real time, and a simulation must not.
+        self.pace = if is_in_stream && !simulation::is_on_fiber() {
             Pace::Stream
         } else {
             Pace::Spin
@@ -98,7 +119,11 @@ impl<'a> Wait<'a> {
     }
 
     fn parker(&mut self) -> &Arc<Parker> {
-        self.parker.get_or_insert_with(Parker::current)
+        // Fibers must not use up each other's permits.
+        (self.parker).get_or_insert_with(|| match simulation::is_on_fiber() {
+            true => Parker::fresh(),
+            false => Parker::current(),
+        })
     }
 
     /// Wakes this thread.
@@ -131,8 +156,8 @@ impl<'a> Wait<'a> {
     /// Like [`park`](Self::park), but returns by `alarm` on this wait's clock.
     pub fn park_until(&mut self, alarm: Moment) -> Result<(), WaitError> {
         self.prepare_to_sleep()?;
-        let (clock, alarm) = (self.clock, alarm.min(self.deadline));
-        clock.park(self.parker(), alarm);
+        let (clock, alarm, awaited) = (self.clock, alarm.min(self.deadline), self.awaited);
+        clock.park(self.parker(), alarm, awaited);
         Ok(())
     }
 

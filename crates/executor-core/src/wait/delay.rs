@@ -9,7 +9,7 @@
 use super::blocking_call::Wait;
 use crate::error::ContainedWaker;
 use crate::sync::{Arc, MODELLED, Mutex, ThreadBuilder};
-use crate::time::{Moment, SYSTEM_CLOCK};
+use crate::time::{Moment, SYSTEM_CLOCK, simulation};
 use std::collections::BTreeMap;
 use std::mem;
 use std::pin::Pin;
@@ -41,8 +41,8 @@ impl Delay {
     /// Starts counting `length` now.
     pub fn new(length: Duration) -> Self {
         static SHARED: LazyLock<Arc<Mutex<Timer>>> = LazyLock::new(Arc::default);
-        // A model's lock cannot outlive one execution.
-        match MODELLED {
+        // A model's lock cannot outlive one execution, and a simulation has its own time.
+        match MODELLED || simulation::is_on_fiber() {
             true => Self::on(Arc::default(), length),
             false => Self::on(Arc::clone(&SHARED), length),
         }
@@ -78,6 +78,9 @@ impl Delay {
     /// If there is no thread to be had, the futures are woken early and try again.
     fn start_thread(&self) {
         let timer = Arc::clone(&self.timer);
+        if let Some(fiber) = simulation::current() {
+            return fiber.spawn_helper(Box::new(move || wake_when_due(&timer)));
+        }
         let builder = ThreadBuilder::new().name("executor-delay".to_owned());
         if builder.spawn(move || wake_when_due(&timer)).is_err() {
             let mut timer = self.timer.lock();

@@ -4,6 +4,7 @@ use super::blocking_call::Wait;
 use super::waiters::{Waiters, WakeOrder};
 use crate::sync::Ordering::{Relaxed, Release, SeqCst};
 use crate::sync::{AtomicU64, MODELLED, abstracts_locks, await_change, back_off};
+use crate::time::simulation;
 use std::sync::atomic::compiler_fence;
 use std::thread;
 use std::time::Duration;
@@ -44,8 +45,9 @@ impl LockWaiters {
         }
         let is_free = || word.load(Relaxed) & locked == 0;
         loop {
-            let mut wait = Wait::for_lock(BACKSTOP);
-            if let Ok(guard) = self.0.wait_for(&mut wait, &try_lock, is_free) {
+            let wait = || (self.0).wait_for(&mut Wait::for_lock(BACKSTOP), &try_lock, is_free);
+            // The holder is another thread, for which a fiber too must wait in real time.
+            if let Ok(guard) = simulation::with(None, wait) {
                 // The caller may be on its way to a `thread::park`, as a `block_on` is during a
                 // poll. Our sleep may have used up the token that was meant for that.
                 if !MODELLED {

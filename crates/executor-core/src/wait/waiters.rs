@@ -25,6 +25,7 @@ use crate::error::{WaitError, contain};
 use crate::notify::wait_list::{WaitKey, WaitList};
 use crate::sync::Ordering::SeqCst;
 use crate::sync::{MODELLED, Mutex, SpinWait, back_off, fence, may_yield, nanos};
+use crate::time::simulation;
 use std::cell::Cell;
 use std::task::Waker;
 use std::time::Duration;
@@ -286,7 +287,8 @@ impl<F: Fn() -> bool> Search<'_, F> {
     /// Rule 3. It returns when an attempt is worth making.
     fn sleep(&mut self, wake_on: WakeOn, wait: &mut Wait<'_>) -> Result<(), WaitError> {
         self.waiters.state.release(std::mem::take(&mut self.lease));
-        let (waker, is_thread) = (wait.waker(), true);
+        // A lease runs out in real time, so a fiber takes none, like a future.
+        let (waker, is_thread) = (wait.waker(), !simulation::is_on_fiber());
         let registered = Registered {
             place: self.waiters.register(wake_on, Sleeper { waker, is_thread }),
             search: self,

@@ -14,6 +14,7 @@ mod scope;
 mod serial;
 mod threads;
 mod timed;
+mod timers;
 mod waiters;
 mod waiting;
 

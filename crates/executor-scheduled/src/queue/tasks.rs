@@ -4,7 +4,7 @@ use super::heap::Entry;
 use super::slots::Slots;
 use super::timers::Timers;
 use crate::options::Options;
-use crate::timer_task::{into_task, preview};
+use executor_core::runtime::timer_task::{into_task, preview};
 use executor_core::runtime::{Moment, RawTask, RunRef, Timer};
 use executor_core::{Clock, Task, TaskInfo};
 use executor_pool::queue::Lookup;

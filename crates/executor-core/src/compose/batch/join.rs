@@ -144,6 +144,7 @@ impl Batch {
                 return Ok(());
             };
             if newest.listen(Event::Exited, waker.clone()) {
+                wait.set_awaited_task(newest.as_ptr());
                 let parked = wait.park();
                 newest.stop_listening(Event::Exited, &waker);
                 parked?;

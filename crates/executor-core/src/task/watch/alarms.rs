@@ -7,6 +7,7 @@ use crate::context;
 use crate::error::{PanicReporter, contain, log_event};
 use crate::notify::latch::Latch;
 use crate::sync::{Arc, JoinHandle, Mutex, Parker, ThreadBuilder};
+use crate::time::simulation::{self, Awaited};
 use crate::time::{Clock, Moment};
 use std::collections::BTreeMap;
 use std::sync::Weak;
@@ -96,6 +97,11 @@ impl Alarms {
             return;
         }
         let shared = Arc::clone(&self.shared);
+        // Real workers read the real time, unless they were given the simulation's clock.
+        let is_simulated = |clock: &_| shared.reporter.is_none() || shared.clock.is(clock);
+        if let Some(fiber) = simulation::current().filter(|fiber| is_simulated(fiber.clock())) {
+            return fiber.spawn_helper(Box::new(move || shared.serve()));
+        }
         let pool = self.shared.reporter.as_ref().map(|it| it.name());
         let name = format!("{}-deadlines", pool.unwrap_or("executor"));
         match ThreadBuilder::new()
@@ -164,7 +170,10 @@ impl Shared {
 
     /// Sleeps until an alarm is due, and returns it. It returns `None` after a stop.
     fn next_alarm(&self) -> Option<Weak<dyn Alarm>> {
-        let parker = Parker::current();
+        let parker = match simulation::is_on_fiber() {
+            true => Parker::fresh(),
+            false => Parker::current(),
+        };
         loop {
             let mut state = self.state.lock();
             state.parker = Some(Arc::clone(&parker));
@@ -178,7 +187,7 @@ impl Shared {
                 return state.alarms.pop_first().map(|(_, alarm)| alarm);
             }
             drop(state);
-            self.clock.park(&parker, next);
+            self.clock.park(&parker, next, Awaited::default());
         }
     }
 }

@@ -1,11 +1,15 @@
-//! A timer in the form of a [`Task`], which is all that the pool knows.
+//! A timer in the form of a [`Task`], which is all that a pool knows.
 
-use executor_core::runtime::{Captured, Moment, RawTask, RunRef, Runnable, Step, Timer};
-use executor_core::{Periodic, RunOutcome, Task};
+use super::periodic::Periodic;
+use super::timer::Timer;
+use crate::propagate::Captured;
+use crate::task::{RawTask, RunOutcome, RunRef, Runnable, Step, Task};
+use crate::time::Moment;
 
 /// The task that runs a timer once. If the timer was `due` in the queue and is periodic, the task
 /// then queues it again.
-pub(crate) fn into_task(timer: RunRef<Timer>, due: Option<Moment>) -> Task {
+#[inline]
+pub fn into_task(timer: RunRef<Timer>, due: Option<Moment>) -> Task {
     let shared = timer.raw().shared();
     let (name, captured) = (name_of(shared), shared.replace_captured(None));
     let mut task = named(
@@ -23,7 +27,7 @@ pub(crate) fn into_task(timer: RunRef<Timer>, due: Option<Moment>) -> Task {
 }
 
 /// A task with the timer's name and handle but no work, for a predicate to examine.
-pub(crate) fn preview(timer: &RawTask<Timer>) -> Task {
+pub fn preview(timer: &RawTask<Timer>) -> Task {
     named(name_of(timer.shared()), Preview(timer.erased().clone()))
 }
 
