@@ -34,6 +34,10 @@ const LAYERS: &[(&str, Allowed)] = &[
     (SCHEDULED, Allowed::WithTestkit(&[CORE, POOL])),
     ("executor-factories", Allowed::WithTestkit(BELOW_THE_TOP)),
     (MONITOR, Allowed::WithTestkit(BELOW_THE_TOP)),
+    (
+        "executor-deterministic",
+        Allowed::WithTestkit(BELOW_THE_TOP),
+    ),
     ("rayon-core", Allowed::WithTestkit(&[FORKJOIN])),
     ("executor-models", Allowed::Anything),
     ("executor-docs", Allowed::Anything),
