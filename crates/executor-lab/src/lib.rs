@@ -26,7 +26,7 @@
 //! | `rig` | Holds tasks at gates, and knows when an executor's threads have settled |
 //! | `snapshot` | What can be seen of an executor then |
 //! | `observation`, `display` | Write that for `diff`, and draw and explain it for people |
-//! | `replay`, `show`, `play`, `generate`, `jdk` | The commands |
+//! | `replay`, `show`, `play`, `timeline`, `generate`, `jdk` | The commands |
 //!
 #![doc = include_str!("../FORMAT.md")]
 
@@ -41,6 +41,7 @@ mod rig;
 mod session;
 mod show;
 mod snapshot;
+mod timeline;
 mod walk;
 mod words;
 
@@ -49,4 +50,5 @@ pub use jdk::Jdk;
 pub use play::{Play, Reply};
 pub use replay::replay;
 pub use show::show;
+pub use timeline::{scenario_timeline, timeline};
 pub use walk::Error;

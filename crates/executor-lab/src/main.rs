@@ -5,6 +5,7 @@ mod terminal;
 use anyhow::{Context, Result};
 use clap::{Args, Parser, value_parser};
 use executor_lab::{Error, Jdk};
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -30,6 +31,29 @@ enum Command {
         /// pool, scheduled or stages, and any settings, such as: pool max=4 queue=synchronous
         #[arg(default_value = "pool")]
         configuration: Vec<String>,
+    },
+    /// Put a load on a real executor, and draw its timeline as SVG
+    ///
+    /// The picture has each task's wait and run, the threads, the queue and the refusals. Times are
+    /// ticks of a manual clock. The loads, with their default settings:
+    ///
+    /// pool core=2 max=4 queue=array:2 policy=abort keep-alive=4 core-timeout=no growth=queue-first
+    /// tasks=12 every=1 length=6
+    ///
+    /// scheduled core=2 period=3 missed=burst length=1,8,1x20 ticks=24
+    ///
+    /// `every` and `length` take lists, which repeat: every=0x3,8 is a burst of four tasks every
+    /// eight ticks. crates/executor-lab/README.md explains the rest.
+    Timeline {
+        /// pool or scheduled, and any settings, such as: pool queue=linked tasks=20
+        #[arg(default_value = "pool")]
+        load: Vec<String>,
+        /// Draw a scenario in place of a load: its file, and its name if the file has several
+        #[arg(long, num_args = 1..=2, value_names = ["FILE", "NAME"], conflicts_with = "load")]
+        scenario: Vec<OsString>,
+        /// The file to write or replace [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// Run a scenario file on the real executors, and print it with their observations
     ///
@@ -84,6 +108,24 @@ fn run(command: Command) -> Result<()> {
             )
         }),
         Command::Play { configuration } => terminal::play(&configuration.join(" ")),
+        Command::Timeline {
+            load,
+            scenario,
+            output,
+        } => {
+            let picture = match scenario.first() {
+                None => executor_lab::timeline(&load.join(" "))?,
+                Some(file) => Input { file: file.into() }.with_text(|text| {
+                    let name = scenario.get(1).map(|name| name.to_string_lossy());
+                    executor_lab::scenario_timeline(text, name.as_deref())
+                })?,
+            };
+            match output {
+                Some(file) => fs::write(&file, picture)
+                    .with_context(|| format!("cannot write {}", file.display())),
+                None => Ok(write!(io::stdout(), "{picture}")?),
+            }
+        }
         Command::Replay(file) => {
             file.with_text(|text| Ok(executor_lab::replay(text, io::stdout().lock())?))
         }
@@ -109,7 +151,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 impl Input {
     /// Hands the file's text to `command`, and puts the file's name before a complaint.
-    fn with_text(&self, command: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+    fn with_text<T>(&self, command: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         let name = self.file.display();
         let bytes = self.read().with_context(|| format!("cannot read {name}"))?;
         // A byte order mark overrides UTF-8.

@@ -49,7 +49,8 @@ pub fn show<W: Write>(
     Ok(output.flush()?)
 }
 
-fn select<'a>(text: &'a str, wanted: Option<&str>) -> Result<Vec<(usize, &'a str)>> {
+/// The numbered lines of the scenario that is `wanted`, or all of them.
+pub(crate) fn select<'a>(text: &'a str, wanted: Option<&str>) -> Result<Vec<(usize, &'a str)>> {
     let Some(wanted) = wanted else {
         return Ok(numbered_lines(text).collect());
     };

@@ -1,6 +1,6 @@
 //! The kinds of scenario: each turns steps into calls on a real executor.
 
-mod pool;
+pub(crate) mod pool;
 mod scheduled;
 mod stages;
 

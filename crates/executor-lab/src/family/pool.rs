@@ -186,7 +186,7 @@ fn tuned(result: Result<(), ConfigError>) -> String {
     if result.is_ok() { "ok" } else { "error" }.into()
 }
 
-fn builder_with(queue: Word<'_>) -> Result<Builder> {
+pub(crate) fn builder_with(queue: Word<'_>) -> Result<Builder> {
     let builder = ThreadPoolExecutor::builder();
     if let Some(bound) = queue.after("array:", "the queue's bound") {
         return Ok(builder.queue(ArrayBlockingQueue::new(bound.size()?)));
@@ -202,7 +202,7 @@ fn builder_with(queue: Word<'_>) -> Result<Builder> {
     }
 }
 
-fn policy(word: Word<'_>) -> Result<RejectionPolicy> {
+pub(crate) fn policy(word: Word<'_>) -> Result<RejectionPolicy> {
     match word.text {
         "abort" => Ok(RejectionPolicy::Abort),
         "caller-runs" => Ok(RejectionPolicy::CallerRuns),

@@ -106,6 +106,16 @@ impl Workers {
         })
     }
 
+    /// Makes `call` on a thread of its own, which counts like a worker, and so may stop at a gate.
+    pub(crate) fn spawn_caller(&self, call: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        let counted = CountedThread::new(self)?;
+        let caller = move || {
+            call();
+            drop(counted);
+        };
+        thread::Builder::new().spawn(caller).map(drop)
+    }
+
     /// Returns once no thread can get further without another step.
     pub(crate) fn settle(&self) -> Result<()> {
         let start = Instant::now();
@@ -163,6 +173,11 @@ impl Workers {
         if gate == Gate::Interruptible {
             self.end(&mut census, id, Ending::Return);
         }
+    }
+
+    /// Lets a running task return.
+    pub(crate) fn finish(&self, id: Id) -> Result<()> {
+        self.release(id, Ending::Return)
     }
 
     pub(super) fn release(&self, id: Id, ending: Ending) -> Result<()> {

@@ -162,3 +162,28 @@ fn without_a_jdk_it_says_how_to_get_one() {
     let output = command("jdk-diff").env("PATH", nowhere.path()).output();
     assert_fails(&output.unwrap(), "openjdk=25");
 }
+
+#[test]
+fn timeline_writes_a_file_and_leaves_it_alone_after_a_mistake() {
+    let (scenario, picture) = (file_with(format!("\u{feff}{}", clean())), file_with(""));
+    let draw = |words: &[&str]| {
+        let mut lab = command("timeline");
+        lab.args(words)
+            .arg("-o")
+            .arg(picture.path())
+            .output()
+            .unwrap()
+    };
+    assert_prints(
+        draw(&["--scenario", scenario.path().to_str().unwrap(), "a"]),
+        "",
+    );
+    assert_fails(&draw(&["pool", "tasks=0"]), "tasks must be");
+    let written = std::fs::read_to_string(picture.path()).unwrap();
+    assert_eq!(
+        written,
+        executor_lab::scenario_timeline(&clean(), None).unwrap()
+    );
+    let printed = command("timeline").output().unwrap();
+    assert_prints(printed, &executor_lab::timeline("pool").unwrap());
+}

@@ -6,6 +6,7 @@ mod generating;
 mod mistakes;
 mod playing;
 mod recordings;
+mod timelines;
 
 const POOL: &str = "pool core=1 max=1 queue=array:1 policy=abort keep-alive=long core-timeout=no";
 
