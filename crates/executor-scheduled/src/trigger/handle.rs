@@ -75,18 +75,13 @@ impl<E> SeriesHandle<E> {
 
     /// Replaces the trigger, for instance with another period. The new one plans from now on, and
     /// a run in progress goes on. It fails if the period is zero, or the series has ended.
-    pub fn set_trigger(&self, trigger: impl Trigger) -> Result<(), ConfigError> {
-        let Series {
-            mut trigger,
-            periodic,
-            ..
-        } = Series::new(trigger);
-        if periodic.period().is_zero() {
+    pub fn set_trigger(&self, mut trigger: impl Trigger) -> Result<(), ConfigError> {
+        if (trigger.as_periodic()).is_some_and(|it| it.period().is_zero()) {
             return Err(ConfigError::new("the period is zero"));
         }
         let clock = &self.scheduler.clock;
         let next = trigger.next_run(ClockReading::now(clock), None);
-        let mut unused = Some(trigger);
+        let mut unused: Option<Box<dyn Trigger>> = Some(Box::new(trigger));
         let is_changed = self.change_plan(|plan| {
             plan.next = next.map(|next| next.due(clock));
             std::mem::swap(&mut plan.new_trigger, &mut unused);

@@ -26,6 +26,12 @@ pub trait Trigger: Send + 'static {
     /// It is called with no `last` when the trigger comes into use, and then after each run that it
     /// has planned. No lock is held. A panic after a run is reported, and ends the series.
     fn next_run(&mut self, now: ClockReading, last: Option<&LastRun>) -> Option<NextRun>;
+
+    /// The [`Periodic`] that this is, also through a box.
+    #[doc(hidden)]
+    fn as_periodic(&self) -> Option<&Periodic> {
+        None
+    }
 }
 
 /// A [`Trigger`]'s answer.
@@ -104,10 +110,18 @@ impl Trigger for Periodic {
         let next = planned.instant.checked_add(gap);
         Some(next.map_or(NextRun::After(Duration::MAX), NextRun::At))
     }
+
+    fn as_periodic(&self) -> Option<&Periodic> {
+        Some(self)
+    }
 }
 
 impl Trigger for Box<dyn Trigger> {
     fn next_run(&mut self, now: ClockReading, last: Option<&LastRun>) -> Option<NextRun> {
         (**self).next_run(now, last)
+    }
+
+    fn as_periodic(&self) -> Option<&Periodic> {
+        (**self).as_periodic()
     }
 }

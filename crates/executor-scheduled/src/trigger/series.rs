@@ -2,7 +2,6 @@
 
 use super::next_run::{NextRun, Trigger};
 use executor_core::Periodic;
-use std::any::Any;
 use std::borrow::Cow;
 use std::convert::Infallible;
 use std::fmt;
@@ -24,7 +23,7 @@ impl Series {
     /// Runs when `trigger` says. It goes on after an error, and ends at a panic. A [`Periodic`]
     /// brings its own name and rule for panics.
     pub fn new(trigger: impl Trigger) -> Self {
-        let periodic = (&trigger as &dyn Any).downcast_ref().cloned();
+        let periodic = trigger.as_periodic().cloned();
         Self {
             periodic: periodic.unwrap_or(Periodic::fixed_delay(Duration::MAX)),
             trigger: Box::new(trigger),

@@ -257,3 +257,15 @@ fn a_cancel_frees_the_job_and_its_triggers() {
     assert!(series.cancel());
     assert_eq!(std::sync::Arc::strong_count(&token), 1);
 }
+
+#[test]
+fn a_period_of_zero_is_refused_inside_a_box_too() {
+    let rig = Rig::new(single());
+    let boxed = |millis| Box::new(every(millis)) as Box<dyn Trigger>;
+    let refused = refusal(rig.schedule_series(boxed(0), || ()));
+    assert_eq!(refused.reason(), RejectReason::ZeroPeriod);
+    let series = rig.schedule_series(boxed(10), || ()).unwrap();
+    let planned = series.next_run();
+    let error = series.set_trigger(boxed(0)).unwrap_err();
+    assert!(error.to_string().contains("zero") && series.next_run() == planned);
+}
