@@ -223,7 +223,15 @@ impl Pool {
 
     fn cancel_start(self: &Arc<Self>) {
         self.control().cancel_start();
-        self.after_worker_left();
+        if self.control().load().live_workers() == 0 {
+            self.after_worker_left();
+        } else {
+            // Those who wait for room wait for a live worker. Woken now, each would ask the failing
+            // factory, and so wake itself again.
+            self.start_watchers.wake_all();
+            self.notify_quiescence();
+            self.try_terminate();
+        }
         self.ensure_backlog_is_served();
     }
 
