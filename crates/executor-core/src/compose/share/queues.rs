@@ -2,8 +2,10 @@
 //!
 //! A queue is *ready* while it has a waiting task and fewer running than its limit. Ready queues are
 //! served by start-time fair queuing (Goyal, Vin and Cheng): each start moves a queue's tag on by
-//! the time that its tasks take, divided by its weight, and the lowest tag goes next. No tag falls
-//! behind that of the last start, so an idle queue saves up nothing, but it is next when it returns.
+//! the time that its tasks take, divided by its weight, and the lowest tag goes next. A queue that
+//! has had less than its part is next when it returns from idle, for a few tasks in a row. No tag
+//! falls further behind than that, so it saves up no more however long it is idle. One that has had
+//! more than its part keeps its tag, so going idle gains it nothing.
 
 use super::settings::Settings;
 use crate::service::observer::Observer;
@@ -21,6 +23,10 @@ const SMALL: usize = 64;
 /// The least that a task is taken to cost. Below it, measuring would add only noise.
 const MIN_COST: Duration = Duration::from_micros(20);
 
+/// By how many of its own tasks a queue may fall behind. Light traffic comes in clusters, and with
+/// none a flood would get every other start within one.
+const MAX_LAG: u128 = 2;
+
 /// What a key must be.
 pub(super) trait Key: Hash + Eq + Send + Sync + 'static {}
 impl<K: Hash + Eq + Send + Sync + 'static> Key for K {}
@@ -34,7 +40,7 @@ pub(super) struct Queues<K> {
     ready: BTreeMap<(u128, Id), Arc<K>>,
     /// Where each waiting task with a handle is, by its address: for a join or a cancel.
     by_address: BTreeMap<usize, (Arc<K>, Id)>,
-    /// The tag of the last start.
+    /// Virtual time: the tag of the last start, or a little later. It never goes back.
     now: u128,
     last_id: Id,
     pub(super) defaults: Settings,
@@ -85,6 +91,11 @@ impl<K> Queue<K> {
 
     pub(super) fn is_at_limit(&self) -> bool {
         self.counts.active >= self.settings.max_running
+    }
+
+    /// How far a start moves its tag. It is scaled, so that no weight rounds it to nothing.
+    fn step(&self) -> u128 {
+        (self.cost.max(MIN_COST).as_nanos() << u32::BITS) / u128::from(self.settings.weight)
     }
 
     pub(super) fn oldest(&self) -> Option<&Task> {
@@ -158,14 +169,16 @@ impl<K: Key> Queues<K> {
             let place = *queue.place.insert((queue.tag.max(self.now), self.last_id));
             self.ready.insert(place, Arc::clone(&queue.key));
         }
-        if queue.tasks.is_empty() && queue.counts.active == 0 {
-            queue.tag = 0;
-            if queue.handles == 0 && !queue.is_kept {
-                self.removed.extend(self.by_key.remove(key));
-                let ample = (2 * self.by_key.len()).max(SMALL);
-                if self.by_key.capacity() > 4 * ample {
-                    self.by_key.shrink_to(ample);
-                }
+        let is_idle = queue.tasks.is_empty() && queue.counts.active == 0;
+        if is_idle && queue.handles == 0 && !queue.is_kept {
+            // Its tag goes with it. Time must still pass, or a flood of new keys would always be next.
+            if queue.tag > 0 {
+                self.now += queue.step() / self.ready.len().max(1) as u128;
+            }
+            self.removed.extend(self.by_key.remove(key));
+            let ample = (2 * self.by_key.len()).max(SMALL);
+            if self.by_key.capacity() > 4 * ample {
+                self.by_key.shrink_to(ample);
             }
         }
         result
@@ -229,7 +242,7 @@ impl<K: Key> Queues<K> {
     pub(super) fn start_next(&mut self) -> Option<Started<K>> {
         let (&(tag, _), key) = self.ready.first_key_value()?;
         let key = Arc::clone(key);
-        self.now = tag;
+        self.now = self.now.max(tag);
         let queue = self.get(&key)?;
         let newest = (queue.watch.as_ref()).and_then(|watch| watch.with_newest(address_of));
         let id = (newest.and_then(|address| self.by_address.get(&address)))
@@ -248,9 +261,8 @@ impl<K: Key> Queues<K> {
         queue.is_confirmed = true;
         queue.counts.active += usize::from(is_counted);
         if self.is_weighted && is_counted {
-            // Scaled, so that no weight rounds it to nothing.
-            let cost = queue.cost.max(MIN_COST).as_nanos() << u32::BITS;
-            queue.tag = queue.tag.max(self.now) + cost / u128::from(queue.settings.weight);
+            let step = queue.step();
+            queue.tag = queue.tag.max(self.now.saturating_sub(MAX_LAG * step)) + step;
         }
         let observer = self.update(&key, |queue| queue.observer.clone());
         self.forget_address(&task);
@@ -269,7 +281,10 @@ impl<K: Key> Queues<K> {
             queue.counts.panicked += u64::from(outcome == RunOutcome::Panicked);
             if let Some(took) = took {
                 queue.counts.active -= 1;
-                queue.cost = queue.cost - queue.cost / 4 + took / 4;
+                queue.cost = match queue.cost {
+                    Duration::ZERO => took,
+                    cost => cost - cost / 4 + took / 4,
+                };
             }
         });
     }
