@@ -101,7 +101,7 @@ impl Error for StageError {
 impl From<StageError> for io::Error {
     fn from(error: StageError) -> Self {
         let kind = match (&error, error.downcast_ref::<Self>()) {
-            (StageError::TimedOut, _) => io::ErrorKind::TimedOut,
+            (StageError::TimedOut | StageError::Expired, _) => io::ErrorKind::TimedOut,
             (_, Some(cause)) if cause.kind() != io::ErrorKind::Interrupted => cause.kind(),
             _ => io::ErrorKind::Other,
         };

@@ -108,10 +108,10 @@ impl<E> RetryPolicy<E> {
     ///
     /// | [`StageError`] | When |
     /// |---|---|
-    /// | `Failed`, with the last error | The attempts or the time are used up, or the error is not retried |
+    /// | `Failed`, with the last error | The attempts or the time are used up, the error is not retried, or the next attempt is refused or dropped |
     /// | `Failed`, with a [`ConfigError`] | A setting is out of range. Nothing runs |
     /// | `TimedOut` | The deadline came before any attempt had ended |
-    /// | `Rejected`, `Cancelled` | The executor or the scheduler refused, or dropped, an attempt or a timer |
+    /// | `Rejected`, `Cancelled` | The executor or the scheduler refused, or dropped, an attempt or a timer before any attempt had ended |
     /// | `Panicked` | An attempt panicked |
     ///
     /// Later attempts reach a full executor as the tasks of a [`DelayedExecutor`] do.
@@ -230,8 +230,9 @@ impl Retry {
                 this.end(outcome);
             }
             Ok((Err(error), attempt)) => this.after_failure(number, error, attempt),
-            Err(TaskError::Cancelled) => this.end(Outcome::error(unrun_cause())),
-            Err(error) => this.end(Outcome::Failed(error.into())),
+            Err(TaskError::Cancelled) => this.give_up(unrun_cause()),
+            Err(panic @ TaskError::Panicked(_)) => this.end(Outcome::Failed(panic.into())),
+            Err(unrun) => this.give_up(unrun.into()),
         });
         let _notice = task.queue_notice();
         let executor = Arc::clone(&self.executor);
@@ -258,6 +259,12 @@ impl Retry {
         self.start(attempts + 1, Some(delay), attempt);
     }
 
+    /// Ends with the last attempt's error, or with `cause` if there is none.
+    fn give_up(&self, cause: StageError) {
+        let last_error = self.state.lock().last_error.clone();
+        self.end(Outcome::Failed(last_error.unwrap_or_else(|| cause.into())));
+    }
+
     fn end(&self, outcome: Outcome) {
         with_trampoline(|jobs| self.promise.clone().feed(outcome, jobs));
     }
@@ -272,15 +279,20 @@ impl Retry {
     }
 }
 
+impl Drop for Retry {
+    /// The lock shows a model checker the order that the `Arc` ensures.
+    fn drop(&mut self) {
+        let _dropped_after_the_lock = std::mem::take(&mut *self.state.lock());
+    }
+}
+
 /// Ends a retry when its deadline comes, or when the scheduler drops that.
 struct Alarm(Option<Arc<Retry>>);
 
 impl Alarm {
     fn ring(&mut self) {
         if let Some(retry) = self.0.take() {
-            let last_error = retry.state.lock().last_error.take();
-            let error = last_error.unwrap_or_else(|| StageError::TimedOut.into());
-            without_blocking(|| retry.end(Outcome::Failed(error)));
+            without_blocking(|| retry.give_up(StageError::TimedOut));
         }
     }
 }
@@ -288,7 +300,7 @@ impl Alarm {
 impl Drop for Alarm {
     fn drop(&mut self) {
         if let Some(retry) = self.0.take() {
-            retry.end(Outcome::error(unrun_cause()));
+            retry.give_up(unrun_cause());
         }
     }
 }

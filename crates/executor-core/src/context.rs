@@ -38,7 +38,9 @@ pub(crate) struct Context {
     pub(crate) reporter: Cell<Borrowed>,
     /// Whether a subscriber's panic is being reported (`error/log.rs`).
     pub(crate) is_reporting_subscriber: Cell<bool>,
-    /// The address of the executor of this thread's last batch, and whether that batch cancelled
+    /// The depth at which a full executor is tried and counts no refusal (`service/rejected.rs`).
+    pub(crate) uncounted_at: Cell<Option<u32>>,
+    /// The key of the executor of this thread's last batch, and whether that batch cancelled
     /// tasks (`compose/batch/room.rs`).
     pub(crate) last_batch: Cell<Option<(usize, bool)>>,
     /// The id of the shares for which this thread is offering a runner (`compose/share/scheduler.rs`).
@@ -64,6 +66,7 @@ impl Context {
             started_by: Cell::new(0),
             reporter: Cell::new(None),
             is_reporting_subscriber: Cell::new(false),
+            uncounted_at: Cell::new(None),
             last_batch: Cell::new(None),
             offering_for: Cell::new(0),
             must_not_block: Cell::new(false),
@@ -86,6 +89,7 @@ impl Context {
             started_by,
             reporter,
             is_reporting_subscriber,
+            uncounted_at,
             last_batch,
             offering_for,
             must_not_block,
@@ -102,6 +106,7 @@ impl Context {
         started_by.swap(&other.started_by);
         reporter.swap(&other.reporter);
         is_reporting_subscriber.swap(&other.is_reporting_subscriber);
+        uncounted_at.swap(&other.uncounted_at);
         last_batch.swap(&other.last_batch);
         offering_for.swap(&other.offering_for);
         must_not_block.swap(&other.must_not_block);

@@ -54,4 +54,5 @@ pub use crate::schedule::{Due, Timer, TimerContext, TimerQueue, timer_task};
 
 // Handing a task from a timer to an executor.
 pub use crate::compose::timed::{Backlog, drop_refused, take_refusal};
+pub use crate::future::HeldTask;
 pub use crate::task::{may_block, without_blocking};

@@ -6,6 +6,7 @@ use executor_factories::{
     CompletableFuture, ConfigError, Failure, FutureTask, Interrupted, InvokeError, MapError, Panic,
     RejectReason, Rejected, ScopeError, StageError, Task, TaskError, WaitError,
 };
+use executor_factories::{ManualExecutor, SerialExecutor, prelude::*};
 use executor_monitor::{FileError, Monitor};
 use std::error::Error;
 use std::io;
@@ -65,9 +66,9 @@ fn panic() -> Panic {
     }
 }
 
-/// It has no cause: a refusal's message repeats that, so a report has it twice.
+/// It has a source, which its own message repeats. An error that holds it must not.
 fn rejected() -> Rejected {
-    Rejected::new(Task::new(|| ()), RejectReason::Saturated)
+    Rejected::new(Task::new(|| ()), RejectReason::SpawnFailed).with_cause(io::Error::other(CAUSE))
 }
 
 fn failed(error: impl Into<Box<dyn Error + Send + Sync>>) -> StageError {
@@ -85,12 +86,19 @@ fn the_errors_of_tasks_and_waits() {
 
 #[test]
 fn refusals() {
-    check_io(rejected);
+    check_io(|| Rejected::new(Task::new(|| ()), RejectReason::Saturated));
+    let full = SerialExecutor::bounded(ManualExecutor::new(), 1);
+    full.execute(|| ()).unwrap();
+    check_io(|| full.execute(|| ()).unwrap_err());
+    let underneath = SerialExecutor::new(full);
+    check_io(|| underneath.execute(|| ()).unwrap_err());
 }
 
 #[test]
 fn the_errors_of_batches() {
     check_io(|| MapError::Rejected(rejected()));
+    check(|| ScopeError::<BrewError>::Rejected(rejected()));
+    check_io(|| InvokeError::<BrewError>::Rejected(rejected()));
     check(|| ScopeError::Failed(brewing()));
     check_io(|| InvokeError::AllFailed(vec![Failure::Returned(brewing())]));
     check(|| Failure::Returned(brewing()));
@@ -119,6 +127,7 @@ fn the_errors_of_stages() {
     assert_eq!(report, "a stage failed: cannot brew: out of tea");
 
     let kind = |error| io::Error::from(error).kind();
+    assert_eq!(kind(StageError::Expired), io::ErrorKind::TimedOut);
     assert_eq!(kind(StageError::TimedOut), io::ErrorKind::TimedOut);
     assert_eq!(
         kind(failed(io::Error::from(io::ErrorKind::NotFound))),

@@ -33,6 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     })?;
 
     // The interrupt passes from the job to its attempt, and from there to each file's task.
+    // A scope's canceller would end only one attempt, and nothing while the job waits for its time.
     let canceller = series.canceller();
     ctrlc::set_handler(move || _ = canceller.cancel_and_interrupt())?;
     println!("running every night at 02:30 in Amsterdam; Ctrl-C stops it");

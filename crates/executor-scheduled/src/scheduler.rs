@@ -4,8 +4,8 @@ use crate::options::Options;
 use crate::queue::{DelayedWorkQueue, Tasks};
 use executor_core::runtime::timer_task::into_task;
 use executor_core::runtime::{
-    CancelListener, CancelRegistration, Due, Help, Moment, RawTask, RunRef, Timer, TimerContext,
-    TimerQueue, Wait, worker,
+    CancelListener, CancelRegistration, Due, Moment, RawTask, RunRef, Timer, TimerContext,
+    TimerQueue,
 };
 use executor_core::sync::{Arc, Mutex};
 use executor_core::{Clock, ExecutorService, Periodic, RejectReason, Rejected, RunState};
@@ -170,21 +170,6 @@ impl TimerQueue for Scheduler {
     fn time_left(&self, timer: &RawTask) -> Duration {
         let due = self.edit(|state| state.store.timers.due(timer));
         due.map_or(Duration::ZERO, |due| due.time_left(&self.clock))
-    }
-
-    /// The deadline cannot move during the wait, because the joiner has the only handle.
-    fn before_join(&self, timer: &RawTask) {
-        if !worker::works_for(self.internals.context().id()) {
-            return;
-        }
-        let alarm = || self.edit(|state| state.store.timers.alarm_for(timer));
-        while let Some(due) = alarm().filter(|_| !timer.is_done()) {
-            match worker::help(timer) {
-                Help::Ran => {}
-                Help::Unable => _ = timer.wait(&mut Wait::idle(&self.clock, due, &|| false)),
-                Help::WouldDeadlock => return,
-            }
-        }
     }
 
     fn reschedule(&self, timer: &RawTask<Timer>, delay: Duration) -> bool {

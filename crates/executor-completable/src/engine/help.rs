@@ -18,7 +18,7 @@ use super::outcome::Outcome;
 use super::trampoline::run_deferred;
 use crate::error::StageError;
 use executor_core::runtime::worker::{self, CurrentWorker};
-use executor_core::runtime::{Help, Moment, RawTask, Wait, waker_calling};
+use executor_core::runtime::{HeldTask, Help, Moment, RawTask, Wait, waker_calling};
 use executor_core::sync::Ordering::{Relaxed, SeqCst};
 use executor_core::sync::{Arc, RecycledArc, fence};
 use executor_core::{Clock, FutureTask, RejectReason, TaskState};
@@ -237,7 +237,7 @@ impl Search {
             drop(state);
             return Some(Leaf {
                 chain,
-                task,
+                task: task.map(HeldTask::timer_or),
                 is_in_race,
             });
         }

@@ -15,6 +15,8 @@ use std::time::Duration;
 /// [`DelayedExecutor`](crate::DelayedExecutor) does, without waiting for room. If the scheduler refuses or drops it, the limit cannot be kept, so the
 /// stage fails then with [`StageError::Rejected`] or [`StageError::Cancelled`].
 ///
+/// A scheduler's only worker must not join such a stage, since nobody would fire the timer.
+///
 /// Unlike on the JDK, the limit holds for the future that is returned and not for earlier clones.
 impl<T: Send + 'static> CompletableFuture<T> {
     /// Fails with [`StageError::TimedOut`] unless this stage ends in time. Running work runs on.

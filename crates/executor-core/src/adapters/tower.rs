@@ -12,6 +12,7 @@ use crate::service::room::RoomWatch;
 use crate::service::when_ready::WhenReady;
 use crate::sync::Ordering::AcqRel;
 use crate::sync::{Arc, AtomicBool};
+use crate::task::Task;
 use crate::wait::blocking_call::Wait;
 use std::error::Error;
 use std::fmt;
@@ -212,7 +213,7 @@ impl<T> Stage<T> {
         match answer {
             Ok(handle) => Self::Submitted(handle.cancel_on_drop()),
             // The task holds a permit, and the error may be kept for long.
-            Err(refused) => Self::Refused(Some(refused.without_task())),
+            Err(refused) => Self::Refused(Some(refused.with_task(Task::placeholder()))),
         }
     }
 }

@@ -62,8 +62,8 @@ pub trait ExecutorExt: Executor {
 
     /// Like [`submit`](Self::submit), but awaits room without holding a thread, on any runtime.
     ///
-    /// The policy is not applied, and each try that finds the executor full counts as a refusal in
-    /// its statistics. One without [`watch_room`](Executor::watch_room) is tried again after pauses.
+    /// The policy is not applied, and a try that finds the executor full is no refusal in its
+    /// statistics. One without [`watch_room`](Executor::watch_room) is tried again after pauses.
     /// A [`Deadline`](crate::Deadline) does not end the wait: the task expires once it is accepted.
     ///
     /// ```
@@ -187,6 +187,23 @@ pub trait ExecutorExt: Executor {
 
     /// Like [`scope`](Self::scope), but the first failure of a task or of `body` cancels and
     /// interrupts the rest, and is returned once they have stopped. See [`TryScope`].
+    ///
+    /// # `?` on your own error
+    ///
+    /// `body` returns a [`ScopeError`], so `?` there takes only the errors that that lists. For your
+    /// own type, or `anyhow::Error`, call [`try_scope_flat`](Self::try_scope_flat), in which `body`
+    /// returns the tasks' type of error. Or wrap the error where it arises:
+    ///
+    /// ```
+    /// use executor_core::{DirectExecutor, ScopeError, prelude::*};
+    ///
+    /// let sum = DirectExecutor.try_scope(|scope| {
+    ///     let left = scope.submit(|| "40".parse::<u32>())?;
+    ///     let right = "2".parse::<u32>().map_err(ScopeError::Failed)?;
+    ///     Ok(left.join()? + right)
+    /// });
+    /// assert_eq!(sum.unwrap(), 42);
+    /// ```
     #[doc(alias = "StructuredTaskScope")]
     fn try_scope<'env, R, E: 'env>(
         &'env self,

@@ -1,10 +1,11 @@
 //! Waiting for a task.
 
+use super::held::HeldTask;
 use crate::error::{TaskError, WaitError};
 use crate::sync::SpinWait;
 use crate::task::{Event, JoinRef, RawTask};
 use crate::wait::blocking_call::Wait;
-use crate::wait::worker::{self, Help};
+use crate::wait::worker::{self, CurrentWorker, Help};
 
 impl<S> RawTask<S> {
     /// Sleeps until the task is done.
@@ -48,15 +49,46 @@ impl<T, S> JoinRef<T, S> {
             return Err(TaskError::WouldDeadlock);
         }
         if !self.raw().is_done() {
-            wait_unhelped(self.raw().erased());
+            wait_unhelped(self.raw().erased())?;
         }
         Ok(())
     }
 }
 
 #[inline(never)]
-fn wait_unhelped(task: &RawTask) {
-    worker::with_current(|worker| worker.wait_for(task));
+fn wait_unhelped(task: &RawTask) -> Result<(), TaskError> {
+    let helped = worker::with_current(|worker| {
+        worker.wait_for(task);
+        help_when_possible(worker, task)
+    });
+    helped.transpose()?;
     // This wait cannot fail.
     _ = task.wait(&mut Wait::uninterruptible());
+    Ok(())
+}
+
+/// Stays with a task that this worker may be able to run later: a timer that is not due, or a task
+/// that has yet to be queued. Those announce their queueing, and we listen before each look.
+fn help_when_possible(worker: &dyn CurrentWorker, task: &RawTask) -> Result<(), TaskError> {
+    while task.announces_queueing() {
+        let mut untimed = Wait::uninterruptible();
+        let Some(_queued) = task.subscribe_to(Event::Queued, &untimed.waker()) else {
+            break;
+        };
+        let next = HeldTask::timer_or(task.clone());
+        let mut alarm = worker.alarm_for(&next);
+        if alarm.is_none() {
+            match worker.help(&next) {
+                Help::Ran => continue,
+                Help::WouldDeadlock => return Err(TaskError::WouldDeadlock),
+                // The wall clock may have been set back.
+                Help::Unable => alarm = worker.alarm_for(&next),
+            }
+        }
+        _ = match &alarm {
+            Some((clock, due)) => Wait::idle(clock, *due, &|| false).park(),
+            None => untimed.park(),
+        };
+    }
+    Ok(())
 }

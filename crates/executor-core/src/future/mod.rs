@@ -5,6 +5,7 @@ mod erased_borrow;
 mod exited;
 mod future_task;
 mod handle;
+mod held;
 mod join;
 
 pub use cancel_on_drop::CancelOnDrop;
@@ -12,3 +13,4 @@ pub use erased_borrow::ErasedBorrow;
 pub use exited::Exited;
 pub use future_task::FutureTask;
 pub use handle::{Canceller, TaskHandle};
+pub use held::HeldTask;

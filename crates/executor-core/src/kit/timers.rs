@@ -214,9 +214,6 @@ impl TimerQueue for Shared {
         true
     }
 
-    /// A joiner only waits, so another worker must run the timer.
-    fn before_join(&self, _: &RawTask) {}
-
     fn repeat(&self, timer: RunRef<Timer>, due: Moment) {
         let next = timer.raw().shared().next_due(due, &self.clock);
         (self.add_if(|state| !state.is_shut_down, timer, next)).unwrap_or_else(discard);

@@ -113,12 +113,8 @@ impl<T> ScheduledHandle<T> {
 
     /// As [`TaskHandle::join`]. One of the scheduler's own workers waits until the task is due,
     /// and then runs it, unless another worker does.
-    pub fn join(mut self) -> Result<T, TaskError> {
-        let raw = self.0.raw();
-        if let Some(queue) = raw.shared().queue() {
-            queue.before_join(raw.erased());
-        }
-        self.0.join()
+    pub fn join(self) -> Result<T, TaskError> {
+        TaskHandle::from(self).join()
     }
 
     /// As [`TaskHandle::wait`].
@@ -188,6 +184,8 @@ impl<T> ScheduledHandle<T> {
 
 impl<T> From<ScheduledHandle<T>> for TaskHandle<T> {
     fn from(handle: ScheduledHandle<T>) -> Self {
+        // So that a worker that joins it looks again when it is due.
+        handle.0.raw().announce_queueing();
         Self::from_join_ref(handle.0.erase())
     }
 }

@@ -24,9 +24,6 @@ pub trait TimerQueue: Send + Sync {
     /// Moves it, if it is waiting.
     fn reschedule(&self, timer: &RawTask<Timer>, delay: Duration) -> bool;
 
-    /// The caller is about to join it, and may be the only worker that could run it.
-    fn before_join(&self, timer: &RawTask);
-
     /// The run that was `due` is over, and the task wants another.
     fn repeat(&self, timer: RunRef<Timer>, due: Moment);
 }

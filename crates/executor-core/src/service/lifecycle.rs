@@ -5,7 +5,7 @@ use super::control::{Control, ControlWord};
 use super::executor_context::ExecutorContext;
 use super::metrics::{Load, PoolMetrics, RefusalSource};
 use super::quiescence::Quiescence;
-use super::rejected::{RejectReason, Rejected};
+use super::rejected::{RejectReason, Rejected, is_counted};
 use super::room::RoomWatch;
 use super::run_state::{RunState, Terminated};
 use super::settings::CommonSettings;
@@ -151,7 +151,10 @@ impl Lifecycle {
             pool_size: now.workers(),
             active: load.active,
             queued: load.queued,
-            rejected: self.count_rejection(),
+            rejected: match is_counted(reason) {
+                true => self.count_rejection(),
+                false => self.rejected.load(Relaxed),
+            },
             panicked: self.context.panicked(),
             ..Stats::default()
         };

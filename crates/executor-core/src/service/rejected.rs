@@ -3,6 +3,7 @@
 use super::metrics::RefusalSource;
 use super::run_state::RunState;
 use super::stats::Stats;
+use crate::context;
 use crate::error::Sealed;
 use crate::sync::Arc;
 use crate::task::Task;
@@ -13,6 +14,9 @@ use std::{fmt, io};
 ///
 /// The message names the executor, its state and its counts at the refusal. Only `completed` is
 /// read later, when the message is written: it is a sum over all workers, and a refusal must be cheap.
+///
+/// If no thread could be started, the system's or the thread factory's error ends the message and
+/// is also the [`source`](Error::source), so a report of the whole chain has it twice.
 ///
 /// ```
 /// use executor_core::{RejectReason, Rejected, RunOutcome, Task};
@@ -28,7 +32,9 @@ struct Refusal {
     task: Sealed<Task>,
     reason: RejectReason,
     executor: Option<(Source, RunState, Stats)>,
-    cause: Option<io::Error>,
+    /// What the message adds to the reason.
+    detail: Option<String>,
+    cause: Option<Arc<io::Error>>,
     is_order_strict: bool,
 }
 
@@ -65,6 +71,7 @@ impl Rejected {
             task: Sealed::new(task),
             reason,
             executor: None,
+            detail: None,
             cause: None,
             is_order_strict: false,
         }))
@@ -103,11 +110,32 @@ impl Rejected {
         Some((name, state, stats))
     }
 
-    /// Adds the operating system's or the thread factory's error.
+    /// Adds the operating system's or the thread factory's error, as the [`source`](Error::source).
     #[must_use]
     pub fn with_cause(mut self, cause: io::Error) -> Self {
-        self.0.cause = Some(cause);
+        self.0.cause = Some(Arc::new(cause));
         self
+    }
+
+    pub(crate) fn with_detail(mut self, detail: String) -> Self {
+        self.0.detail = Some(detail);
+        self
+    }
+
+    /// The refusal of `task` that follows from this one, by the executor underneath.
+    pub(crate) fn passed_on(&self, task: Task) -> Self {
+        let mut refused = Self::new(task, self.reason()).with_detail(self.summary());
+        refused.0.cause.clone_from(&self.0.cause);
+        refused
+    }
+
+    /// The message without the source, for an error that holds this one and passes the source on.
+    pub(crate) fn summary(&self) -> String {
+        let by =
+            (self.executor()).map(|(name, state, stats)| format!(" by {name} [{state}, {stats}]"));
+        let detail = self.0.detail.as_ref().map(|detail| format!(" ({detail})"));
+        let [by, detail] = [by, detail].map(Option::unwrap_or_default);
+        format!("task rejected{by}: {}{detail}", self.0.reason)
     }
 
     /// Says whether the executor promises an order, which a batch that ran the task would break.
@@ -122,10 +150,11 @@ impl Rejected {
         self.0.is_order_strict
     }
 
-    /// Drops the task, and leaves an empty one in its place.
-    #[cfg(feature = "tower")]
-    pub(crate) fn without_task(mut self) -> Self {
-        self.0.task = Sealed::new(Task::placeholder());
+    /// Drops the task, and puts `task` in its place.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_task(mut self, task: Task) -> Self {
+        self.0.task = Sealed::new(task);
         self
     }
 
@@ -140,13 +169,23 @@ impl Rejected {
     }
 }
 
+/// Makes a try that will be repeated if the executor is full, and so is no refusal in its counts.
+pub(crate) fn uncounted<R>(try_submit: impl FnOnce() -> R) -> R {
+    // A task that runs meanwhile is nested deeper, so its own refusals count.
+    let depth = context::get(|it| &it.depth);
+    let _outer = context::replace(|it| &it.uncounted_at, Some(depth));
+    try_submit()
+}
+
+/// Whether a refusal that is made now is to be counted: see [`uncounted`].
+pub(crate) fn is_counted(reason: RejectReason) -> bool {
+    reason != RejectReason::Saturated
+        || context::get(|it| &it.uncounted_at) != Some(context::get(|it| &it.depth))
+}
+
 impl fmt::Display for Rejected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("task rejected")?;
-        if let Some((name, state, stats)) = self.executor() {
-            write!(f, " by {name} [{state}, {stats}]")?;
-        }
-        write!(f, ": {}", self.0.reason)?;
+        f.write_str(&self.summary())?;
         match &self.0.cause {
             Some(cause) => write!(f, " ({cause})"),
             None => Ok(()),
@@ -161,6 +200,7 @@ impl fmt::Debug for Rejected {
         f.debug_struct("Rejected")
             .field("reason", &self.0.reason)
             .field("executor", &executor)
+            .field("detail", &self.0.detail)
             .field("cause", &self.0.cause)
             .finish_non_exhaustive()
     }
@@ -168,7 +208,7 @@ impl fmt::Debug for Rejected {
 
 impl Error for Rejected {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        self.0.cause.as_ref().map(|cause| cause as _)
+        self.0.cause.as_deref().map(|cause| cause as _)
     }
 }
 

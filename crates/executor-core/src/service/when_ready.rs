@@ -1,7 +1,7 @@
 //! Waiting for room in any executor without holding a thread.
 
 use super::executor::Executor;
-use super::rejected::{RejectReason, Rejected};
+use super::rejected::{RejectReason, Rejected, uncounted};
 use super::room::RoomWatch;
 use crate::error::Sealed;
 use crate::task::Task;
@@ -49,7 +49,7 @@ impl<E: Executor, T> WhenReady<E, T> {
     /// It is pending if the executor is full.
     pub(crate) fn offer(&mut self) -> Poll<Result<T, Rejected>> {
         let (task, output) = self.unsent.take().expect("polled after it was ready");
-        match self.executor.try_execute_task(task.into_inner()) {
+        match uncounted(|| self.executor.try_execute_task(task.into_inner())) {
             Err(full) if full.reason() == RejectReason::Saturated => {
                 self.unsent = Some((Sealed::new(full.into_task()), output));
                 Poll::Pending

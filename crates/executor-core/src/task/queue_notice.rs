@@ -17,6 +17,10 @@ impl<S> RawTask<S> {
         self.header().state.announce_queueing();
     }
 
+    pub(crate) fn announces_queueing(&self) -> bool {
+        self.header().state.load().announces_queueing()
+    }
+
     /// Has `waker` woken once, at the task's next notice or at its end. If it has ended, never.
     pub fn wake_when_queued(&self, waker: Waker) {
         self.listen(Event::Queued, waker);
@@ -46,8 +50,7 @@ impl Task {
     #[inline]
     pub fn queue_notice(&self) -> QueueNotice {
         let is_wanted = |raw: &&RawTask| {
-            raw.header().state.load().announces_queueing()
-                && context::get(|it| &it.unannounced) != Some(raw.0.cast())
+            raw.announces_queueing() && context::get(|it| &it.unannounced) != Some(raw.0.cast())
         };
         QueueNotice(self.raw().filter(is_wanted).cloned())
     }

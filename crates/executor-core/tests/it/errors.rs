@@ -1,8 +1,8 @@
 //! What the errors say, and what they hold.
 
 use executor_core::{
-    ConfigError, Failure, FutureTask, Interrupted, InvokeError, RejectReason, Rejected, RunState,
-    ScopeError, Stats, Task, TaskError, WaitError,
+    ConfigError, Failure, FutureTask, Interrupted, InvokeError, MapError, RejectReason, Rejected,
+    RunState, ScopeError, Stats, Task, TaskError, WaitError, prelude::*,
 };
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -115,4 +115,49 @@ fn a_scope_s_error_flattens_to_an_io_error_that_holds_the_original() {
         io::Error::from(WaitError::Interrupted).kind(),
         io::ErrorKind::Other
     );
+}
+
+#[test]
+fn an_error_that_holds_a_refusal_has_its_cause_as_the_source_and_not_in_the_message() {
+    struct NoThreads;
+    impl executor_core::Executor for NoThreads {
+        fn execute_task(&self, task: Task) -> Result<(), Rejected> {
+            Err(Rejected::new(task, RejectReason::SpawnFailed)
+                .with_cause(io::Error::other("EAGAIN")))
+        }
+        fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
+            self.execute_task(task)
+        }
+    }
+    let refused = || NoThreads.execute(|| ()).unwrap_err();
+    let through_share = executor_core::Shares::new(NoThreads)
+        .share(1)
+        .execute(|| ());
+    let errors: [Box<dyn Error>; 4] = [
+        MapError::Rejected(through_share.unwrap_err()).into(),
+        MapError::Rejected(refused()).into(),
+        ScopeError::<u8>::Rejected(refused()).into(),
+        InvokeError::<u8>::Rejected(refused()).into(),
+    ];
+    for error in errors {
+        assert!(!error.to_string().contains("EAGAIN"), "{error}");
+        let cause: &io::Error = error.source().unwrap().downcast_ref().unwrap();
+        assert_eq!(cause.to_string(), "EAGAIN");
+    }
+}
+
+#[test]
+fn the_body_of_a_scope_can_pass_on_a_boxed_error_and_an_interrupt() {
+    type Boxed = Box<dyn Error + Send + Sync>;
+    let run = |first: Result<(), Boxed>| {
+        executor_core::DirectExecutor.try_scope::<(), Boxed>(|_| {
+            first?;
+            Err(Interrupted)?
+        })
+    };
+    assert_mentions(run(Err("no tea".into())).unwrap_err(), &["no tea"]);
+    assert!(matches!(
+        run(Ok(())),
+        Err(ScopeError::Task(TaskError::Cancelled))
+    ));
 }

@@ -49,3 +49,18 @@ fn a_backlog_against_room_being_made() {
         assert!(handle.is_done() && !handle.is_cancelled());
     });
 }
+
+/// The executor stays full, so only the cancel can end the backlog's watch.
+///
+/// Catches: a cancel leaving no note for the thread that holds its task.
+#[test]
+fn a_backlog_against_a_cancel() {
+    Model::preemptions(2, 3).check(|| {
+        let backlog = Backlog::new(Full::default());
+        let (task, handle) = FutureTask::new(|| ()).split();
+        let cancelling = spawn(move || handle.cancel());
+        backlog.push(task);
+        assert!(cancelling.join().unwrap());
+        assert_eq!((backlog.waiting(), Arc::strong_count(&backlog)), (0, 1));
+    });
+}

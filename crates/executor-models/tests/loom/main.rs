@@ -3,4 +3,5 @@
 
 mod own_code;
 mod stages;
+mod timed;
 mod virtual_threads;

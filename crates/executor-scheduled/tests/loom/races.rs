@@ -106,7 +106,7 @@ fn a_timer_that_is_put_off_as_it_fires_does_one_or_the_other() {
     });
 }
 
-/// Catches: `Scheduler::before_join` sleeping past the deadline.
+/// Catches: `help_when_possible` sleeping past the deadline.
 #[test]
 fn the_only_worker_joins_a_timer_that_is_coming_due() {
     Model::preemptions(2, 3).check(|| {

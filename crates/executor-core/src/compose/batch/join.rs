@@ -11,8 +11,8 @@ use crate::wait::blocking_call::Wait;
 use crate::wait::unblocker::forward_interrupt;
 use crate::wait::worker;
 use std::ptr;
-// Not the facade's: it orders nothing.
-use std::sync::atomic::AtomicU64;
+// Not the facade's: they order nothing.
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 /// The tasks of one `invoke_` call, scope or map. Dropping it cancels the unfinished ones.
@@ -24,8 +24,8 @@ pub(crate) struct Batch {
     owner: Caller,
     /// The owner has tried to run the tasks below this number.
     helped: AtomicU64,
-    /// Tells the executor from others that this thread has used.
-    pub(super) executor_address: usize,
+    /// Tells the executor from others that this thread has used: its id, or else its address.
+    executor_key: AtomicUsize,
 }
 
 /// Tells one running task from another, by the address of its `RawTask`.
@@ -48,7 +48,7 @@ impl Batch {
             deadline: timeout.map(|timeout| SYSTEM_CLOCK.deadline(timeout)),
             owner: Caller::current(),
             helped: AtomicU64::new(0),
-            executor_address: ptr::from_ref(executor).addr(),
+            executor_key: ptr::from_ref(executor).addr().into(),
         }
     }
 
@@ -57,6 +57,16 @@ impl Batch {
         let mut batch = Self::new(executor, Some(timeout));
         batch.deadline.take_if(|at| *at == Moment::NEVER);
         batch
+    }
+
+    /// The executor's key, as far as `task`, which has just been offered to it, tells.
+    pub(super) fn identify_executor(&self, task: &RawTask) -> usize {
+        let (id, known) = (task.executor_id() as usize, self.executor_key.load(Relaxed));
+        if id == 0 || id == known {
+            return known;
+        }
+        self.executor_key.store(id, Relaxed);
+        id
     }
 
     pub(crate) fn is_called_by_owner(&self) -> bool {
@@ -157,7 +167,10 @@ impl Drop for Batch {
     fn drop(&mut self) {
         self.group.cancel(CancelCause::Unneeded);
         if self.group.has_accepted_a_task() {
-            room::note_batch(self.executor_address, self.group.has_cancelled_a_task());
+            room::note_batch(
+                *self.executor_key.get_mut(),
+                self.group.has_cancelled_a_task(),
+            );
         }
     }
 }

@@ -20,19 +20,19 @@ const FIRST_PAUSE: Duration = Duration::from_micros(50);
 /// The longest pause while no exit of a task is to come, which would end the pause.
 const LONGEST_IDLE_PAUSE: Duration = Duration::from_millis(1);
 
-pub(super) fn note_batch(executor_address: usize, has_cancelled_tasks: bool) {
+pub(super) fn note_batch(executor_key: usize, has_cancelled_tasks: bool) {
     context::set(
         |it| &it.last_batch,
-        Some((executor_address, has_cancelled_tasks)),
+        Some((executor_key, has_cancelled_tasks)),
     );
 }
 
 /// Whether this thread's previous batch may be why the executor is full. It says so only once.
-pub(super) fn may_be_held_by_last_batch(executor_address: usize, reports_room: bool) -> bool {
+pub(super) fn may_be_held_by_last_batch(executor_key: usize, reports_room: bool) -> bool {
     let last = context::get(|it| &it.last_batch);
     context::set(|it| &it.last_batch, None);
-    last.is_some_and(|(address, has_cancelled_tasks)| {
-        address == executor_address && (has_cancelled_tasks || !reports_room)
+    last.is_some_and(|(key, has_cancelled_tasks)| {
+        key == executor_key && (has_cancelled_tasks || !reports_room)
     })
 }
 

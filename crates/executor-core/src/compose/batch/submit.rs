@@ -71,7 +71,7 @@ impl Batch {
                 false if !self.is_timed() => retries.end_of_grace(|| {
                     self.group.has_accepted_a_task()
                         || room::may_be_held_by_last_batch(
-                            self.executor_address,
+                            self.identify_executor(raw),
                             room_watch.is_some(),
                         )
                 }),
@@ -131,6 +131,7 @@ impl Batch {
     ) -> Result<Option<Rejected>, NotSubmitted> {
         match answer {
             Ok(()) => {
+                self.identify_executor(raw);
                 self.group.mark_accepted(raw);
                 Ok(None)
             }

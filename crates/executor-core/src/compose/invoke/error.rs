@@ -36,7 +36,7 @@ impl<E: fmt::Display> fmt::Display for InvokeError<E> {
                 write!(f, "all {} tasks failed", failures.len())?;
                 (failures.first()).map_or(Ok(()), |first| write!(f, "; the first: {first}"))
             }
-            Self::Rejected(rejected) => rejected.fmt(f),
+            Self::Rejected(rejected) => f.write_str(&rejected.summary()),
             Self::Wait(error) => error.fmt(f),
         }
     }
@@ -51,7 +51,16 @@ impl<E: fmt::Display> fmt::Display for Failure<E> {
     }
 }
 
-impl<E: fmt::Debug + fmt::Display> Error for InvokeError<E> {}
+/// The message includes that of the error within, so the source is the one after. `E` need not be
+/// an `Error`, so its sources are not reached.
+impl<E: fmt::Debug + fmt::Display> Error for InvokeError<E> {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        match self {
+            Self::Rejected(rejected) => rejected.source(),
+            _ => None,
+        }
+    }
+}
 
 /// The kind is `TimedOut` or `Other`.
 impl<E: fmt::Debug + fmt::Display + Send + Sync + 'static> From<InvokeError<E>> for io::Error {

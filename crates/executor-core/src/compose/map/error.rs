@@ -28,12 +28,20 @@ impl fmt::Display for MapError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Task(error) => error.fmt(f),
-            Self::Rejected(rejected) => rejected.fmt(f),
+            Self::Rejected(rejected) => f.write_str(&rejected.summary()),
         }
     }
 }
 
-impl Error for MapError {}
+/// The message is that of the error within, so the source is the one after.
+impl Error for MapError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        match self {
+            Self::Rejected(rejected) => rejected.source(),
+            _ => None,
+        }
+    }
+}
 
 impl<E> From<MapError> for ScopeError<E> {
     fn from(error: MapError) -> Self {

@@ -1,13 +1,15 @@
 //! The error of a scope in which the first failure cancels the rest.
 
-use crate::error::{TaskError, WaitError};
+use crate::error::{Interrupted, TaskError, WaitError};
 use crate::service::rejected::Rejected;
 use std::error::Error;
 use std::{fmt, io};
 
 /// Why a [`TryScope`](crate::TryScope) or a [fail-fast map](crate::FailFast) has no value.
 ///
-/// `?` makes one of a [`Rejected`], a [`TaskError`] or an `io::Error`. For any other error, use
+/// `?` makes one of a [`Rejected`], a [`TaskError`], a [`MapError`](crate::MapError) or an
+/// [`Interrupted`], and of an `io::Error` or a `Box<dyn Error + Send + Sync>` if that is `E`. For
+/// any other error, use
 /// [`try_scope_flat`](crate::ExecutorExt::try_scope_flat), or implement
 /// `From<YourError> for ScopeError<YourError>`, or write `.map_err(ScopeError::Failed)?`.
 ///
@@ -66,6 +68,18 @@ impl<E> From<Rejected> for ScopeError<E> {
     }
 }
 
+impl<E> From<Interrupted> for ScopeError<E> {
+    fn from(_: Interrupted) -> Self {
+        Self::Task(TaskError::Cancelled)
+    }
+}
+
+impl From<Box<dyn Error + Send + Sync>> for ScopeError<Box<dyn Error + Send + Sync>> {
+    fn from(error: Box<dyn Error + Send + Sync>) -> Self {
+        Self::Failed(error)
+    }
+}
+
 impl From<io::Error> for ScopeError<io::Error> {
     fn from(error: io::Error) -> Self {
         Self::Failed(error)
@@ -77,10 +91,19 @@ impl<E: fmt::Display> fmt::Display for ScopeError<E> {
         match self {
             Self::Failed(error) => error.fmt(f),
             Self::Task(error) => error.fmt(f),
-            Self::Rejected(rejected) => rejected.fmt(f),
+            Self::Rejected(rejected) => f.write_str(&rejected.summary()),
             Self::TimedOut => f.write_str("the scope's deadline passed before its tasks were done"),
         }
     }
 }
 
-impl<E: fmt::Debug + fmt::Display> Error for ScopeError<E> {}
+/// The message is that of the error within, so the source is the one after. `E` need not be an
+/// `Error`, so its sources are not reached: [`flatten`](ScopeError::flatten) keeps them.
+impl<E: fmt::Debug + fmt::Display> Error for ScopeError<E> {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        match self {
+            Self::Rejected(rejected) => rejected.source(),
+            _ => None,
+        }
+    }
+}

@@ -74,8 +74,10 @@ impl<K: Key> Scheduler<K> {
         applies_policy: bool,
     ) -> Result<(), Rejected> {
         let refuse = |task, waiting| {
-            let cause = format!("{waiting} tasks are waiting for their turn");
-            Err(self.refusal(task, RejectReason::Saturated, cause))
+            let detail = format!("{waiting} tasks are waiting for their turn");
+            Err(self.refusal(task, |task| {
+                Rejected::new(task, RejectReason::Saturated).with_detail(detail)
+            }))
         };
         self.offer(key, task, applies_policy, |task, waiting| {
             let watch = self.lock().queues.get(key).and_then(|it| it.watch.clone());

@@ -15,8 +15,9 @@
 //! 2. An active runner leaves only if no queue is ready, or another runner is active or is known to
 //!    have been accepted. Otherwise it starts the next task itself.
 //! 3. If the last runner is dropped unstarted, it cancels the ready queues' tasks.
-//! 4. The active runners may all be inside long tasks. So after a refusal that leaves ready queues
-//!    to them, the executor is watched for room. Whoever begins or ends that watch offers after it.
+//! 4. The active runners may all be inside long tasks. So when a refused or dropped runner leaves
+//!    ready queues to them, the executor is watched for room. Whoever begins or ends that watch
+//!    offers after it.
 //!
 //! A queue that is at its limit has an active runner, which makes it ready when its task ends. The
 //! lock also orders the end of each task before the next start, on whichever threads they run.
@@ -29,7 +30,7 @@ use crate::context;
 use crate::error::contain;
 use crate::notify::subscribers::{Subscribers, waker_calling};
 use crate::service::executor::Executor;
-use crate::service::rejected::RejectReason;
+use crate::service::rejected::{RejectReason, uncounted};
 use crate::sync::{Arc, Mutex, unique_id};
 use crate::task::{
     Alarms, CancelListener, CancelRegistration, Event, RawTask, RunOutcome, Runnable, Task,
@@ -68,7 +69,10 @@ pub(super) enum Kind {
 #[derive(PartialEq, Eq)]
 enum Answer {
     Accepted,
+    /// The executor is full, or ran it on the spot.
     Declined,
+    /// Room would not help. A failed start may even report room, so a watch would wake itself.
+    Failed,
     Shutdown,
 }
 
@@ -277,14 +281,21 @@ impl<K: Key> Scheduler<K> {
         let (_offer, runner) = self.new_runner(state);
         let _outer = context::replace(|it| &it.offering_for, self.id);
         let mut answer = Answer::Declined;
-        contain(|| match self.executor.try_execute_task(runner) {
-            Ok(()) if context::get(|it| &it.offering_for) == self.id => answer = Answer::Accepted,
-            Err(refused) if refused.reason() == RejectReason::Shutdown => {
-                self.lock().is_shut_down = true;
-                answer = Answer::Shutdown;
-            }
-            _ => {}
-        });
+        contain(
+            || match uncounted(|| self.executor.try_execute_task(runner)) {
+                Ok(()) if context::get(|it| &it.offering_for) == self.id => {
+                    answer = Answer::Accepted
+                }
+                Err(refused) if refused.reason() == RejectReason::Shutdown => {
+                    self.lock().is_shut_down = true;
+                    answer = Answer::Shutdown;
+                }
+                Err(refused) if refused.reason() != RejectReason::Saturated => {
+                    answer = Answer::Failed
+                }
+                _ => {}
+            },
+        );
         answer
     }
 
@@ -365,7 +376,10 @@ impl<K: Key> Runnable for Runner<K> {
                 contain(move || *outcome = scheduler.serve(flag));
             }
             // On the spot it is as good as dropped, while another runner is active and carries on.
-            None => context::set(|it| &it.offering_for, 0),
+            None => {
+                drop(self);
+                context::set(|it| &it.offering_for, 0);
+            }
         }
         outcome
     }
@@ -382,6 +396,10 @@ impl<K: Key> Drop for Runner<K> {
         state.unstarted -= 1;
         if state.unstarted == 0 && state.active == 0 {
             scheduler.cancel_ready(state);
+        } else if state.awaits_room() && context::get(|it| &it.offering_for) != scheduler.id {
+            // A policy or `remove_if` may have dropped it after it was accepted.
+            drop(state);
+            scheduler.offer_when_room();
         }
     }
 }

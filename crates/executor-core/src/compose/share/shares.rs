@@ -6,7 +6,7 @@ use super::settings::Settings;
 use crate::error::ConfigError;
 use crate::service::executor::Executor;
 use crate::service::observer::Observer;
-use crate::service::rejected::{RejectReason, Rejected};
+use crate::service::rejected::{RejectReason, Rejected, is_counted};
 use crate::service::room::RoomWatch;
 use crate::service::run_state::RunState;
 use crate::service::stats::Stats;
@@ -226,7 +226,7 @@ impl<K: Display + Hash + Eq + Send + Sync + 'static> Share<K> {
     #[cold]
     fn count_and_describe(&self, refused: Rejected) -> Rejected {
         let stats = self.update(|queue| {
-            queue.counts.rejected += 1;
+            queue.counts.rejected += u64::from(is_counted(refused.reason()));
             queue.stats()
         });
         let state = match refused.reason() {

@@ -7,7 +7,6 @@ use crate::service::rejected::{RejectReason, Rejected};
 use crate::service::room::RoomWatch;
 use crate::sync::Arc;
 use crate::task::Task;
-use std::io;
 use std::task::Waker;
 
 /// How many shares may be ready while the executor underneath is full. Keys are not bounded, so
@@ -81,7 +80,7 @@ impl<K: Key> Scheduler<K> {
                 self.room.wake_all();
             }
             if let Some(task) = withdrawn {
-                result = Err(self.refusal(task, refused.reason(), refused.to_string()));
+                result = Err(self.refusal(task, |task| refused.passed_on(task)));
             }
         } else {
             state.queues.confirm(key, id);
@@ -113,10 +112,12 @@ impl<K: Key> Scheduler<K> {
             && state.queues.ready() <= MAX_READY_WHEN_FULL
     }
 
-    pub(super) fn refusal(&self, mut task: Task, reason: RejectReason, cause: String) -> Rejected {
+    pub(super) fn refusal(
+        &self,
+        mut task: Task,
+        refuse: impl FnOnce(Task) -> Rejected,
+    ) -> Rejected {
         task.leave_queue();
-        Rejected::new(task, reason)
-            .with_cause(io::Error::other(cause))
-            .with_strict_order(self.is_serial())
+        refuse(task).with_strict_order(self.is_serial())
     }
 }

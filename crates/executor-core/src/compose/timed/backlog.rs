@@ -6,18 +6,19 @@
 //!
 //! 1. After a refusal it watches for room, and then tries once more.
 //! 2. A wake-up that finds it at work leaves a note, which it reads under the lock before it stops.
+//!    So does the cancel of the task that it holds.
 
 use super::gated::gated;
+use super::queued::{Queue, Queued};
 use super::refusal::drop_refused;
 use crate::error::contain;
 use crate::propagate::without_inherited;
 use crate::service::executor::Executor;
-use crate::service::rejected::{RejectReason, Rejected};
+use crate::service::rejected::{RejectReason, Rejected, uncounted};
 use crate::service::room::RoomWatch;
 use crate::sync::{Arc, Mutex, ThreadBuilder, unique_id};
 use crate::task::{Task, frame, nesting, without_blocking};
 use std::cell::Cell;
-use std::collections::VecDeque;
 use std::task::Wake;
 
 crate::per_thread! {
@@ -33,7 +34,7 @@ pub struct Backlog {
 
 #[derive(Default)]
 struct State {
-    tasks: VecDeque<Task>,
+    tasks: Queue,
     is_draining: bool,
     /// Whether there has been a wake-up since the draining thread took its task.
     is_woken: bool,
@@ -69,8 +70,13 @@ impl Backlog {
                 Some(task)
             };
             let Some(task) = waiting else { return };
+            let this = Arc::clone(self);
+            let (key, queued) = Queued::new(task, move |key| this.remove(key));
             let mut state = self.state.lock();
-            state.tasks.push_back(task);
+            if queued.task.is_cancelled() {
+                return;
+            }
+            state.tasks.insert(key, queued);
             let is_first = state.tasks.len() == 1;
             drop(state);
             if is_first {
@@ -79,11 +85,22 @@ impl Backlog {
         });
     }
 
+    /// Takes out a task that has ended. After the last one, draining ends the watch.
+    fn remove(self: Arc<Self>, key: u64) {
+        let mut state = self.state.lock();
+        let removed = state.tasks.remove(&key);
+        let must_drain = removed.is_none() || state.tasks.is_empty();
+        drop(state);
+        if must_drain {
+            self.wake();
+        }
+    }
+
     /// Returns the task if the executor is full.
     fn try_submit(&self, task: Task) -> Option<Task> {
         let _notice = (!task.is_cancelled()).then(|| task.queue_notice())?;
         // This thread may be inside any task, of which the waiting one must inherit nothing.
-        match without_inherited(|| self.executor.try_execute_task(task)).err()? {
+        match without_inherited(|| uncounted(|| self.executor.try_execute_task(task))).err()? {
             full if full.reason() == RejectReason::Saturated => return Some(full.into_task()),
             refused => drop_refused(refused),
         }
@@ -124,7 +141,7 @@ impl Backlog {
         if std::mem::replace(&mut state.is_draining, true) {
             return;
         }
-        while let Some(task) = state.tasks.pop_front() {
+        while let Some((key, Queued { on_end, task })) = state.tasks.pop_first() {
             state.is_woken = false;
             drop(state);
             let (mut left, mut watch) = (None, None);
@@ -136,10 +153,11 @@ impl Backlog {
                 left = self.try_submit(task);
             });
             if let Some(task) = left.take_if(|_| watch.is_none()) {
-                return self.drain_on_new_thread(task);
+                (self.state.lock().tasks).insert(key, Queued { on_end, task });
+                return self.drain_on_new_thread();
             }
             let Some(task) = left else {
-                drop(watch);
+                drop((watch, on_end));
                 state = self.state.lock();
                 continue;
             };
@@ -147,7 +165,7 @@ impl Backlog {
             let old = std::mem::replace(&mut self.state.lock().watch, watch);
             drop(old);
             state = self.state.lock();
-            state.tasks.push_front(task);
+            state.tasks.insert(key, Queued { on_end, task });
             if !state.is_woken {
                 state.is_draining = false;
                 return;
@@ -159,8 +177,7 @@ impl Backlog {
     }
 
     /// For an executor that would wait but cannot tell of room: only a thread can wait for that.
-    fn drain_on_new_thread(self: &Arc<Self>, task: Task) {
-        self.state.lock().tasks.push_front(task);
+    fn drain_on_new_thread(self: &Arc<Self>) {
         let this = Arc::clone(self);
         let submit = |this: &Self, task| this.executor.execute_task(task);
         let thread = ThreadBuilder::new().name("executor-backlog".into());
@@ -172,12 +189,13 @@ impl Backlog {
     fn empty_with(&self, submit: impl Fn(&Self, Task) -> Result<(), Rejected>) {
         loop {
             let mut state = self.state.lock();
-            let Some(task) = state.tasks.pop_front() else {
+            let Some((_, queued)) = state.tasks.pop_first() else {
                 state.is_draining = false;
                 let _dropped_after_the_lock = state.watch.take();
                 return drop(state);
             };
             drop(state);
+            let task = queued.into_task();
             let _notice = task.queue_notice();
             contain(|| submit(self, task).unwrap_or_else(drop_refused));
         }

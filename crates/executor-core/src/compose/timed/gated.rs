@@ -4,7 +4,6 @@ use crate::notify::subscribers::waker_calling;
 use crate::service::rejected::Rejected;
 use crate::sync::{Arc, Mutex};
 use crate::task::{Event, RawTask, RunOutcome, Runnable, Task};
-use std::io;
 
 /// Holds the inner task until that starts or the outer one is dropped.
 #[derive(Clone)]
@@ -39,12 +38,7 @@ impl Inner {
 
     /// Makes a refusal of the outer task into one of the inner task.
     pub(super) fn unwrap(&self, refused: Rejected) -> Rejected {
-        match self.take() {
-            Some(task) => Rejected::new(task, refused.reason())
-                .with_strict_order(refused.is_order_strict())
-                .with_cause(io::Error::other(refused.to_string())),
-            None => refused,
-        }
+        self.take().into_iter().fold(refused, Rejected::with_task)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod gated;
+mod queued;
 mod rate_limit;
 mod rate_limiter;
 mod refusal;

@@ -92,6 +92,7 @@ impl RateLimit {
             timer: Box::new(timer),
             backlog: Backlog::new(executor),
             room: Default::default(),
+            watch: Default::default(),
             state: Default::default(),
         })))
     }
@@ -100,11 +101,11 @@ impl RateLimit {
 /// A view of an executor that starts tasks no faster than a [`RateLimit`]. Clones share the limit.
 ///
 /// Tasks wait here in order, and no thread waits with them. When the queue is full, `execute`
-/// refuses. A cancelled task leaves the queue at once, and does not count as a start.
+/// refuses. A task that is cancelled or expires leaves the queue at once, and is no start.
 ///
 /// A task that has waited is dropped, which cancels its handle, if the executor then refuses it or
 /// the scheduler refuses or drops the timer. Closing the executor does not wait for such tasks.
-/// A worker that joins the handle of one waits for another worker to run it.
+/// A worker that joins one runs it when its turn comes; the tasks before it need a worker too.
 ///
 /// ```
 /// use executor_core::{ConfigError, RateLimit, RateLimitedExecutor, prelude::*};
@@ -141,11 +142,12 @@ impl Executor for RateLimitedExecutor {
     fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
         // Without a queue it is time that makes room, and no timer is set for that.
         let executor = (self.0.capacity > 0).then(|| self.0.backlog.executor())?;
-        let underneath = executor.watch_room(waker)?;
-        Some(RoomWatch::new((
-            underneath,
-            self.0.room.subscribe(waker.clone()),
-        )))
+        let here = self.0.room.subscribe(waker.clone());
+        // Room underneath is then of no use, and waiters would pass it to each other for ever.
+        if self.queued() >= self.0.capacity {
+            return Some(RoomWatch::new(here));
+        }
+        Some(RoomWatch::new((executor.watch_room(waker)?, here)))
     }
 
     fn capture_context(&self, task: Task) -> Task {

@@ -9,18 +9,17 @@
 
 use super::backlog::Backlog;
 use super::gated::gated;
+use super::queued::{Queue, Queued};
 use super::refusal::{drop_refused, take_refusal};
 use crate::future::Canceller;
-use crate::notify::subscribers::{Subscribers, waker_calling};
-use crate::notify::wait_list::{WaitKey, WaitList};
+use crate::notify::subscribers::Subscribers;
 use crate::schedule::{ScheduledExecutorExt, ScheduledExecutorService};
 use crate::service::executor::Executor;
 use crate::service::rejected::{RejectReason, Rejected};
-use crate::sync::{Arc, Mutex};
-use crate::task::{Task, TaskSubscription};
+use crate::sync::{Arc, Mutex, MutexGuard};
+use crate::task::{Alarms, QueueWatch, Task};
 use crate::time::{Clock, Moment};
-use std::collections::BTreeMap;
-use std::io;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub(super) struct RateLimiter {
@@ -32,6 +31,8 @@ pub(super) struct RateLimiter {
     pub(super) timer: Box<dyn ScheduledExecutorService>,
     pub(super) backlog: Arc<Backlog>,
     pub(super) room: Subscribers,
+    /// Expires the queued tasks that have a deadline.
+    pub(super) watch: OnceLock<Arc<QueueWatch>>,
     pub(super) state: Mutex<State>,
 }
 
@@ -41,9 +42,7 @@ pub(super) struct State {
     full_at: Option<Moment>,
     /// The tasks that have gone to the executor and have not started.
     reserved: u32,
-    pub(super) queue: WaitList<Task>,
-    /// Each takes a queued task out if it is cancelled.
-    on_cancel: BTreeMap<WaitKey, TaskSubscription>,
+    pub(super) queue: Queue,
     /// The number of the timer that is set, and the means to cancel it.
     timer: Option<(u64, Option<Canceller>)>,
     timers_made: u64,
@@ -55,7 +54,7 @@ impl RateLimiter {
         task: Task,
         pass_on: impl FnOnce(&dyn Executor, Task) -> Result<(), Rejected>,
     ) -> Result<(), Rejected> {
-        let (executor, raw) = (self.backlog.executor(), task.raw().cloned());
+        let executor = self.backlog.executor();
         let (task, is_backed_up) = (executor.capture_context(task), self.backlog.waiting() > 0);
         let mut state = self.state.lock();
         let is_first = state.queue.is_empty() && state.timer.is_none() && !is_backed_up;
@@ -66,43 +65,46 @@ impl RateLimiter {
             let (outer, inner) = gated(task, || token.spend());
             return pass_on(executor, outer).map_err(|refused| inner.unwrap(refused));
         }
+        drop(state);
+        self.enqueue(task)
+    }
+
+    fn enqueue(self: &Arc<Self>, mut task: Task) -> Result<(), Rejected> {
+        if task.deadline().is_some() {
+            let watch = self.watch.get_or_init(|| match task.watch() {
+                Some(underneath) => underneath.new_child(),
+                None => QueueWatch::new(Alarms::new(self.clock.clone(), None)),
+            });
+            task.set_watch(watch);
+            task.enter_queue();
+        }
+        // A worker that joins it runs it once it reaches the executor.
+        task.raw().inspect(|raw| raw.announce_queueing());
+        let this = Arc::clone(self);
+        let (key, queued) = Queued::new(task, move |key| drop(this.remove(key)));
+        let hand_back = |queued: Queued| {
+            let mut task = queued.into_task();
+            task.leave_queue();
+            task
+        };
+        let mut state = self.state.lock();
         if state.queue.len() >= self.capacity {
             drop(state);
-            let cause = format!("{} tasks are waiting for the rate limit", self.capacity);
+            let detail = format!("{} tasks are waiting for the rate limit", self.capacity);
             return Err(
-                Rejected::new(task, RejectReason::Saturated).with_cause(io::Error::other(cause))
+                Rejected::new(hand_back(queued), RejectReason::Saturated).with_detail(detail)
             );
         }
-        let key = state.queue.push(task);
-        drop(state);
-
-        let this = Arc::clone(self);
-        let remove = waker_calling(move || drop(this.remove(key)));
-        if let Some(raw) = raw {
-            let subscription = raw.subscribe(remove);
-            let mut state = self.state.lock();
-            // The queue's keys rise, so ours is there if it is not below the oldest.
-            let is_queued = state
-                .queue
-                .iter()
-                .next()
-                .is_some_and(|(oldest, _)| oldest <= key);
-            let is_queued = is_queued && !raw.is_done();
-            if let Some(subscription) = subscription.filter(|_| is_queued) {
-                state.on_cancel.insert(key, subscription);
-            } else if raw.is_done() {
-                drop(state);
-                drop(self.remove(key));
-            }
-        }
-        let Err(refused) = self.set_timer() else {
+        if queued.task.is_cancelled() {
+            drop(state);
             return Ok(());
-        };
-        let (ours, reason) = (self.remove(key), refused.reason());
-        let cause = io::Error::other(format!("the rate limit's timer: {refused}"));
-        drop_refused(refused);
-        ours.map_or(Ok(()), |task| {
-            Err(Rejected::new(task, reason).with_cause(cause))
+        }
+        state.queue.insert(key, queued);
+        drop(state);
+        self.set_timer().or_else(|refused| {
+            let ours = (self.remove(key)).map(|queued| refused.passed_on(hand_back(queued)));
+            drop_refused(refused);
+            ours.map_or(Ok(()), Err)
         })
     }
 
@@ -113,20 +115,12 @@ impl RateLimiter {
         Some(to_full.saturating_sub(self.interval.saturating_mul(spare)))
     }
 
-    /// Takes a task out of the queue. The last one cancels the timer, for which a scheduler waits.
-    fn remove(&self, key: WaitKey) -> Option<Task> {
+    fn remove(&self, key: u64) -> Option<Queued> {
         let mut state = self.state.lock();
-        let (task, _subscription) = (state.queue.remove(key), state.on_cancel.remove(&key));
-        let is_unneeded = task.is_some() && state.queue.is_empty();
-        let timer = state
-            .timer
-            .take_if(|(_, canceller)| is_unneeded && canceller.is_some());
-        drop(state);
-        if let Some((_, Some(canceller))) = timer {
-            canceller.cancel();
-        }
+        let queued = state.queue.remove(&key);
+        cancel_unneeded_timer(state);
         self.room.wake_all();
-        task
+        queued
     }
 
     /// Sets the timer, if that is needed. Dropping a refusal drops the queued tasks.
@@ -142,8 +136,11 @@ impl RateLimiter {
         drop(state);
         let timer = Timer(Some(Arc::clone(self)), number);
         let canceller = self.timer.schedule(delay, || timer.fire())?.canceller();
-        if let Some(timer) = self.state.lock().timer.as_mut().filter(|it| it.0 == number) {
+        let mut state = self.state.lock();
+        if let Some(timer) = state.timer.as_mut().filter(|it| it.0 == number) {
             timer.1 = Some(canceller);
+            // The last task may have left while the timer could not be cancelled.
+            cancel_unneeded_timer(state);
         }
         Ok(())
     }
@@ -152,16 +149,25 @@ impl RateLimiter {
     fn pop(&self, number: u64, may_go: impl FnOnce(&mut State) -> bool) -> Option<Task> {
         let mut state = self.state.lock();
         state.timer.as_ref().filter(|timer| timer.0 == number)?;
-        let oldest = state.queue.iter().next().map(|(key, _)| key);
-        let Some(key) = oldest.filter(|_| may_go(&mut state)) else {
+        if state.queue.is_empty() || !may_go(&mut state) {
             let _dropped_after_the_lock = state.timer.take();
             drop(state);
             return None;
-        };
-        let (task, _subscription) = (state.queue.remove(key), state.on_cancel.remove(&key));
+        }
+        let (_, oldest) = state.queue.pop_first()?;
         drop(state);
         self.room.wake_all();
-        task
+        Some(oldest.into_task())
+    }
+}
+
+/// Cancels the timer if the queue is empty, since a scheduler that is shut down would wait for it.
+fn cancel_unneeded_timer(mut state: MutexGuard<'_, State>) {
+    let is_unneeded = state.queue.is_empty();
+    let timer = (state.timer).take_if(|(_, canceller)| is_unneeded && canceller.is_some());
+    drop(state);
+    if let Some((_, Some(canceller))) = timer {
+        canceller.cancel();
     }
 }
 

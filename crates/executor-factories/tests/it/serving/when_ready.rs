@@ -71,3 +71,23 @@ fn a_dropped_wait_submits_nothing_and_passes_its_room_on() {
     pool.close();
     assert_eq!(runs.get(), 0);
 }
+
+#[test]
+fn a_try_that_finds_no_room_is_not_counted_as_a_refusal() {
+    let (pool, probe) = (pool(1, 1), Probe::new());
+    let share = Shares::new(pool.handle()).share("waiting");
+    let (gate, before) = (saturate(&pool), pool.stats().rejected);
+    let counts = || (pool.stats().rejected - before, share.stats().rejected);
+    assert!(probe.poll(&mut pool.submit_when_ready(|| ())).is_pending());
+    assert!(probe.poll(&mut share.submit_when_ready(|| ())).is_pending());
+    assert_eq!(counts(), (0, 0));
+
+    // The refusal of a task that runs inside the try is real, and so is a shutdown.
+    let full = pool.handle();
+    let inside = move || full.try_execute(|| ()).unwrap_err();
+    block_on(executor_factories::DirectExecutor.submit_when_ready(inside)).unwrap();
+    pool.shutdown();
+    block_on(pool.submit_when_ready(|| ())).unwrap_err();
+    assert_eq!(counts(), (2, 0));
+    gate.open();
+}

@@ -72,6 +72,15 @@ fn when_full<E: ExecutorService + 'static>(make: fn() -> (E, Shared), check: fn(
     }
 }
 
+/// A retry keeps the error of its first attempt, and any other stage has the refusal.
+#[track_caller]
+fn assert_refused(outcome: Result<u32, StageError>, expected: RejectReason) {
+    match outcome.unwrap_err() {
+        StageError::Rejected(reason) => assert_eq!(reason, expected),
+        other => assert_eq!(other.to_string(), "a stage failed: no"),
+    }
+}
+
 fn runs_once_there_is_room<E>(stage: Stage, gate: Gate, _: &E) {
     assert!(!stage.is_done());
     gate.open();
@@ -144,10 +153,7 @@ fn a_policy_that_refuses_still_does() {
         |stage, gate, _| {
             let outcome = stage.result_now();
             gate.open();
-            assert!(matches!(
-                outcome,
-                Some(Err(StageError::Rejected(RejectReason::Saturated)))
-            ));
+            assert_refused(outcome.unwrap(), RejectReason::Saturated);
         },
     );
 }
@@ -158,10 +164,7 @@ fn a_shutdown_fails_the_work_that_waits_for_room() {
         with_handle!(pool(RejectionPolicy::Block)),
         |stage, gate, pool| {
             pool.shutdown();
-            assert!(matches!(
-                stage.join(),
-                Err(StageError::Rejected(RejectReason::Shutdown))
-            ));
+            assert_refused(stage.join(), RejectReason::Shutdown);
             gate.open();
         },
     );
@@ -198,4 +201,26 @@ fn a_cancelled_delayed_task_leaves_the_scheduler() {
             .cancel()
     );
     assert_eq!((timers.pending(), drops.get()), (0, 1));
+}
+
+#[test]
+fn tasks_that_are_cancelled_while_they_wait_for_room_give_back_their_places() {
+    let (timers, pool) = (Timers::new(), pool(RejectionPolicy::Block));
+    let (gate, target) = (fill(&pool), Arc::new(pool.handle()));
+    let later = DelayedExecutor::new(&timers.handle, SECOND, Arc::clone(&target));
+    let before = pool.stats().rejected;
+    let tasks = Vec::from_iter((0..1024).map(|_| later.submit(|| ()).unwrap()));
+    timers.advance(SECOND);
+    let counted = pool.stats().rejected - before;
+    let was_full = later.execute(|| ()).is_err();
+    tasks[500].cancel();
+    let has_room = later.submit(|| ()).is_ok_and(|task| task.cancel());
+    tasks.iter().for_each(|task| _ = task.cancel());
+    drop(later);
+    let references = Arc::strong_count(&target);
+    gate.open();
+    assert_eq!(
+        (was_full, has_room, references, counted),
+        (true, true, 1, 1)
+    );
 }

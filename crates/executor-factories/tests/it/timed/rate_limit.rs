@@ -3,11 +3,11 @@
 use super::{SECOND, Timers};
 use executor_core::kit::{RoomWatch, contract};
 use executor_factories::{
-    CompletableFuture, DirectExecutor, ManualExecutor, PoolHandle, RateLimit, RateLimitedExecutor,
-    RejectReason, Rejected, RunState, StageError, Stats, Task, Terminated, ThreadPoolExecutor,
-    WaitError, prelude::*,
+    CompletableFuture, DirectExecutor, FutureTask, ManualExecutor, PoolHandle, RateLimit,
+    RateLimitedExecutor, RejectReason, Rejected, RunState, StageError, Stats, Task, TaskError,
+    Terminated, ThreadPoolExecutor, WaitError, prelude::*,
 };
-use executor_testkit::Counter;
+use executor_testkit::{Counter, PATIENCE, Probe, eventually};
 use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
@@ -111,6 +111,55 @@ fn a_scope_fits_the_bound_of_the_queue() {
     let limited = limit.build(timer.handle(), pool.handle()).unwrap();
     let results = limited.invoke_all((0..50).map(|n| move || n)).unwrap();
     assert!(results.into_iter().map(Result::unwrap).eq(0..50));
+}
+
+#[test]
+fn a_task_that_expires_while_it_waits_ends_then_and_gives_back_its_place() {
+    let timers = Timers::new();
+    let builder = ThreadPoolExecutor::builder().clock(timers.clock.clone());
+    let pool = builder.build().unwrap();
+    for executor in [
+        Arc::new(pool.handle()) as Arc<dyn Executor>,
+        Arc::new(DirectExecutor),
+    ] {
+        let limited = build(RateLimit::new(1, 60 * SECOND), &timers, executor);
+        limited.submit(|| ()).unwrap().join().unwrap();
+        let (task, handle) = FutureTask::new(|| ()).split();
+        for task in [task, Task::new(|| ())] {
+            limited
+                .execute_task(task.with_deadline(timers.clock.now() + SECOND))
+                .unwrap();
+        }
+        timers.advance(SECOND);
+        handle.wait_timeout(PATIENCE).unwrap();
+        assert!(matches!(handle.join(), Err(TaskError::Expired)));
+        eventually("both have left", || {
+            limited.queued() + timers.pending() == 0
+        });
+    }
+    assert_eq!(pool.stats().expired, 2);
+}
+
+#[test]
+fn with_a_full_queue_room_underneath_wakes_nobody() {
+    let (timers, probe) = (Timers::new(), Probe::new());
+    let pool = ThreadPoolExecutor::builder()
+        .queue_capacity(1)
+        .build()
+        .unwrap();
+    let limited = build(
+        RateLimit::per_second(1).queue_capacity(1),
+        &timers,
+        pool.handle(),
+    );
+    limited.submit(|| ()).unwrap().join().unwrap();
+    let queued = limited.submit(|| ()).unwrap();
+    let mut waiting = limited.submit_when_ready(|| ());
+    assert!(probe.poll(&mut waiting).is_pending());
+    pool.set_queue_capacity(10).unwrap();
+    assert_eq!(probe.wakes().get(), 0);
+    queued.cancel();
+    assert_eq!(probe.wakes().get(), 1);
 }
 
 #[test]

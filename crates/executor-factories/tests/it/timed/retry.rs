@@ -2,10 +2,10 @@
 
 use super::{SECOND, Timers};
 use executor_factories::{
-    CompletableFuture, ConfigError, DirectExecutor, RejectReason, RetryPolicy, StageError,
-    interrupt, new_fixed_thread_pool, prelude::*,
+    CompletableFuture, ConfigError, DirectExecutor, RetryPolicy, StageError, interrupt,
+    new_fixed_thread_pool, prelude::*,
 };
-use executor_testkit::{Counter, watchdog};
+use executor_testkit::{Counter, PATIENCE, watchdog};
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_nanos(1);
@@ -135,21 +135,20 @@ fn a_cancel_between_attempts_frees_the_timers_and_the_task() {
 }
 
 #[test]
-fn a_shutdown_of_the_scheduler_completes_it() {
+fn a_shutdown_of_the_scheduler_completes_it_with_the_last_error() {
     let timers = Timers::new();
     let (refused, _) = start(&steady(), &timers, 0);
     timers.owner.shutdown();
     timers.clock.advance(SECOND);
-    let outcome = watchdog(|| refused.join());
-    assert!(matches!(
-        outcome,
-        Err(StageError::Rejected(RejectReason::Shutdown))
-    ));
+    refused.wait_timeout(PATIENCE).unwrap();
+    assert_eq!(error_of(refused), "2");
+    let (unstarted, _) = start(&steady().deadline(SECOND), &timers, 0);
+    assert_eq!(error_of(unstarted), "Rejected(Shutdown)");
 
     let timers = Timers::new();
     let (dropped, _) = start(&steady(), &timers, 0);
     timers.owner.shutdown_now();
-    assert_eq!(error_of(dropped), "Cancelled");
+    assert_eq!(error_of(dropped), "1");
 }
 
 #[test]
@@ -202,4 +201,14 @@ fn the_only_worker_can_join_a_retry_on_its_own_pool() {
     executor_testkit::eventually("the first attempt has failed", || timers.pending() == 1);
     timers.advance(SECOND);
     assert_eq!(watchdog(|| joiner.unwrap().join()).unwrap().unwrap(), 7);
+}
+
+#[test]
+fn a_refused_attempt_leaves_the_last_error_if_there_is_one() {
+    let (timers, pool) = (Timers::new(), new_fixed_thread_pool(1).unwrap());
+    let run = || steady().run(&timers.handle, &pool.handle(), || Err::<(), _>("no".into()));
+    let between = run();
+    pool.close();
+    timers.advance(SECOND);
+    assert_eq!([between, run()].map(error_of), ["no", "Rejected(Shutdown)"]);
 }

@@ -191,3 +191,18 @@ fn the_destructor_of_a_cancelled_task_submits_to_the_queue_that_it_fills() {
     });
     assert_eq!(runs.get(), 1);
 }
+
+#[test]
+fn a_batch_on_a_new_pool_at_the_same_address_is_refused_at_once() {
+    let (mut pool, gate) = saturated(builder().queue_capacity(1));
+    let full = std::mem::replace(&mut pool, fixed(1));
+    let busy = occupy(&pool, 1);
+    pool.scope(|scope| (scope.submit(|| ()).unwrap(), scope.cancel_all()).1);
+    busy.open();
+    pool = full;
+    let before = pool.stats().rejected;
+    assert_eq!(reason(pool.invoke_all([|| ()])), RejectReason::Saturated);
+    // A batch that waits for room tries again first.
+    assert_eq!(pool.stats().rejected - before, 1);
+    gate.open();
+}

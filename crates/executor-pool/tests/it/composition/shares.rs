@@ -79,6 +79,63 @@ fn a_share_saves_up_nothing_while_it_is_idle() {
 }
 
 #[test]
+fn a_share_that_returns_from_idle_is_next_for_three_tasks_however_long_it_was_idle() {
+    for idle_for in [5, 500] {
+        let ((threads, clock, shares), log) = (by_hand(), Log::new());
+        let (noisy, quiet) = (shares.share("noisy"), shares.share("quiet"));
+        let send = |share: &Share<Name>, tasks, name| {
+            for _ in 0..tasks {
+                let (clock, note) = (clock.clone(), log.task(name));
+                let task = move || (clock.advance(Duration::from_millis(1)), note()).1;
+                share.execute(task).unwrap();
+            }
+        };
+        send(&quiet, 1, "q");
+        send(&noisy, 1000, "-");
+        run(&threads, idle_for);
+        send(&quiet, 6, "q");
+        run(&threads, 10);
+        assert_eq!(log.entries()[idle_for..].concat(), "qqq-q-q-q-");
+    }
+}
+
+#[test]
+fn a_share_that_keeps_going_idle_gets_no_more_than_its_weight() {
+    let (threads, clock, shares) = by_hand();
+    let (heavy, light) = (shares.share("heavy"), shares.share("light"));
+    heavy.set_weight(3).unwrap();
+    flood(&heavy, 1000, 1, &clock);
+    for _ in 0..400 {
+        flood(&light, 1 - light.stats().queued, 1, &clock);
+        run(&threads, 1);
+    }
+    let completed = light.stats().completed;
+    assert!(completed.abs_diff(100) <= 4, "{completed}");
+}
+
+#[test]
+fn a_flood_of_new_keys_does_not_starve_a_share() {
+    let (threads, clock) = (ManualExecutor::new(), ManualClock::new());
+    let shares = SharesBuilder::new().clock(clock.clone());
+    let shares = shares.build(threads.clone()).unwrap();
+    let send = |key| {
+        let (share, clock) = (shares.for_key(key), clock.clone());
+        (share.execute(move || clock.advance(Duration::from_millis(1)))).unwrap();
+    };
+    let steady = shares.share(0);
+    (0..1000).for_each(|_| send(0));
+    for key in 1..=400 {
+        if shares.list().len() < 3 {
+            send(key);
+        }
+        run(&threads, 1);
+    }
+    // It is one of three shares that have tasks waiting.
+    let completed = steady.stats().completed;
+    assert!(completed.abs_diff(133) <= 20, "{completed}");
+}
+
+#[test]
 fn one_share_uses_every_worker_also_of_a_pool_that_grows() {
     let (pool, gate) = (
         builder().core_threads(2).max_threads(4).build().unwrap(),
@@ -363,4 +420,44 @@ fn a_task_accepted_while_the_pool_is_full_starts_when_a_worker_is_free() {
         assert_eq!(replies.map(value), [1, 1]);
         long.open();
     }
+}
+
+#[test]
+fn a_task_whose_runner_is_discarded_starts_when_a_worker_is_free() {
+    for policy in [RejectionPolicy::DiscardOldest, RejectionPolicy::Abort] {
+        let builder = builder().threads(2).queue_capacity(1);
+        let pool = builder.rejection_policy(policy).build().unwrap();
+        let shares = Shares::new(pool.handle());
+        let (long, direct) = (occupy(&shares.share("long"), 1), occupy(&pool, 1));
+        let reply = shares.share("other").submit(|| 1).unwrap();
+        if pool.execute(|| ()).is_err() {
+            assert_eq!(pool.remove_if(|_| true).len(), 1);
+        }
+        direct.open();
+        assert_eq!(value(reply), 1);
+        long.open();
+    }
+}
+
+#[test]
+fn a_full_pool_that_cannot_start_threads_is_not_asked_again_and_again() {
+    let attempts = Counter::new();
+    let counted = attempts.clone();
+    let pool = builder().core_threads(1).max_threads(2).queue_capacity(1);
+    let pool = pool.thread_factory(move |worker| {
+        counted.increment();
+        match counted.get() {
+            2..100 => Err(std::io::Error::other("out of threads")),
+            _ => start(worker),
+        }
+    });
+    let pool = pool.build().unwrap();
+    let shares = Shares::new(pool.handle());
+    let long = occupy(&shares.share("long"), 1);
+    pool.execute(|| ()).unwrap();
+    let reply = shares.share("other").submit(|| 1).unwrap();
+    let attempts = attempts.get();
+    long.open();
+    assert!(attempts < 10, "{attempts}");
+    assert_eq!(value(reply), 1);
 }
