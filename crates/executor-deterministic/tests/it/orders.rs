@@ -8,6 +8,7 @@ use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 use std::{io, thread};
 
 fn outcomes<T: Ord + 'static>(seeds: u64, test: fn(DeterministicExecutor) -> T) -> BTreeSet<T> {
@@ -46,7 +47,7 @@ fn every_order_of_two_tasks_a_timer_and_a_stage_is_reached() {
         let log = Log::new();
         executor.execute(log.task('a')).unwrap();
         executor.execute(log.task('b')).unwrap();
-        executor.schedule(0 * SECOND, log.task('t')).unwrap();
+        executor.schedule(Duration::ZERO, log.task('t')).unwrap();
         let _stage = CompletableFuture::run_async(&executor, log.task('s'));
         executor.run_until_idle();
         String::from_iter(log.get())

@@ -81,7 +81,7 @@ fn a_shutdown_ends_the_periodic_tasks_and_shutdown_now_hands_back_the_rest() {
             .unwrap();
         let nap = || _ = interrupt::sleep(SECOND);
         let running = executor
-            .schedule_at_fixed_rate(0 * SECOND, SECOND, nap)
+            .schedule_at_fixed_rate(Duration::ZERO, SECOND, nap)
             .unwrap();
         let delayed = executor.schedule(HOUR, || ()).unwrap();
         executor.run_until_idle();
