@@ -3,7 +3,7 @@
 use crate::{SECOND, pool_of, spawn_with, waiter_and_opener};
 use executor_core::runtime::{Latch, Wait};
 use executor_core::sync::{Model, stop_exploring, unexplored, yield_now};
-use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue};
+use executor_pool::queue::{ArrayBlockingQueue, BlockingQueue, SynchronousQueue};
 use executor_pool::{Growth, Hooks, RejectionPolicy, Task, ThreadPoolExecutor, prelude::*};
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -238,5 +238,29 @@ fn quiescence_covers_a_task_and_its_child() {
         pool.await_quiescence(Duration::MAX).unwrap();
         assert_eq!(runs.load(Relaxed), 1);
         stop_exploring();
+    });
+}
+
+/// Catches: `offer_to_extra_worker` counting the workers before the swap that adds one.
+#[test]
+fn two_submitters_against_each_other_for_the_last_extra_worker() {
+    Model::preemptions(1, 2).check(|| {
+        let builder = pool_of(1).max_threads(2).queue(SynchronousQueue::new());
+        let (pool, gate) = (Arc::new(builder.build().unwrap()), Arc::new(Latch::new()));
+        let blocked = || {
+            let gate = Arc::clone(&gate);
+            move || gate.wait(&mut Wait::uninterruptible()).unwrap()
+        };
+        unexplored(|| {
+            pool.execute(blocked()).unwrap();
+            yield_now();
+        });
+        let task = blocked();
+        let rival = spawn_with(&pool, |pool| pool.execute(task).is_ok());
+        let accepted = [pool.execute(blocked()).is_ok(), rival.join().unwrap()];
+        stop_exploring();
+        gate.set();
+        assert_eq!(pool.largest_pool_size(), 2);
+        assert!(accepted.contains(&true));
     });
 }
