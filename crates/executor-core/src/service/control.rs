@@ -65,6 +65,21 @@ impl ControlWord {
     }
 }
 
+#[cfg(executor_levels)]
+impl ControlWord {
+    /// The word with these bits, for the player of a level.
+    pub fn describe(bits: u64) -> String {
+        let word = Self(bits);
+        let mut text = format!("{:?}, workers {}", word.state(), word.workers());
+        for (unit, name) in [(STARTING, "starting"), (LEAVING, "leaving")] {
+            if word.count(unit) > 0 {
+                text += &format!(", {name} {}", word.count(unit));
+            }
+        }
+        text
+    }
+}
+
 impl Control {
     /// The most workers that one executor can have.
     pub const MAX_WORKERS: usize = COUNT_MASK as usize;

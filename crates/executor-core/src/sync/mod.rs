@@ -2,7 +2,8 @@
 //!
 //! An ordinary build gets the real things. Under `--cfg executor_loom` the same names lead to
 //! [loom](https://docs.rs/loom), and under `--cfg executor_shuttle` to
-//! [shuttle](https://docs.rs/shuttle), so the models check the code that ships. Other modules ask
+//! [shuttle](https://docs.rs/shuttle), so the models check the code that ships. Under
+//! `--cfg executor_levels` they lead to threads that a person runs step by step. Other modules ask
 //! only [`MODELLED`], except where a type must differ: the fork-join deques, and size assertions.
 
 mod back_off;
@@ -20,7 +21,11 @@ mod spin_wait;
 mod std_mutex;
 
 #[cfg_attr(any(executor_loom, executor_shuttle), path = "model/mod.rs")]
-#[cfg_attr(not(any(executor_loom, executor_shuttle)), path = "real.rs")]
+#[cfg_attr(executor_levels, path = "stepped/mod.rs")]
+#[cfg_attr(
+    not(any(executor_loom, executor_shuttle, executor_levels)),
+    path = "real.rs"
+)]
 mod backend;
 
 pub(crate) use back_off::{back_off, may_yield};

@@ -77,6 +77,22 @@ pub enum TaskState {
     Shed,
 }
 
+#[cfg(executor_levels)]
+impl TaskState {
+    /// The state word with these bits, for the player of a level.
+    pub fn describe(bits: u64) -> String {
+        let flags = [
+            (CLAIMED, " +CLAIMED"),
+            (INTERRUPTED, " +INTERRUPTED"),
+            (LISTENED, " +LISTENED"),
+            (EXITED, " +EXITED"),
+        ];
+        let set = flags.iter().filter(|(flag, _)| bits & flag != 0);
+        let state = format!("{:?}", Snapshot(bits).task_state());
+        set.fold(state, |text, (_, name)| text + name)
+    }
+}
+
 /// Why a pending task is too late to start.
 #[derive(Clone, Copy)]
 pub(super) enum Late {

@@ -2,8 +2,14 @@
 //!
 //! All that this crate takes from `crossbeam-deque` passes through here.
 
-#[cfg_attr(any(executor_loom, executor_shuttle), path = "modelled.rs")]
-#[cfg_attr(not(any(executor_loom, executor_shuttle)), path = "crossbeam.rs")]
+#[cfg_attr(
+    any(executor_loom, executor_shuttle, executor_levels),
+    path = "modelled.rs"
+)]
+#[cfg_attr(
+    not(any(executor_loom, executor_shuttle, executor_levels)),
+    path = "crossbeam.rs"
+)]
 mod backend;
 mod entry;
 mod local;
