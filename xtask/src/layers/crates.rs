@@ -42,6 +42,7 @@ const LAYERS: &[(&str, Allowed)] = &[
     ("executor-models", Allowed::Anything),
     ("executor-docs", Allowed::Anything),
     ("executor-lab", Allowed::Anything),
+    ("executor-levels", Allowed::Anything),
     ("executor-soak", Allowed::Anything),
     ("executor-service-example", Allowed::Anything),
     ("executor-bench", Allowed::Anything),

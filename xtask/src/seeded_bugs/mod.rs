@@ -1,6 +1,7 @@
 //! `cargo xtask seeded-bugs`: shows that the models can fail, by giving them faults to find.
 
 mod bug;
+pub(crate) mod for_levels;
 mod models;
 mod scratch;
 mod switches;
@@ -19,7 +20,7 @@ use crate::workspace::Workspace;
 use bug::{Bug, FOLDER, Model};
 use models::Models;
 use scratch::Scratch;
-use switches::Switched;
+use switches::{Switched, is_in_environment};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -56,7 +57,10 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         limit: args.seconds.map_or(Duration::MAX, Duration::from_secs),
         verdicts: Mutex::default(),
     };
-    let (root, scratch) = (workspace.shell.current_dir(), Scratch::of(workspace)?);
+    let (root, scratch) = (
+        workspace.shell.current_dir(),
+        Scratch::of(workspace, "seeded-bugs", BTreeMap::new())?,
+    );
     eprintln!("building the models; the first build takes a minute or two");
     let bugs = Vec::from_iter(&bugs);
     for bug in trial.run_in_one_build(&scratch, &root, &bugs)? {
@@ -124,7 +128,11 @@ impl Trial {
             }
         }
         let models = loop {
-            let texts = Vec::from_iter(files.iter().map(|(&path, file)| (path, file.text())));
+            let texts = Vec::from_iter(
+                files
+                    .iter()
+                    .map(|(&path, file)| (path, file.text(is_in_environment))),
+            );
             match scratch.with_files(&texts, || Models::build(&scratch.workspace, bugs))? {
                 Ok(models) => break models,
                 Err(errors) if files.is_empty() => bail!("no models:\n{}", errors.text),

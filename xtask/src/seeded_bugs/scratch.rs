@@ -1,5 +1,6 @@
 //! A copy of the workspace in which faults can do no harm. It is kept, so that builds are incremental.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -27,21 +28,28 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    /// Brings the copy up to date, which also undoes the fault of a run that was cut short.
-    pub(super) fn of(original: &Workspace) -> Result<Self> {
-        let target_dir = original.target_dir.join("seeded-bugs");
+    /// Brings the copy in `target/NAME` up to date, which also undoes the fault of a run that was
+    /// cut short. The files of `contents` are added, or take the place of the originals.
+    pub(super) fn of(
+        original: &Workspace,
+        name: &str,
+        mut contents: BTreeMap<PathBuf, Vec<u8>>,
+    ) -> Result<Self> {
+        let target_dir = original.target_dir.join(name);
         let shell = Shell::new()?;
         shell.change_dir(shell.create_dir(target_dir.join("source"))?);
         let lock = File::create(target_dir.join("lock"))?;
         (lock.try_lock()).with_context(|| format!("another run is using {target_dir}"))?;
 
         let (from, to) = (original.shell.current_dir(), shell.current_dir());
-        let wanted = files(&from)?;
-        for stale in files(&to)?.iter().filter(|file| !wanted.contains(file)) {
+        for file in files(&from)? {
+            let bytes = original.shell.read_binary_file(&file)?;
+            contents.entry(file).or_insert(bytes);
+        }
+        for stale in files(&to)?.iter().filter(|it| !contents.contains_key(*it)) {
             shell.remove_path(stale)?;
         }
-        for file in wanted {
-            let bytes = original.shell.read_binary_file(&file)?;
+        for (file, bytes) in contents {
             if fs::read(to.join(&file)).ok().as_ref() != Some(&bytes) {
                 shell.write_file(file, bytes)?;
             }
