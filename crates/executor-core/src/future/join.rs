@@ -72,6 +72,7 @@ fn wait_unhelped(task: &RawTask) -> Result<(), TaskError> {
 fn help_when_possible(worker: &dyn CurrentWorker, task: &RawTask) -> Result<(), TaskError> {
     while task.announces_queueing() {
         let mut untimed = Wait::uninterruptible();
+        untimed.set_awaited_task(task.as_ptr());
         let Some(_queued) = task.subscribe_to(Event::Queued, &untimed.waker()) else {
             break;
         };
