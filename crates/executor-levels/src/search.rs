@@ -65,12 +65,13 @@ pub(crate) fn report(level: &'static Level, out: &mut impl Write) -> Result<()> 
         match thread.next_line().filter(|_| run.win.is_none()) {
             Some(line) => {
                 preemptions += 1;
-                writeln!(
-                    out,
-                    "        UpTo({:?}, {:?}),",
-                    thread.name,
-                    line.text().trim()
-                )?;
+                let text = line.text().trim();
+                // A move ends at the first line with its text, and the turn may have passed others.
+                let steps = &run.steps[run.steps.len() - turn.len()..];
+                let reached = steps.iter().filter_map(|step| step.reached);
+                for _ in reached.filter(|it| it.text().contains(text)) {
+                    writeln!(out, "        UpTo({:?}, {text:?}),", thread.name)?;
+                }
             }
             None => writeln!(out, "        Run({:?}),", thread.name)?,
         }
