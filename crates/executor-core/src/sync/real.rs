@@ -21,6 +21,10 @@ macro_rules! per_thread {
     };
 }
 
+/// On Windows, std turns a timeout of 2^32 ms, or 49.7 days, into none at all. So a longer wait is
+/// made of several.
+const LONGEST_PARK: Duration = Duration::from_secs(49 * 24 * 60 * 60);
+
 /// Puts one thread to sleep and wakes it. An early notification is kept; a wait may end early.
 #[derive(Debug)]
 pub(super) struct Signal(thread::Thread);
@@ -32,7 +36,7 @@ impl Signal {
 
     pub(super) fn wait(&self, timeout: Option<Duration>) {
         match timeout {
-            Some(timeout) => thread::park_timeout(timeout),
+            Some(timeout) => thread::park_timeout(timeout.min(LONGEST_PARK)),
             None => thread::park(),
         }
     }

@@ -57,7 +57,29 @@ mod platform {
         Some(unsafe { libc::pthread_get_stacksize_np(libc::pthread_self()) })
     }
 
-    #[cfg(not(any(target_os = "linux", target_os = "android", target_vendor = "apple")))]
+    #[cfg(windows)]
+    pub(in crate::task) fn thread_stack_size() -> Option<usize> {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            safe fn GetCurrentThreadStackLimits(low: &mut usize, high: &mut usize);
+        }
+        // Asked once, before the first move: on a fresh stack, Windows reports that one's limits.
+        thread_local! {
+            static SIZE: usize = {
+                let (mut low, mut high) = (0, 0);
+                GetCurrentThreadStackLimits(&mut low, &mut high);
+                high - low
+            };
+        }
+        Some(SIZE.with(|size| *size))
+    }
+
+    #[cfg(not(any(
+        target_os = "linux",
+        target_os = "android",
+        target_vendor = "apple",
+        windows
+    )))]
     pub(in crate::task) fn thread_stack_size() -> Option<usize> {
         None
     }

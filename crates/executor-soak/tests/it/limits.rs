@@ -1,7 +1,6 @@
 //! Real limits, which the kernel enforces on a child process.
 
 use std::error::Error;
-use std::process::Command;
 use std::{env, fs, io, thread};
 
 use executor_core::{RejectReason, Rejected};
@@ -38,7 +37,7 @@ pub(crate) fn under_each_limit(test: fn(Limit)) {
 }
 
 fn run_child(limit: Limit) {
-    let output = Command::new(env::current_exe().unwrap())
+    let output = executor_testkit::this_program()
         .args(["--exact", thread::current().name().unwrap()])
         .env(LIMIT_VARIABLE, format!("{limit:?}"))
         .output()
