@@ -96,13 +96,28 @@ impl Timing {
     fn start(&mut self, raw: &RawTask) {
         // It has come to an executor that has no watch, or has outlived its executor.
         if self.watch.as_ref().is_none_or(|watch| watch.is_stopped()) {
-            self.leave();
-            let alarms = |deadline: &Deadline| Alarms::new(deadline.clock.clone(), None);
-            self.watch = self.deadline.as_ref().map(alarms).map(QueueWatch::new);
+            self.use_own_watch();
         }
+        self.start_in_watch(raw);
+        // It is to be interrupted, but runs in a caller, so its executor may terminate before then.
+        let watch = self.watch.as_ref().filter(|_| self.entry.is_some());
+        if watch.is_some_and(|watch| watch.may_stop_before_this_thread()) {
+            self.use_own_watch();
+            self.start_in_watch(raw);
+        }
+    }
+
+    fn start_in_watch(&mut self, raw: &RawTask) {
         if let Some(watch) = &self.watch {
             self.entry = watch.start(raw, self.entry, self.deadline.as_ref());
         }
+    }
+
+    /// Changes to a watch that lasts as long as the task, and starts a thread only for an interrupt.
+    fn use_own_watch(&mut self) {
+        self.leave();
+        let alarms = |deadline: &Deadline| Alarms::new(deadline.clock.clone(), None);
+        self.watch = self.deadline.as_ref().map(alarms).map(QueueWatch::new);
     }
 }
 

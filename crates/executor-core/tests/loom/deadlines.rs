@@ -1,8 +1,9 @@
 //! A queue's watch and its alarm's thread, against submitters and workers.
 
 use executor_core::kit::{CommonSettings, Lifecycle};
+use executor_core::runtime::Job;
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{Model, Mutex};
+use executor_core::sync::{Model, Mutex, stop_exploring};
 use executor_core::{Deadline, FutureTask, ManualClock, RunOutcome, Task, TaskError};
 use executor_core::{TaskHandle, interrupt};
 use std::sync::Arc;
@@ -67,6 +68,17 @@ fn an_earlier_deadline_against_the_sleeping_thread() {
     });
 }
 
+/// The whole work of one of the executor's own threads.
+struct OneTask(Task);
+
+impl Job for OneTask {
+    fn run(self) {
+        self.0.run();
+    }
+
+    fn abandon(self) {}
+}
+
 /// Catches: only interrupting a task that is entered as running. Before its claim that does nothing.
 #[test]
 fn an_interrupting_deadline_against_the_start() {
@@ -74,14 +86,42 @@ fn an_interrupting_deadline_against_the_start() {
         let (lifecycle, clock) = lifecycle();
         let deadline = Deadline::after(SECOND).interrupting();
         let (task, handle) = prepared(&lifecycle, deadline, || interrupt::sleep(Duration::MAX));
-        let worker = spawn(move || task.run());
+        let control = lifecycle.control();
+        let counted = control.begin_start(|_| true).unwrap();
+        assert!(
+            lifecycle
+                .start_thread(counted, OneTask(task), || false)
+                .is_ok()
+        );
         clock.advance(SECOND);
-        worker.join().unwrap();
         assert!(matches!(
             handle.join(),
             Ok(Err(_)) | Err(TaskError::Expired)
         ));
+        stop_exploring();
+        control.begin_leaving(|_| true);
+        control.finish_leaving();
         close(&lifecycle);
+    });
+}
+
+/// An executor does not wait for a task that its caller runs, as under `CallerRuns`.
+///
+/// Catches: such a task relying on its executor's thread for its interrupt.
+#[test]
+fn an_interrupting_deadline_in_a_caller_against_the_executors_end() {
+    Model::preemptions(1, 2).check(|| {
+        let (lifecycle, clock) = lifecycle();
+        let deadline = Deadline::after(SECOND).interrupting();
+        let (task, handle) = prepared(&lifecycle, deadline, || interrupt::sleep(Duration::MAX));
+        spawn(move || task.run());
+        close(&lifecycle);
+        stop_exploring();
+        clock.advance(SECOND);
+        assert!(matches!(
+            handle.join(),
+            Ok(Err(_)) | Err(TaskError::Expired)
+        ));
     });
 }
 

@@ -121,6 +121,12 @@ impl Alarms {
         self.shared.is_stopped.load(SeqCst)
     }
 
+    /// Whether they belong to an executor that did not start the calling thread.
+    pub(super) fn may_stop_before_this_thread(&self) -> bool {
+        let executor = self.shared.reporter.as_ref().map(|reporter| reporter.id());
+        executor.is_some_and(|id| id != context::get(|it| &it.started_by))
+    }
+
     /// Has the thread end, without waiting for it.
     pub(super) fn stop(&self) {
         self.shared.is_stopped.store(true, SeqCst);

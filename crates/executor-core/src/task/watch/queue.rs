@@ -147,6 +147,11 @@ impl QueueWatch {
         self.alarms.is_stopped()
     }
 
+    /// Whether the executor can terminate while the calling thread is running one of its tasks.
+    pub(crate) fn may_stop_before_this_thread(&self) -> bool {
+        self.alarms.may_stop_before_this_thread()
+    }
+
     /// Has the alarm's thread end, once the executor has terminated.
     pub(crate) fn stop(&self) {
         self.alarms.stop();
