@@ -1,13 +1,10 @@
 //! Where a monitor attaches to an executor that is already running.
 
-use crate::sync::Arc;
+use crate::sync::Ordering::Relaxed;
+use crate::sync::{Arc, OnceLock, RarelySetBool};
 use crate::task::{RunOutcome, Task};
 use crate::time::Moment;
 use std::any::Any;
-// Not the facade's: the `OnceLock` publishes the observer, and the flag orders nothing.
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// Times an executor's tasks. Unlike hooks, it can come and go while they flow.
 pub trait Observer: Any + Send + Sync {
@@ -26,7 +23,8 @@ pub trait Observer: Any + Send + Sync {
 /// Holds an executor's observer. While there is none, asking for it is one load.
 #[derive(Default)]
 pub(super) struct ObserverSlot {
-    is_attached: AtomicBool,
+    /// Orders nothing: the `OnceLock` publishes the observer, and may seem empty while this is set.
+    is_attached: RarelySetBool,
     /// Kept until the executor goes, so that workers can use it without counting references.
     observer: OnceLock<Arc<dyn Observer>>,
 }

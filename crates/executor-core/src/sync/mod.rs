@@ -27,6 +27,8 @@ mod std_mutex;
     path = "real.rs"
 )]
 mod backend;
+#[cfg(not(any(executor_loom, executor_shuttle)))]
+mod std_once;
 
 pub(crate) use back_off::{back_off, may_yield};
 pub use backend::*;
@@ -43,6 +45,8 @@ pub(crate) use registry::Registry;
 pub use spin_wait::SpinWait;
 pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;
+#[cfg(not(any(executor_loom, executor_shuttle)))]
+pub use std_once::*;
 
 /// A number, never zero, that repeats only after four billion calls.
 pub fn unique_id() -> u32 {

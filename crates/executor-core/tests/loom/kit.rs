@@ -5,7 +5,7 @@ use executor_core::kit::{CommonSettings, Lifecycle, TaskId, TaskSource, Worker};
 use executor_core::runtime::Latch;
 use executor_core::sync::Ordering::{Acquire, Release};
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{AtomicBool, Model, Mutex, stop_exploring, unexplored, yield_now};
+use executor_core::sync::{AtomicBool, Model, Mutex, stop_exploring};
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,14 +21,19 @@ fn lifecycle(settings: CommonSettings) -> Lifecycle {
 fn a_waiter_sees_a_quiescence_that_has_passed() {
     Model::preemptions(3, 4).check(|| {
         let shared = Arc::new((lifecycle(CommonSettings::default()), AtomicBool::new(false)));
-        let waiter = unexplored(|| {
-            let shared = Arc::clone(&shared);
-            let waiter = spawn(move || {
-                (shared.0).await_quiescence(Duration::MAX, || shared.1.load(Acquire))
-            });
-            yield_now();
-            waiter
-        });
+        let has_looked = Arc::new(Latch::new());
+        let waiter = {
+            let (shared, has_looked) = (Arc::clone(&shared), Arc::clone(&has_looked));
+            spawn(move || {
+                (shared.0).await_quiescence(Duration::MAX, || {
+                    let is_quiescent = shared.1.load(Acquire);
+                    has_looked.set();
+                    is_quiescent
+                })
+            })
+        };
+        // From here on the waiter counts, wherever it is on its way to sleep.
+        crate::pass(&has_looked);
         let (lifecycle, is_quiescent) = &*shared;
         is_quiescent.store(true, Release);
         lifecycle.notify_quiescence(|| is_quiescent.load(Acquire));

@@ -9,6 +9,7 @@ mod deadlines;
 mod future;
 mod interrupt;
 mod kit;
+mod observer;
 mod recycler;
 mod scope;
 mod serial;

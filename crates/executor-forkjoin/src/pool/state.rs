@@ -76,8 +76,11 @@ impl Pool {
         capacity: usize,
         slots: Option<Slots>,
     ) -> Arc<Self> {
-        let pool = lifecycle.name();
-        log_event!(debug, pool, parallelism, capacity, "pool created");
+        // `common_pool` reports its own, once it holds no lock.
+        if !config.is_common || slots.is_some() {
+            let pool = lifecycle.name();
+            log_event!(debug, pool, parallelism, capacity, "pool created");
+        }
         Arc::new_cyclic(|this: &Weak<Self>| Self {
             _cancels: CancelRegistration::new(
                 lifecycle.context().id(),

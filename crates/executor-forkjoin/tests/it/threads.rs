@@ -189,3 +189,35 @@ fn the_environment_sizes_the_common_pool_and_a_bad_value_is_reported() {
         assert_eq!(said.contains(&complaint), value != "7", "{said}");
     }
 }
+
+/// The common pool reports its start, which must not happen under the lock that guards that start.
+#[test]
+fn a_subscriber_can_use_the_common_pool_as_that_starts() {
+    use tracing::span::{Attributes, Id, Record};
+
+    struct UsesThePool(Counter);
+
+    impl tracing::Subscriber for UsesThePool {
+        fn enabled(&self, metadata: &tracing::Metadata<'_>) -> bool {
+            metadata.is_event()
+        }
+        fn event(&self, _: &tracing::Event<'_>) {
+            common_pool().execute(self.0.task()).unwrap();
+        }
+        fn new_span(&self, _: &Attributes<'_>) -> Id {
+            unreachable!("spans are not enabled")
+        }
+        fn record(&self, _: &Id, _: &Record<'_>) {}
+        fn record_follows_from(&self, _: &Id, _: &Id) {}
+        fn enter(&self, _: &Id) {}
+        fn exit(&self, _: &Id) {}
+    }
+
+    executor_testkit::in_own_process(|| {
+        executor_testkit::watchdog(|| {
+            let events = Counter::new();
+            tracing::subscriber::with_default(UsesThePool(events.clone()), common_pool);
+            eventually("the subscriber's task runs", || events.get() > 0);
+        });
+    });
+}

@@ -5,6 +5,7 @@
 //! seeded in the source, and that the model caught.
 #![cfg(executor_loom)]
 
+mod common;
 mod deadlines;
 mod fixed;
 mod fork;

@@ -5,6 +5,7 @@ mod block_on;
 #[cfg_attr(executor_shuttle, path = "shuttle.rs")]
 mod engine;
 mod mutex;
+mod once_lock;
 mod search;
 mod signal;
 mod threads;
@@ -16,6 +17,7 @@ pub use checker::sync::atomic::fence;
 pub use checker::thread::{JoinHandle, yield_now};
 pub use engine::*;
 pub use mutex::Mutex;
+pub use once_lock::OnceLock;
 pub(super) use signal::Signal;
 pub use threads::{ThreadBuilder, panicking};
 pub(crate) use time::{elapsed, nanos, origin};
@@ -29,5 +31,14 @@ pub const MODELLED: bool = true;
 macro_rules! per_thread {
     ($(#[$doc:meta])* static $name:ident: $type:ty = $initial:expr;) => {
         $crate::sync::checker::thread_local!($(#[$doc])* static $name: $type = $initial);
+    };
+}
+
+/// Declares a static that each execution makes anew, and drops as its first thread ends.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! per_process {
+    (static $name:ident: $type:ty = $initial:expr;) => {
+        $crate::sync::checker::lazy_static!(static ref $name: $type = $initial;);
     };
 }

@@ -12,6 +12,7 @@ use std::{env, thread};
 
 pub use shuttle as checker;
 pub use shuttle::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
+pub(crate) use std::sync::atomic::AtomicBool as RarelySetBool;
 
 const SEED_VARIABLE: &str = "EXECUTOR_SHUTTLE_SEED";
 /// How many orderings of steps a fault may need for the PCT scheduler to aim at it.

@@ -15,6 +15,7 @@ thread_local! {
     /// The n-th timed wait from now runs out if bit n is set.
     static SCRIPT: Cell<u32> = const { Cell::new(0) };
     static REAL_LOCKS: Cell<bool> = const { Cell::new(false) };
+    static RARELY_SET_FLAGS: Cell<bool> = const { Cell::new(false) };
     static POLLS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -22,22 +23,27 @@ thread_local! {
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Model {
-    preemptions: usize,
+    quick: usize,
+    full: usize,
     stale_loads: usize,
     timed_waits: u32,
     polls: bool,
     real_locks: bool,
+    rarely_set_flags: bool,
 }
 
 impl Model {
     /// Explores up to `quick` preemptions, or `full` if `EXECUTOR_MODELS_FULL` is set.
     pub fn preemptions(quick: usize, full: usize) -> Self {
+        assert!(quick <= full, "the quick bound is above the full one");
         Self {
-            preemptions: if is_full_search() { full } else { quick },
+            quick,
+            full,
             stale_loads: 1,
             timed_waits: 0,
             polls: false,
             real_locks: false,
+            rarely_set_flags: false,
         }
     }
 
@@ -67,6 +73,12 @@ impl Model {
         self
     }
 
+    /// Lets loom see the flag that says whether an executor has an observer.
+    pub fn rarely_set_flags(mut self) -> Self {
+        self.rarely_set_flags = true;
+        self
+    }
+
     /// Runs `test` in every interleaving within the limits, and prints how many there were.
     ///
     /// Every panic fails the model, even one that an executor contains: it may be an assertion in
@@ -75,12 +87,16 @@ impl Model {
         let (start, panics) = (Instant::now(), PanicWatch::start());
         let (test, executions) = (Arc::new(test), Arc::new(AtomicU64::new(0)));
         let mut builder = loom::model::Builder::new();
-        builder.preemption_bound = Some(self.preemptions);
+        let (quick, full) = (self.quick, self.full);
+        let bound = if is_full_search() { full } else { quick };
+        builder.preemption_bound = Some(bound);
         builder.max_branches = 20_000;
         // The environment can set these, and a search that they cut short would pass.
         (builder.max_duration, builder.max_permutations) = (None, None);
+        builder.checkpoint_file = None;
         POLLS.set(self.polls);
         REAL_LOCKS.set(self.real_locks);
+        RARELY_SET_FLAGS.set(self.rarely_set_flags);
         for script in 0..1 << self.timed_waits {
             let (test, executions) = (Arc::clone(&test), Arc::clone(&executions));
             builder.check(move || {
@@ -97,11 +113,12 @@ impl Model {
         SCRIPT.set(0);
         POLLS.set(false);
         REAL_LOCKS.set(false);
+        RARELY_SET_FLAGS.set(false);
+        // `cargo xtask loom` reads this line.
         println!(
-            "{}: {} executions at preemption bound {} in {:.1?}",
+            "{}: {} executions at preemption bound {bound} (quick {quick}, full {full}) in {:.1?}",
             thread::current().name().unwrap_or("model"),
             executions.load(Relaxed),
-            self.preemptions,
             start.elapsed(),
         );
     }
@@ -110,6 +127,11 @@ impl Model {
 /// Whether a contended lock is left to loom: see [`Model::real_locks`].
 pub(crate) fn abstracts_locks() -> bool {
     !REAL_LOCKS.get()
+}
+
+/// See [`Model::rarely_set_flags`].
+pub(super) fn sees_rarely_set_flags() -> bool {
+    RARELY_SET_FLAGS.get()
 }
 
 /// Whether a timed wait that begins now runs out. Loom's own never do, so a script decides.

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod explore;
+mod rarely_set;
 
 pub(crate) use atomic::await_change;
 pub use atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
@@ -11,6 +12,7 @@ pub use explore::{Model, stop_exploring, unexplored};
 pub use loom;
 pub use loom as checker;
 pub use loom::cell::UnsafeCell;
+pub(crate) use rarely_set::RarelySetBool;
 
 /// That would multiply the executions, so it is left to shuttle.
 pub(super) fn wakes_spuriously() -> bool {
