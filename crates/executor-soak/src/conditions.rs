@@ -1,9 +1,9 @@
 //! What has been done to this round's executor, and so what it may do to its tasks.
 
-use std::sync::atomic::AtomicU8;
+use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
-static IN_FORCE: AtomicU8 = AtomicU8::new(0);
+static IN_FORCE: AtomicU16 = AtomicU16::new(0);
 
 /// Each is imposed before the call that it stands for, and lasts until the next round.
 #[derive(Clone, Copy, Debug)]
@@ -16,22 +16,30 @@ pub(crate) enum Condition {
     LosesThreads,
     /// It has hooks, which are told of the panics that no handle takes.
     HasHooks,
+    /// It carries the soak's `TaskContext`.
+    Propagates,
+    HasFixedThreads,
+    /// It has a queue timeout or sheds, so every task's handle is joined.
+    Overloaded,
     ShutDown,
     Stopped,
 }
 
 impl Condition {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 9] = [
         Self::Lossy,
         Self::SpawnsFail,
         Self::LosesThreads,
         Self::HasHooks,
+        Self::Propagates,
+        Self::HasFixedThreads,
+        Self::Overloaded,
         Self::ShutDown,
         Self::Stopped,
     ];
 
     pub(crate) fn impose_if(self, imposes: bool) {
-        IN_FORCE.fetch_or(u8::from(imposes) << self as u8, Relaxed);
+        IN_FORCE.fetch_or(u16::from(imposes) << self as u8, Relaxed);
     }
 
     pub(crate) fn holds(self) -> bool {

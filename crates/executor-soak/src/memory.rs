@@ -7,6 +7,8 @@ use std::fmt;
 
 use peak_alloc::PeakAlloc;
 
+use crate::glibc;
+
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
@@ -17,15 +19,17 @@ const ALLOWANCE: usize = 1024 * 1024;
 #[derive(Default)]
 pub(crate) struct Memory([Option<Usage>; 4]);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Usage {
     heap: usize,
+    free_in_arenas: Option<usize>,
     resident: Option<usize>,
 }
 
 pub(crate) fn in_use() -> Usage {
     Usage {
         heap: HEAP.current_usage(),
+        free_in_arenas: glibc::free_bytes(),
         resident: memory_stats::memory_stats().map(|stats| stats.physical_mem),
     }
 }
@@ -65,6 +69,9 @@ impl fmt::Display for Memory {
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "heap {} KiB", self.heap / 1024)?;
+        if let Some(bytes) = self.free_in_arenas {
+            write!(f, ", free in glibc's arenas {} KiB", bytes / 1024)?;
+        }
         (self.resident).map_or(Ok(()), |bytes| write!(f, ", resident {} KiB", bytes / 1024))
     }
 }
@@ -74,8 +81,8 @@ mod tests {
     use super::*;
 
     fn with_heaps(heaps: [usize; 4]) -> Memory {
-        let resident = None;
-        Memory(heaps.map(|heap| Some(Usage { heap, resident })))
+        let usage = Usage::default();
+        Memory(heaps.map(|heap| Some(Usage { heap, ..usage })))
     }
 
     #[test]

@@ -1,11 +1,13 @@
-//! One round: an executor is loaded, tuned and ended, and then the ledger is audited.
+//! One mixed round: an executor is loaded, tuned and ended, and then the ledger is audited.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use executor_core::{ExecutorServiceExt, Shedding};
 use executor_scheduled::ScheduledThreadPoolExecutor;
 
 use crate::conditions::Condition;
@@ -34,6 +36,8 @@ impl Fixtures {
 
     pub(crate) fn retire(self) {
         self.veterans.into_iter().for_each(Rig::dismantle);
+        drop(self.timer);
+        work::await_worker_states();
     }
 }
 
@@ -48,6 +52,7 @@ enum Finale {
     Shutdown,
     ShutdownNow,
     ShutdownThenNow,
+    ShutdownWithin,
 }
 
 #[derive(Debug)]
@@ -56,6 +61,8 @@ struct Plan {
     drivers: usize,
     workloads: Vec<Workload>,
     is_tuned: bool,
+    /// A queue timeout, and shedding. Only [`Workload::Deadlines`] can account for those.
+    limits: Option<(Duration, Option<Shedding>)>,
     length: Duration,
     finale: Finale,
 }
@@ -64,29 +71,55 @@ impl Plan {
     fn new(dice: &mut Dice) -> Self {
         use Finale::*;
         let kind = dice.pick(&Kind::ALL);
+        let limits = dice.one_in(12).then(|| {
+            let shedding = Shedding::new(dice.moment(), dice.moment()).newest_first(dice.flip());
+            let timeout = 4 * dice.moment();
+            dice.pick(&[
+                (timeout, None),
+                (timeout, Some(shedding)),
+                (Duration::MAX, Some(shedding)),
+            ])
+        });
         Self {
             kind,
+            limits,
             drivers: dice.size(work::MAX_DRIVERS),
-            workloads: Workload::choose(kind, dice),
+            workloads: match limits {
+                Some(_) => vec![Workload::Deadlines],
+                None => Workload::choose(kind, dice),
+            },
             is_tuned: dice.flip(),
             // The short rounds are for races between the first threads and the shutdown.
             length: Duration::from_micros(dice.pick(&[0, 0, 100, 500, 3_000, 30_000])),
-            finale: dice.pick(&[Quiesce, Drop, Shutdown, ShutdownNow, ShutdownThenNow]),
+            finale: dice.pick(&[
+                Quiesce,
+                Drop,
+                Shutdown,
+                ShutdownNow,
+                ShutdownThenNow,
+                ShutdownWithin,
+            ]),
         }
     }
 }
 
-pub(crate) fn play(
-    number: u64,
-    mut dice: Dice,
-    fixtures: &Fixtures,
-    leash: &Leash,
-) -> (Kind, Tally) {
+/// What the summary needs of a round.
+pub(crate) struct Played {
+    pub(crate) kind: Kind,
+    pub(crate) workloads: BTreeSet<Workload>,
+    pub(crate) tally: Tally,
+}
+
+pub(crate) fn play(number: u64, mut dice: Dice, fixtures: &Fixtures, leash: &Leash) -> Played {
     let plan = Plan::new(&mut dice);
+    // First, since a pool with fixed threads starts them as it is built.
+    Condition::lift_all();
     let novice = (plan.finale != Finale::Quiesce).then(|| Rig::new(plan.kind, &mut dice));
     let rig = (novice.as_ref()).unwrap_or(&fixtures.veterans[plan.kind as usize]);
 
-    Condition::lift_all();
+    Condition::Propagates.impose_if(rig.propagates);
+    Condition::HasFixedThreads.impose_if(plan.kind == Kind::FixedForkJoin);
+    Condition::Overloaded.impose_if(plan.limits.is_some());
     Condition::Lossy.impose_if(rig.is_lossy);
     Condition::HasHooks.impose_if(rig.has_hooks);
     Condition::SpawnsFail.impose_if(dice.one_in(4));
@@ -95,7 +128,14 @@ pub(crate) fn play(
     let probe = Box::new(move || subject.describe());
     leash.announce_round(number, format!("{plan:?}"), probe);
 
-    let site = Site::new(&rig.subject, fixtures.timer.handle());
+    let (queue_timeout, shedding) = plan.limits.unwrap_or((Duration::MAX, None));
+    rig.subject.limit(queue_timeout, shedding);
+    let site = Site::new(
+        &rig.subject,
+        fixtures.timer.handle(),
+        queue_timeout,
+        &mut dice,
+    );
     load(&plan, &site, &*rig.subject, &mut dice);
     match novice {
         Some(rig) => rig.dismantle(),
@@ -106,7 +146,11 @@ pub(crate) fn play(
     }
     (fixtures.timer.await_quiescence(Duration::MAX)).expect("nothing interrupts this");
     site.assert_idle();
-    (plan.kind, ledger::audit())
+    Played {
+        kind: plan.kind,
+        workloads: plan.workloads.into_iter().collect(),
+        tally: ledger::audit(),
+    }
 }
 
 fn load(plan: &Plan, site: &Site, subject: &dyn Subject, dice: &mut Dice) {
@@ -133,8 +177,22 @@ fn load(plan: &Plan, site: &Site, subject: &dyn Subject, dice: &mut Dice) {
             let unstarted = subject.shutdown_now();
             dropping_as(Event::HandedBack, || drop(unstarted));
         }
+        if plan.finale == Finale::ShutdownWithin {
+            shut_down_within(subject, dice);
+        }
         is_over.store(true, Relaxed);
     });
+}
+
+fn shut_down_within(subject: &dyn Subject, dice: &mut Dice) {
+    let (drain, grace) = (4 * dice.moment(), dice.moment());
+    Condition::ShutDown.impose_if(true);
+    Condition::Stopped.impose_if(true);
+    let report = dropping_as(Event::HandedBack, || subject.shutdown_within(drain, grace));
+    assert!(
+        subject.is_shutdown() && (subject.is_terminated() || !report.is_terminated),
+        "a shutdown reported {report:?}"
+    );
 }
 
 /// The watchdog ends this if `condition` never holds.

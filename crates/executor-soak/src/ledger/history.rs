@@ -28,13 +28,15 @@ pub(crate) enum Event {
     SawValue,
     SawPanic,
     SawCancelled,
+    SawExpired,
+    SawShed,
     /// Its panic reached the hooks.
     Reported,
     /// Its panic must reach either the caller or the hooks.
     MustBeSeen,
 }
 
-const EVENTS: [Event; 17] = [
+const EVENTS: [Event; 19] = [
     Began,
     Returned,
     Panicked,
@@ -50,6 +52,8 @@ const EVENTS: [Event; 17] = [
     SawValue,
     SawPanic,
     SawCancelled,
+    SawExpired,
+    SawShed,
     Reported,
     MustBeSeen,
 ];
@@ -72,6 +76,8 @@ pub(crate) enum Ending {
     Cancelled,
     Refused,
     HandedBack,
+    Expired,
+    Shed,
     /// By a policy, a shutdown, or the failure of its scope or its input.
     Dropped,
 }
@@ -90,9 +96,16 @@ impl History {
             has(Returned) == has(ResultDropped),
             "its result was never dropped",
         )?;
+        rule(
+            !(has(SawExpired) || has(SawShed)) || !(has(Began) || has(CancelSucceeded)),
+            "its handle said that it was too late, though it ran or was cancelled",
+        )?;
         let ending = match () {
             () if has(Returned) => Ending::Returned,
             () if has(Panicked) => Ending::Panicked,
+            // Before the excuses: a submitter drops late tasks too, under the excuse for its own.
+            () if has(SawExpired) => Ending::Expired,
+            () if has(SawShed) => Ending::Shed,
             () if has(Refused) && !has(Began) => Ending::Refused,
             () if has(HandedBack) => Ending::HandedBack,
             () if has(Discarded) || has(GivenUp) => Ending::Dropped,
@@ -150,6 +163,8 @@ mod tests {
             (BLEW_UP, &[Reported], Ending::Panicked),
             (UNRUN, &[Refused], Ending::Refused),
             (UNRUN, &[HandedBack, SawCancelled], Ending::HandedBack),
+            (UNRUN, &[SawExpired], Ending::Expired),
+            (UNRUN, &[Refused, SawShed], Ending::Shed),
             (UNRUN, &[Discarded], Ending::Dropped),
             (UNRUN, &[DroppedByCancel], Ending::Cancelled),
         ] {
@@ -167,6 +182,8 @@ mod tests {
             (UNRUN, &[Began, Refused], "lost"),
             (UNRUN, &[Discarded, SawValue], "gave a value"),
             (RAN, &[CancelSucceeded, SawValue], "gave a value"),
+            (RAN, &[SawExpired], "too late"),
+            (UNRUN, &[CancelSucceeded, SawShed], "too late"),
             (RAN, &[SawPanic], "gave a panic"),
             (RAN, &[SawCancelled], "lost the outcome"),
             (BLEW_UP, &[], "exactly once"),

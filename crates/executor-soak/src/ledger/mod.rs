@@ -4,12 +4,14 @@
 //! is a static, so that a token owns nothing and a second drop is an entry rather than a crash.
 
 mod history;
+mod marks;
 mod token;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use history::{Ending, Event, History};
+pub(crate) use marks::Marks;
 pub(crate) use token::{Id, Lease, Output, Token, dropping_as, saw_panic};
 
 /// The drivers stop at this many tasks in a round.

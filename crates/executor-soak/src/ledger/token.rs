@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::thread;
+use std::time::Instant;
 
 use executor_core::{TaskError, interrupt};
 
@@ -85,6 +86,22 @@ impl Id {
         self.cancel_with(cancel_and_interrupt);
     }
 
+    /// Like [`saw`](Self::saw), for a task that may not expire before `earliest`.
+    pub(crate) fn saw_limited(self, result: Result<Output, TaskError>, earliest: Option<Instant>) {
+        match result {
+            Err(TaskError::Expired) => {
+                let is_late = earliest.is_some_and(|time| Instant::now() >= time);
+                self.assert(is_late, "it expired early");
+                note(self.number, Event::SawExpired);
+            }
+            Err(TaskError::Shed) => {
+                self.assert(Condition::Overloaded.holds(), "it was shed for no cause");
+                note(self.number, Event::SawShed);
+            }
+            other => self.saw(other),
+        }
+    }
+
     /// Writes down what the task's handle gave.
     pub(crate) fn saw(self, result: Result<Output, TaskError>) {
         match result {
@@ -95,6 +112,9 @@ impl Id {
             Err(TaskError::Panicked(panic)) => saw_panic(panic.message()),
             Err(TaskError::Cancelled) if !self.lease.has_lapsed() => {
                 note(self.number, Event::SawCancelled);
+            }
+            Err(error @ (TaskError::Expired | TaskError::Shed)) => {
+                self.assert(false, &format!("it has no limit, but got: {error}"));
             }
             // A refused join leaves the task queued, so it ends like a detached one.
             Err(_) => {}

@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use executor_core::Shedding;
 use executor_forkjoin::{Builder, ForkJoinHandle, ForkJoinPool};
 
-use super::{Subject, when_full};
+use super::{Kind, Subject, when_full};
+use crate::conditions::Condition;
 use crate::dice::Dice;
 
-pub(super) fn builder(dice: &mut Dice) -> Builder {
+pub(super) fn builder(kind: Kind, dice: &mut Dice) -> Builder {
     (ForkJoinPool::builder().parallelism(dice.threads()))
+        .fixed_threads(kind == Kind::FixedForkJoin)
         .async_mode(dice.flip())
         .queue_capacity(dice.capacity())
         .when_full(when_full(dice))
@@ -18,7 +21,16 @@ pub(super) fn builder(dice: &mut Dice) -> Builder {
 
 impl Subject for ForkJoinHandle {
     fn tune(&self, dice: &mut Dice) {
-        (self.set_parallelism(dice.threads())).expect("the settings are valid");
+        let tuned = match Condition::HasFixedThreads.holds() || dice.one_in(4) {
+            true => self.set_queue_capacity(dice.capacity()),
+            false => self.set_parallelism(dice.threads()),
+        };
+        tuned.expect("the settings are valid");
+    }
+
+    fn limit(&self, queue_timeout: Duration, shedding: Option<Shedding>) {
+        self.set_queue_timeout(queue_timeout);
+        self.set_shedding(shedding);
     }
 
     fn quiesce(&self) {

@@ -6,13 +6,15 @@ mod pool;
 mod scheduler;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use executor_core::{ExecutorService, RunState};
+use executor_core::{ExecutorService, RunState, Shedding};
 use executor_forkjoin::{ForkJoinHandle, WhenFull};
 use executor_scheduled::SchedulerHandle;
 
 use crate::conditions::Condition;
 use crate::dice::Dice;
+use crate::request::Request;
 use crate::sabotage::Saboteur;
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -24,11 +26,12 @@ pub(crate) enum Kind {
     PriorityPool,
     Scheduler,
     ForkJoin,
+    FixedForkJoin,
     PerTask,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::ArrayPool,
         Self::LinkedPool,
         Self::DequePool,
@@ -36,6 +39,7 @@ impl Kind {
         Self::PriorityPool,
         Self::Scheduler,
         Self::ForkJoin,
+        Self::FixedForkJoin,
         Self::PerTask,
     ];
 
@@ -48,6 +52,7 @@ impl Kind {
             Self::PriorityPool => "pool, priority",
             Self::Scheduler => "scheduler",
             Self::ForkJoin => "fork-join",
+            Self::FixedForkJoin => "fork-join, fixed",
             Self::PerTask => "thread per task",
         }
     }
@@ -57,6 +62,9 @@ impl Kind {
 pub(crate) trait Subject: ExecutorService {
     /// Changes a setting, or does something else that an operator might.
     fn tune(&self, dice: &mut Dice);
+
+    /// Sets the limits on waiting in its queue.
+    fn limit(&self, queue_timeout: Duration, shedding: Option<Shedding>);
 
     /// Waits until no task is queued or running.
     fn quiesce(&self);
@@ -85,14 +93,19 @@ pub(crate) struct Rig {
     saboteur: Arc<Saboteur>,
     pub(crate) has_hooks: bool,
     pub(crate) is_lossy: bool,
+    pub(crate) propagates: bool,
 }
 
 /// Builds with the saboteur, and returns the owner and a handle. The builders share no trait.
 macro_rules! sabotaged {
-    ($builder:expr, $saboteur:expr, $has_hooks:expr) => {{
+    ($builder:expr, $saboteur:expr, $has_hooks:expr, $propagates:expr) => {{
         let builder = $builder.thread_factory($saboteur.factory());
         let builder = match $has_hooks {
             true => builder.hooks(Arc::clone(&$saboteur)),
+            false => builder,
+        };
+        let builder = match $propagates {
+            true => builder.propagate::<Request>(),
             false => builder,
         };
         let owner = builder.build().expect("the settings are valid");
@@ -106,12 +119,25 @@ impl Rig {
         let saboteur = Saboteur::new(dice.roll(0..=usize::MAX) as u64);
         // Without hooks a worker takes a shorter path.
         let has_hooks = dice.flip();
+        let propagates = dice.one_in(4);
         let is_lossy = kind <= Kind::PriorityPool && dice.one_in(3);
         let (owner, subject) = match kind {
-            Kind::Scheduler => sabotaged!(scheduler::builder(dice), saboteur, has_hooks),
-            Kind::ForkJoin => sabotaged!(fork_join::builder(dice), saboteur, has_hooks),
-            Kind::PerTask => sabotaged!(per_task::builder(dice), saboteur, has_hooks),
-            _ => sabotaged!(pool::builder(kind, is_lossy, dice), saboteur, has_hooks),
+            Kind::Scheduler => {
+                sabotaged!(scheduler::builder(dice), saboteur, has_hooks, propagates)
+            }
+            Kind::ForkJoin | Kind::FixedForkJoin => sabotaged!(
+                fork_join::builder(kind, dice),
+                saboteur,
+                has_hooks,
+                propagates
+            ),
+            Kind::PerTask => sabotaged!(per_task::builder(dice), saboteur, has_hooks, propagates),
+            _ => sabotaged!(
+                pool::builder(kind, is_lossy, dice),
+                saboteur,
+                has_hooks,
+                propagates
+            ),
         };
         Self {
             owner,
@@ -119,6 +145,7 @@ impl Rig {
             saboteur,
             has_hooks,
             is_lossy,
+            propagates,
         }
     }
 

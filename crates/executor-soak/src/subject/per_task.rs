@@ -1,5 +1,8 @@
 //! The thread-per-task executor.
 
+use std::time::Duration;
+
+use executor_core::Shedding;
 use executor_pool::{ThreadPerTaskBuilder, ThreadPerTaskExecutor, ThreadPerTaskHandle};
 
 use super::{Subject, when_full};
@@ -14,6 +17,11 @@ impl Subject for ThreadPerTaskHandle {
     /// It has nothing to tune, so this only watches its bound.
     fn tune(&self, _: &mut Dice) {
         assert!(self.thread_count() <= self.max_threads());
+    }
+
+    fn limit(&self, queue_timeout: Duration, shedding: Option<Shedding>) {
+        self.set_queue_timeout(queue_timeout);
+        self.set_shedding(shedding);
     }
 
     fn quiesce(&self) {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use executor_core::Shedding;
 use executor_pool::queue::{
     ArrayBlockingQueue, LinkedBlockingDeque, LinkedBlockingQueue, PriorityBlockingQueue,
     SynchronousQueue, by_priority,
@@ -21,6 +22,7 @@ pub(super) fn builder(kind: Kind, is_lossy: bool, dice: &mut Dice) -> Builder {
         .allow_core_timeout(dice.flip())
         .growth(dice.pick(&[Growth::QueueFirst, Growth::QueueFirst, Growth::ThreadsFirst]))
         .strict_order(dice.one_in(8))
+        .remove_on_cancel(dice.flip())
         .rejection_policy(policy(is_lossy, dice));
     let capacity = dice.capacity();
     match kind {
@@ -74,6 +76,11 @@ impl Subject for PoolHandle {
             }
         }
         tuned.expect("the settings are valid");
+    }
+
+    fn limit(&self, queue_timeout: Duration, shedding: Option<Shedding>) {
+        self.set_queue_timeout(queue_timeout);
+        self.set_shedding(shedding);
     }
 
     fn quiesce(&self) {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use executor_core::Shedding;
 use executor_scheduled::{Builder, ScheduledThreadPoolExecutor, SchedulerHandle};
 
 use super::Subject;
@@ -26,6 +27,11 @@ impl Subject for SchedulerHandle {
             _ => tuned = self.set_threads(dice.threads()),
         }
         tuned.expect("the settings are valid");
+    }
+
+    fn limit(&self, queue_timeout: Duration, shedding: Option<Shedding>) {
+        self.set_queue_timeout(queue_timeout);
+        self.set_shedding(shedding);
     }
 
     fn quiesce(&self) {

@@ -95,10 +95,11 @@ impl Driver<'_> {
     pub(super) fn run_a_batch(&mut self) {
         let count = self.dice.size(128);
         let (tokens, ids) = self.loose_tokens(count);
-        match self.dice.roll(0..=3) {
+        match self.dice.roll(0..=4) {
             0 => self.invoke_all(tokens, &ids),
             1 => self.invoke_any(tokens, &ids),
             2 => self.map(tokens, &ids),
+            3 => self.map_until_a_failure(tokens, &ids),
             _ => self.complete(tokens),
         }
     }
@@ -135,6 +136,34 @@ impl Driver<'_> {
                 Err(_) => return,
             }
         }
+    }
+
+    fn map_until_a_failure(&mut self, tokens: Vec<Token>, ids: &[Id]) {
+        let failing = ids.get(self.dice.roll(0..=2 * ids.len()));
+        let failing = failing.map(|id| id.number);
+        let item = move |token: Token| match token.run() {
+            output if Some(output.task()) == failing => Err(output.task()),
+            output => Ok(output),
+        };
+        let results = (self.site.door).map_ordered(tokens, self.dice.size(64), item);
+        let mut results = results.fail_fast();
+        for &id in ids {
+            match results.next().expect("a map ended early, with no error") {
+                Ok(output) => {
+                    id.saw(Ok(output));
+                    continue;
+                }
+                Err(ScopeError::Failed(task)) => assert_eq!(Some(task), failing),
+                Err(ScopeError::Task(TaskError::Panicked(_))) => {
+                    assert!(ids.iter().any(|id| id.has(Event::Panicked)));
+                }
+                Err(ScopeError::Task(TaskError::Cancelled)) => assert_may_vanish(),
+                Err(ScopeError::Rejected(rejected)) => assert_has_cause(rejected.reason()),
+                Err(error) => panic!("a map failed for no cause: {error}"),
+            }
+            break;
+        }
+        assert!(results.next().is_none(), "a map went on after its end");
     }
 
     fn complete(&self, tokens: Vec<Token>) {

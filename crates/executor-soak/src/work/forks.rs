@@ -4,7 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use executor_core::ExecutorExt;
-use executor_forkjoin::{ForkJoinHandle, fork, fork_scope, join, managed_block, map_reduce};
+use executor_forkjoin::{
+    ForkJoinHandle, fork, fork_scope, join, managed_block, map_reduce, worker_index,
+};
 
 use super::{Driver, assert_has_cause, settle};
 use crate::dice::Dice;
@@ -21,6 +23,19 @@ impl<'a> Driver<'a> {
         let answer = self.site.door.submit(move || branch(token, dice, depth));
         if !self.keep(id, answer) || self.pending.len() > 16 {
             self.settle_pending();
+        }
+    }
+
+    /// A task on each of the pool's threads.
+    pub(super) fn broadcast(&mut self) {
+        let pool = self.fork_join_pool();
+        let call = |index| (Token::sound(Lease::Firm).run(), (index, worker_index())).1;
+        match pool.broadcast(call) {
+            Ok(answers) => {
+                let expected = (0..pool.parallelism()).map(|index| (index, Some(index)));
+                assert_eq!(answers, Vec::from_iter(expected), "a broadcast's answers");
+            }
+            Err(rejected) => assert_has_cause(rejected.reason()),
         }
     }
 

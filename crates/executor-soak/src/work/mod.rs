@@ -1,19 +1,27 @@
 //! The load: threads that use an executor in every way that it can be used.
 
 mod batches;
+mod contexts;
+mod deadlines;
 mod forks;
+mod jobs;
 mod serial;
+mod shares;
 mod stages;
 mod tasks;
 mod timers;
 mod virtual_threads;
+mod worker_state;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::task::Waker;
 use std::thread;
+use std::time::Duration;
 
-use executor_core::{Executor, RejectReason, Rejected, Task, TaskHandle};
+use executor_core::kit::RoomWatch;
+use executor_core::{Executor, Exited, RejectReason, Rejected, Task, TaskError, TaskHandle};
 use executor_scheduled::SchedulerHandle;
 
 use crate::conditions::Condition;
@@ -21,11 +29,13 @@ use crate::dice::Dice;
 use crate::ledger::{self, Event, Id, Output, dropping_as};
 use crate::subject::{Kind, Subject};
 
+pub(crate) use worker_state::await_worker_states;
+
 pub(crate) const MAX_DRIVERS: usize = 4;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Workload {
-    Flood,
+    Executes,
     Submits,
     Families,
     Sleepers,
@@ -33,11 +43,20 @@ pub(crate) enum Workload {
     Batches,
     Serial,
     Stages,
+    Deadlines,
+    CancelsOnDrop,
+    Shares,
+    Contexts,
+    WorkerState,
+    Retries,
+    RateLimits,
     Timers,
     Periodic,
+    Series,
     Forks,
     Joins,
     VirtualThreads,
+    Broadcasts,
 }
 
 impl Workload {
@@ -45,11 +64,28 @@ impl Workload {
     pub(crate) fn choose(kind: Kind, dice: &mut Dice) -> Vec<Self> {
         use Workload::*;
         let common = [
-            Flood, Flood, Submits, Submits, Families, Sleepers, Scopes, Batches, Serial, Stages,
+            Executes,
+            Executes,
+            Submits,
+            Submits,
+            Families,
+            Sleepers,
+            Scopes,
+            Batches,
+            Serial,
+            Stages,
+            Deadlines,
+            CancelsOnDrop,
+            Shares,
+            Contexts,
+            WorkerState,
+            Retries,
+            RateLimits,
         ];
         let special: &[Self] = match kind {
-            Kind::Scheduler => &[Timers, Timers, Periodic],
+            Kind::Scheduler => &[Timers, Timers, Periodic, Series],
             Kind::ForkJoin => &[Forks, Joins, VirtualThreads],
+            Kind::FixedForkJoin => &[Forks, Joins, VirtualThreads, Broadcasts],
             _ => &common,
         };
         let count = dice.size(8);
@@ -63,16 +99,31 @@ impl Workload {
 
 /// The way into the executor. It tells the ledger when a policy may be discarding.
 #[derive(Clone)]
-struct Door(Arc<dyn Subject>);
+struct Door {
+    subject: Arc<dyn Subject>,
+    /// Without `watch_room`, those who wait for room take other paths.
+    tells_of_room: bool,
+    has_refused: Arc<AtomicBool>,
+}
 
 impl Executor for Door {
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
         let excuse = Condition::Lossy.holds().then_some(Event::Discarded);
-        dropping_as(excuse, || self.0.execute_task(task))
+        dropping_as(excuse, || self.subject.execute_task(task))
+            .inspect_err(|_| self.has_refused.store(true, Relaxed))
     }
 
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        dropping_as(None, || self.0.try_execute_task(task))
+        dropping_as(None, || self.subject.try_execute_task(task))
+            .inspect_err(|_| self.has_refused.store(true, Relaxed))
+    }
+
+    fn watch_room(&self, waker: &Waker) -> Option<RoomWatch> {
+        (self.tells_of_room).then(|| self.subject.watch_room(waker))?
+    }
+
+    fn capture_context(&self, task: Task) -> Task {
+        self.subject.capture_context(task)
     }
 }
 
@@ -80,18 +131,37 @@ impl Executor for Door {
 pub(crate) struct Site {
     door: Door,
     lanes: serial::Lanes,
+    tenants: shares::Tenants,
+    connections: worker_state::Connections,
     timer: SchedulerHandle,
+    queue_timeout: Duration,
 }
 
 impl Site {
-    pub(crate) fn new(subject: &Arc<dyn Subject>, timer: SchedulerHandle) -> Self {
-        let door = Door(Arc::clone(subject));
-        let lanes = serial::Lanes::new(&door);
-        Self { door, lanes, timer }
+    pub(crate) fn new(
+        subject: &Arc<dyn Subject>,
+        timer: SchedulerHandle,
+        queue_timeout: Duration,
+        dice: &mut Dice,
+    ) -> Self {
+        let door = Door {
+            subject: Arc::clone(subject),
+            tells_of_room: !dice.one_in(4),
+            has_refused: Arc::default(),
+        };
+        Self {
+            lanes: serial::Lanes::new(&door),
+            tenants: shares::Tenants::new(&door),
+            connections: worker_state::connections(),
+            door,
+            timer,
+            queue_timeout,
+        }
     }
 
     pub(crate) fn assert_idle(&self) {
         self.lanes.assert_idle();
+        self.tenants.await_idle();
     }
 }
 
@@ -121,7 +191,7 @@ impl<'a> Driver<'a> {
         let most_pending = self.dice.size(4096);
         loop {
             match self.dice.pick(workloads) {
-                Workload::Flood => self.flood(),
+                Workload::Executes => self.execute_some(),
                 Workload::Submits => self.submit_some(),
                 Workload::Families => self.start_families(),
                 Workload::Sleepers => self.interrupt_a_sleeper(),
@@ -129,6 +199,15 @@ impl<'a> Driver<'a> {
                 Workload::Batches => self.run_a_batch(),
                 Workload::Serial => self.fill_lanes(),
                 Workload::Stages => self.chain_stages(),
+                Workload::Deadlines => self.race_deadlines(),
+                Workload::CancelsOnDrop => self.cancel_by_dropping(),
+                Workload::Shares => self.fill_shares(),
+                Workload::Contexts => self.carry_contexts(),
+                Workload::WorkerState => self.use_worker_state(),
+                Workload::Retries => self.retry_some(),
+                Workload::RateLimits => self.limit_the_rate(),
+                Workload::Series => self.start_series(),
+                Workload::Broadcasts => self.broadcast(),
                 Workload::Timers => self.set_timers(),
                 Workload::Periodic => self.start_periodic(),
                 Workload::Forks => self.fork_a_tree(),
@@ -178,6 +257,22 @@ fn settle(id: Id, handle: TaskHandle<Output>, dice: &mut Dice) {
         _ => {}
     }
     id.saw(handle.join());
+}
+
+/// Joins a task, and waits until its capture is gone, which another thread may still be dropping.
+fn join_and_await_exit(id: Id, handle: TaskHandle<Output>) -> Result<Output, TaskError> {
+    let exited = handle.exited();
+    let result = handle.join();
+    await_exit(id, &exited);
+    result
+}
+
+fn await_exit(id: Id, exited: &Exited) {
+    exited.wait().expect("nothing interrupts a driver");
+    id.assert(
+        id.has(Event::CaptureDropped),
+        "it exited with its capture alive",
+    );
 }
 
 /// Checks that a refusal has a cause and holds the task, unrun.

@@ -57,13 +57,8 @@ impl Watch {
 impl Driver<'_> {
     pub(super) fn fill_lanes(&mut self) {
         let (lanes, driver) = (&self.site.lanes, self.index);
-        // When the executor drops a lane's runner, whichever thread is last cancels the lane.
-        let lease = match Condition::Lossy.holds() {
-            true => Lease::Loose,
-            false => Lease::UntilStop,
-        };
         for _ in 0..self.dice.size(256) {
-            let token = Token::new(lease, &mut self.dice);
+            let token = Token::new(lease(), &mut self.dice);
             let (id, key) = (token.id(), KEYS + 1 - self.dice.size(KEYS + 1));
             let (watches, dawdles) = (Arc::clone(&lanes.watches), self.dice.one_in(256));
             let body = move || token.run_task(|| watches[key].pass(driver, id, dawdles));
@@ -75,5 +70,13 @@ impl Driver<'_> {
                 return self.settle_pending();
             }
         }
+    }
+}
+
+/// When the executor drops a share's runner, whichever thread is last cancels the share's tasks.
+pub(super) fn lease() -> Lease {
+    match Condition::Lossy.holds() {
+        true => Lease::Loose,
+        false => Lease::UntilStop,
     }
 }

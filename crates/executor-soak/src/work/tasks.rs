@@ -4,16 +4,16 @@ use std::hint::black_box;
 use std::thread;
 use std::time::Duration;
 
-use executor_core::{Executor, ExecutorExt, FutureTask, Task, interrupt};
+use executor_core::{CancelOnDrop, Executor, ExecutorExt, FutureTask, Task, TaskHandle, interrupt};
 
-use super::{Door, Driver, accepted, settle};
+use super::{Door, Driver, accepted, await_exit, settle};
 use crate::conditions::Condition;
 use crate::dice::Dice;
-use crate::ledger::{Event, Lease, Output, Token};
+use crate::ledger::{Event, Id, Lease, Output, Token, dropping_as, note};
 
 impl Driver<'_> {
     /// Tasks without handles, as fast as they are taken.
-    pub(super) fn flood(&mut self) {
+    pub(super) fn execute_some(&mut self) {
         let door = &self.site.door;
         for _ in 0..self.dice.size(1024) {
             let token = Token::new(Lease::Firm, &mut self.dice);
@@ -66,11 +66,7 @@ impl Driver<'_> {
 
     /// A task that ends only when it is interrupted, so that a lost interrupt is a hang.
     pub(super) fn interrupt_a_sleeper(&mut self) {
-        // When no thread can be had, the submitter may run the task, and could not interrupt it.
-        let nap = match Condition::SpawnsFail.holds() || Condition::LosesThreads.holds() {
-            true => self.dice.moment(),
-            false => Duration::MAX,
-        };
+        let nap = self.endless_nap();
         let token = Token::new(Lease::Firm, &mut self.dice);
         let id = token.id();
         let sleeper = FutureTask::new(move || token.run_task(|| _ = interrupt::sleep(nap)));
@@ -82,6 +78,37 @@ impl Driver<'_> {
             }
             id.interrupt_with(|| handle.cancel_and_interrupt());
             id.saw(handle.join());
+        }
+    }
+
+    /// Tasks whose handles cancel them when dropped. Some end in no other way.
+    pub(super) fn cancel_by_dropping(&mut self) {
+        let mut guards = Vec::new();
+        for _ in 0..self.dice.size(64) {
+            let token = Token::new(Lease::Firm, &mut self.dice);
+            let (id, nap) = (token.id(), self.dice.one_in(16).then(|| self.endless_nap()));
+            let body = move || token.run_task(|| _ = nap.map(interrupt::sleep));
+            match accepted(id, self.site.door.try_submit(body)) {
+                Some(handle) => guards.push((id, handle.cancel_on_drop())),
+                None => break,
+            }
+        }
+        let drop_guard = |(id, guard): (Id, CancelOnDrop<TaskHandle<Output>>)| {
+            let exited = guard.exited();
+            note(id.number, Event::InterruptSent);
+            dropping_as(Event::DroppedByCancel, || drop(guard));
+            (id, exited)
+        };
+        let exits: Vec<_> = guards.into_iter().map(drop_guard).collect();
+        (exits.iter()).for_each(|(id, exited)| await_exit(*id, exited));
+    }
+
+    /// For ever, unless no thread can be had: then a submitter may run the task, and nobody would
+    /// be left to interrupt it.
+    fn endless_nap(&mut self) -> Duration {
+        match Condition::SpawnsFail.holds() || Condition::LosesThreads.holds() {
+            true => self.dice.moment(),
+            false => Duration::MAX,
         }
     }
 }

@@ -1,12 +1,18 @@
-//! Delayed and periodic tasks.
+//! Delayed and periodic tasks, and series.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant, SystemTime};
 
+use executor_scheduled::trigger::{ClockReading, LastRun, NextRun, Trigger};
 use executor_scheduled::{MissedTicks, Periodic, ScheduledExecutorExt, SchedulerHandle};
 
 use super::{Driver, accepted};
-use crate::ledger::{Lease, Token};
+use crate::conditions::Condition;
+use crate::dice::Dice;
+use crate::ledger::{Event, Lease, Token};
 use crate::sabotage;
 
 impl<'a> Driver<'a> {
@@ -73,6 +79,47 @@ impl<'a> Driver<'a> {
         }
     }
 
+    /// As for a periodic task, the series has a token, and so has each of its runs.
+    pub(super) fn start_series(&mut self) {
+        let scheduler = self.scheduler();
+        let lease = lease(scheduler.runs_periodic_after_shutdown());
+        let mut started = Vec::new();
+        for _ in 0..self.dice.size(16) {
+            let token = Token::sound(lease);
+            let (id, mut token, planned) = (token.id(), Some(token), self.dice.size(8));
+            let runs = Arc::new(AtomicUsize::new(0));
+            let counted = Arc::clone(&runs);
+            let job = move || {
+                let run = counted.fetch_add(1, Relaxed) + 1;
+                if run == 1 {
+                    token.iter().for_each(Token::begin);
+                }
+                Token::sound(Lease::Firm).run();
+                token.take_if(|_| run == planned).map(Token::finish);
+            };
+            let trigger = Countdown(planned, self.dice.fork());
+            match accepted(id, scheduler.schedule_series(trigger, job)) {
+                Some(handle) => started.push((id, handle, planned, runs)),
+                None => break,
+            }
+        }
+        for (id, handle, planned, runs) in started {
+            let extra = usize::from(self.dice.flip() && handle.run_now());
+            if self.dice.one_in(8) {
+                id.cancel_with(|| handle.cancel());
+            }
+            let is_right = match handle.join() {
+                Ok(_) => (planned..=planned + extra).contains(&runs.load(Relaxed)),
+                Err(_) => {
+                    id.has(Event::CancelSucceeded)
+                        || Condition::ShutDown.holds()
+                        || Condition::LosesThreads.holds()
+                }
+            };
+            id.assert(is_right, "its series did not run as planned");
+        }
+    }
+
     fn periodic(&mut self) -> Periodic {
         let period = self.dice.moment();
         let missed = [MissedTicks::Burst, MissedTicks::Skip, MissedTicks::Delay];
@@ -81,6 +128,21 @@ impl<'a> Driver<'a> {
             false => Periodic::fixed_rate(period).with_missed_ticks(self.dice.pick(&missed)),
         };
         periodic.continue_after_panic(true)
+    }
+}
+
+/// Plans this many more runs, on either clock.
+struct Countdown(usize, Dice);
+
+impl Trigger for Countdown {
+    fn next_run(&mut self, _: ClockReading, _: Option<&LastRun>) -> Option<NextRun> {
+        self.0 = self.0.checked_sub(1)?;
+        let delay = self.1.moment();
+        Some(self.1.pick(&[
+            NextRun::After(delay),
+            NextRun::At(Instant::now() + delay),
+            NextRun::AtSystemTime(SystemTime::now() + delay),
+        ]))
     }
 }
 
