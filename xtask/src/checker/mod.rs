@@ -1,6 +1,10 @@
 //! Building and running tests with the `sync` facade switched to a checker.
 
+mod listing;
+mod suite;
+
 use std::env;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use cargo_metadata::Package;
@@ -30,6 +34,9 @@ pub(crate) struct Args {
     /// Search further: finds more, and takes far longer
     #[arg(long)]
     full: bool,
+    /// Run the quick set too, and write docs/models.md (loom only)
+    #[arg(long, requires = "full", conflicts_with = "filter")]
+    update: bool,
 }
 
 impl Checker {
@@ -43,23 +50,34 @@ impl Checker {
 
     /// Runs the models of every crate.
     pub(crate) fn run(self, workspace: &Workspace, args: &Args) -> Result<()> {
-        let models = || -> Result<Cmd<'_>> {
-            let test = self.cargo(workspace, "test")?.arg("--").args(&args.filter);
-            Ok(match args.full {
-                true => test.env(FULL_VARIABLE, "1"),
-                false => test.env_remove(FULL_VARIABLE),
-            })
-        };
-        // The test harness passes when nothing matches, which would hide a mistyped filter.
-        let listing = models()?.arg("--list").read()?;
         ensure!(
-            listing.lines().any(|line| line.ends_with(": test")),
-            "no {} model has a name that contains {:?}",
-            self.name(),
-            args.filter.as_deref().unwrap_or_default()
+            self == Self::Loom || !args.update,
+            "only loom's models have a listing to update"
         );
-        // The models print how many executions they explored.
-        Ok(models()?.arg("--nocapture").run()?)
+        let filter = args.filter.as_deref().unwrap_or_default();
+        let models = suite::list(self.cargo(workspace, "build")?, filter)?;
+        ensure!(
+            !models.is_empty(),
+            "no {} model has a name that contains {filter:?}",
+            self.name(),
+        );
+        if self == Self::Shuttle {
+            let test = (self.cargo(workspace, "test")?).args(["--", "--nocapture", filter]);
+            return Ok(match args.full {
+                true => test.env(FULL_VARIABLE, "1").run(),
+                false => test.env_remove(FULL_VARIABLE).run(),
+            }?);
+        }
+        if !args.update {
+            return suite::run(&models, bounds(args.full)).map(drop);
+        }
+        let quick = suite::run(&models, bounds(false))?;
+        let deeper = quick.iter().filter(|it| it.has_higher_full_bound());
+        let deeper = Vec::from_iter(deeper.map(|outcome| outcome.model.clone()));
+        let page = listing::page(&quick, &suite::run(&deeper, bounds(true))?);
+        workspace.shell.write_file(listing::PATH, page)?;
+        println!("wrote {}", listing::PATH);
+        Ok(())
     }
 
     /// A cargo subcommand on the models of every crate.
@@ -97,5 +115,13 @@ impl Checker {
     fn has_models(self, member: &Package) -> bool {
         let mut targets = member.targets.iter();
         targets.any(|target| target.is_test() && target.name == self.name())
+    }
+}
+
+/// Sets a model's command to its quick bounds or its full ones.
+fn bounds(is_full: bool) -> impl Fn(&mut Command) {
+    move |command| {
+        command.envs([PREEMPTIONS]).env_remove(FULL_VARIABLE);
+        command.envs(is_full.then_some((FULL_VARIABLE, "1")));
     }
 }
