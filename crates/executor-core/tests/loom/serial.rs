@@ -4,7 +4,7 @@ use crate::scope::{Racy, Threads};
 use executor_core::kit::RoomWatch;
 use executor_core::runtime::{Latch, Subscribers};
 use executor_core::sync::loom::thread::spawn;
-use executor_core::sync::{Model, Mutex};
+use executor_core::sync::{Model, Mutex, stop_exploring};
 use executor_core::{Executor, FutureTask, RejectReason, Rejected, Task};
 use executor_core::{
     ExecutorExt, KeyedSerialExecutor, ManualExecutor, SerialExecutor, Shares, SharesBuilder,
@@ -26,6 +26,7 @@ fn serial_hand_over_against_a_submit() {
             for (turn, task) in (0..).zip(tasks.into_iter().flatten()) {
                 assert_eq!(task.join().unwrap(), turn);
             }
+            stop_exploring();
             threads.join();
         });
     }

@@ -17,19 +17,16 @@ fn two_first_users_get_the_same_pool() {
     });
 }
 
-/// The pool is made by either thread, and its first workers start for either's task.
+/// Either thread makes the pool, and the fork starts its first worker.
 ///
 /// Catches: a common pool that can be shut down.
 #[test]
-fn a_first_fork_against_a_first_user_that_shuts_down_and_submits() {
+fn a_first_fork_against_a_first_user_that_shuts_it_down() {
     Model::preemptions(1, 2).check(|| {
-        let rival = spawn(|| {
-            common_pool().shutdown();
-            common_pool().submit(|| 2).unwrap()
-        });
-        let mine = fork(|| 1);
-        let theirs = rival.join().unwrap();
-        assert_eq!((mine.join().unwrap(), theirs.join().unwrap()), (1, 2));
-        stop_exploring();
+        let rival = spawn(|| common_pool().shutdown());
+        let forked = fork(stop_exploring);
+        rival.join().unwrap();
+        forked.join().unwrap();
+        assert!(!common_pool().is_shutdown());
     });
 }

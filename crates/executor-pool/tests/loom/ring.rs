@@ -40,6 +40,18 @@ fn remove_if_against_offer_and_poll() {
     });
 }
 
+/// The same with one thread on the other side, which allows more preemptions.
+#[test]
+fn remove_if_against_an_offer_and_then_a_poll() {
+    Model::preemptions(2, 4).check(|| {
+        let queue = holding(4, &[1, 2]);
+        let other = spawn_with(&queue, |queue| (queue.offer(3).unwrap(), queue.poll()).1);
+        assert_eq!(queue.remove_if(&mut |&item| item == 2), [2]);
+        assert_eq!(other.join().unwrap(), Some(1));
+        assert_eq!(queue.drain(), [3]);
+    });
+}
+
 /// Catches: `BothEnds::remove` leaving the stamp of the slot that the tail steps back over.
 #[test]
 fn a_step_back_of_the_tail_against_two_polls() {
