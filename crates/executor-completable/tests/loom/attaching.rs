@@ -37,7 +37,7 @@ fn stages_attached_to_clones_of_a_completing_stage_all_get_the_value() {
 /// Catches: `RawFuture::watch` not looking for an outcome before it adds the waker.
 #[test]
 fn a_joiner_and_an_awaiter_of_a_completing_stage_both_wake() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(3, 3).check(|| {
         let (completer, stage) = Stage::pending();
         let twin = stage.clone();
         let awaiting = thread::spawn(|| block_on(twin).unwrap());

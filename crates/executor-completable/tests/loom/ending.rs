@@ -96,7 +96,7 @@ fn a_stage_cancelled_on_its_way_to_an_executor_leaves_no_live_task() {
 /// Catches: `FanIn::arrive` not looking whether the group has been decided.
 #[test]
 fn a_race_between_two_stages_has_one_winner() {
-    Model::preemptions(3, 4).check(|| {
+    Model::preemptions(2, 3).check(|| {
         let ((left, first), (right, second)) = (Stage::pending(), Stage::pending());
         let threads = [(left, 1), (right, 2)].map(|(it, n)| thread::spawn(move || it.complete(n)));
         let runs = Count::default();

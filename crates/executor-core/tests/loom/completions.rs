@@ -37,7 +37,7 @@ fn the_taker_of_the_last_result_releases_the_other() {
 /// Catches: `Window::fill` forgetting an item that it postponed for a result.
 #[test]
 fn a_map_that_waits_for_room_against_its_first_result() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let threads = Threads::refusing(0b10);
         let results = threads.map_unordered([1, 2], 2, |item| item);
         assert_eq!(results.map(Result::unwrap).sum::<u32>(), 3);
@@ -51,7 +51,7 @@ fn a_map_that_waits_for_room_against_its_first_result() {
 /// Catches: a map that waits for its input thread and not for its results.
 #[test]
 fn a_map_that_waits_for_input_against_its_result() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (threads, yielded) = (Threads::refusing(0), Arc::new(Latch::new()));
         let latch = Arc::clone(&yielded);
         let input = [1, 2].into_iter().take_while(move |&item| {

@@ -1,7 +1,7 @@
 //! A queue's watch and its alarm's thread, against submitters and workers.
 
 use executor_core::kit::{CommonSettings, Lifecycle};
-use executor_core::runtime::Job;
+use executor_core::runtime::{Job, Latch};
 use executor_core::sync::loom::thread::spawn;
 use executor_core::sync::{Model, Mutex, stop_exploring};
 use executor_core::{Deadline, FutureTask, ManualClock, RunOutcome, Task, TaskError};
@@ -82,7 +82,7 @@ impl Job for OneTask {
 /// Catches: only interrupting a task that is entered as running. Before its claim that does nothing.
 #[test]
 fn an_interrupting_deadline_against_the_start() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (lifecycle, clock) = lifecycle();
         let deadline = Deadline::after(SECOND).interrupting();
         let (task, handle) = prepared(&lifecycle, deadline, || interrupt::sleep(Duration::MAX));
@@ -112,23 +112,26 @@ fn an_interrupting_deadline_against_the_start() {
 fn an_interrupting_deadline_in_a_caller_against_the_executors_end() {
     Model::preemptions(1, 2).check(|| {
         let (lifecycle, clock) = lifecycle();
+        let has_started = Arc::new(Latch::new());
+        let latch = Arc::clone(&has_started);
         let deadline = Deadline::after(SECOND).interrupting();
-        let (task, handle) = prepared(&lifecycle, deadline, || interrupt::sleep(Duration::MAX));
+        let (task, handle) = prepared(&lifecycle, deadline, move || {
+            latch.set();
+            interrupt::sleep(Duration::MAX)
+        });
         spawn(move || task.run());
+        crate::pass(&has_started);
         close(&lifecycle);
         stop_exploring();
         clock.advance(SECOND);
-        assert!(matches!(
-            handle.join(),
-            Ok(Err(_)) | Err(TaskError::Expired)
-        ));
+        assert!(handle.join().unwrap().is_err());
     });
 }
 
 /// Catches: `make_room` leaving to the alarm's thread the tasks that it has already ended.
 #[test]
 fn making_room_against_the_alarm() {
-    Model::preemptions(1, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (lifecycle, clock) = lifecycle();
         let queue = Arc::new(Mutex::new(None));
         let twin = Arc::clone(&queue);

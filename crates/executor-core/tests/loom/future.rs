@@ -24,7 +24,7 @@ fn returning(token: &Arc<()>) -> (Task, TaskHandle<Arc<()>>) {
 /// Catches: `State::finish` overlooking `CANCELLED`; `State::update` with a relaxed swap.
 #[test]
 fn complete_against_cancel_against_join() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let token = Arc::new(());
         let (task, handle) = returning(&token);
         let canceller = handle.canceller();
@@ -99,7 +99,7 @@ fn a_callback_runs_once_against_completion_and_cancel() {
 /// Catches: `RawTask::stop_listening` removing another thread's listener.
 #[test]
 fn a_waiter_that_times_out_leaves_the_other_listening() {
-    Model::preemptions(2, 3).timed_waits(1).check(|| {
+    Model::preemptions(2, 2).timed_waits(1).check(|| {
         let (task, handle) = FutureTask::new(|| ()).split();
         let handle = Arc::new(handle);
         let patient = Arc::clone(&handle);

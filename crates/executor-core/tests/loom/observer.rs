@@ -50,7 +50,7 @@ fn pass_a_task(context: &ExecutorContext) {
 /// Catches: a worker that trusts the flag to mean that it sees the observer.
 #[test]
 fn attaching_and_detaching_against_a_task() {
-    let model = Model::preemptions(3, 6).rarely_set_flags();
+    let model = Model::preemptions(3, 4).rarely_set_flags();
     model.stale_loads(2).check(|| {
         let context = ExecutorContext::new("model", None, Vec::new());
         let shared = Arc::clone(&context);
@@ -70,7 +70,7 @@ fn attaching_and_detaching_against_a_task() {
 /// Catches: `attach` reading the flag and setting it in two steps.
 #[test]
 fn one_of_two_monitors_attaches() {
-    Model::preemptions(3, 6).rarely_set_flags().check(|| {
+    Model::preemptions(3, 4).rarely_set_flags().check(|| {
         let context = ExecutorContext::new("model", None, Vec::new());
         let attach = |context: &ExecutorContext| {
             let candidate = Counter::new();

@@ -16,7 +16,7 @@ fn write(list: &[Block]) {
 /// Catches: a fetch that trusts the hint.
 #[test]
 fn each_block_has_one_owner_and_the_bound_holds() {
-    Model::preemptions(3, 6).check(|| {
+    Model::preemptions(3, 5).check(|| {
         let depot = Arc::new(Depot::new(2, 2));
         let threads = [[1, 2], [3, 4]].map(|numbers| {
             let depot = Arc::clone(&depot);

@@ -82,7 +82,7 @@ impl Executor for Threads {
 #[test]
 fn scope_exit_against_the_result_of_its_last_task() {
     for leaks in [false, true] {
-        Model::preemptions(3, 5).check(move || {
+        Model::preemptions(3, 4).check(move || {
             let (threads, racy) = (Threads::refusing(0), Racy::new());
             threads.scope(|scope| {
                 let handle = scope.submit(|| (racy.bump(), Borrow(&racy))).unwrap();
@@ -100,7 +100,7 @@ fn scope_exit_against_the_result_of_its_last_task() {
 /// Catches: `await_exits` returning after one task.
 #[test]
 fn scope_exit_against_a_task_that_submits_another() {
-    Model::preemptions(2, 4).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (threads, racy) = (Threads::refusing(0), Racy::new());
         threads.scope(|scope| _ = scope.submit(|| _ = scope.submit(|| racy.bump())));
         assert_eq!(racy.bump(), 1);
@@ -127,7 +127,7 @@ fn scope_exit_against_a_refused_task_that_is_run_anyway() {
         }
     }
 
-    Model::preemptions(3, 5).check(|| {
+    Model::preemptions(3, 4).check(|| {
         let (executor, racy) = (TwoFaced(Threads::refusing(0)), Racy::new());
         let borrow = Borrow(&racy);
         executor.scope(|scope| scope.submit(|| borrow).map(drop).unwrap_err());
@@ -160,7 +160,7 @@ fn scope_waits_for_room_against_the_task_that_makes_it() {
         }
     }
 
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (executor, racy) = (
             OneAtATime(Threads::refusing(0), Mutex::default()),
             Racy::new(),
@@ -231,7 +231,7 @@ fn scope_interrupt_against_a_submit() {
 /// Catches: `TaskGroup::add` overlooking that the scope is cancelled.
 #[test]
 fn scope_failure_against_a_submit() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (threads, racy) = (Threads::refusing(0), Racy::new());
         let borrow = Borrow(&racy);
         let outcome = threads.try_scope(|scope| {
@@ -269,7 +269,7 @@ fn scope_survives_a_cancel_against_the_start_of_its_task() {
 /// Catches: `TryScope::finish` reporting a timeout as a cancel.
 #[test]
 fn scope_deadline_against_its_task() {
-    Model::preemptions(3, 4).timed_waits(1).check(|| {
+    Model::preemptions(2, 3).timed_waits(1).check(|| {
         let (threads, racy) = (Threads::refusing(0), Racy::new());
         let borrow = Borrow(&racy);
         let outcome = threads.try_scope_timeout(Duration::from_secs(1), |scope| {

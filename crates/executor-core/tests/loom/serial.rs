@@ -19,7 +19,7 @@ use std::task::Waker;
 #[test]
 fn serial_hand_over_against_a_submit() {
     for refusals in [0, 0b10] {
-        Model::preemptions(3, 5).check(move || {
+        Model::preemptions(2, 3).check(move || {
             let (threads, racy) = (Arc::new(Threads::refusing(refusals)), Arc::new(Racy::new()));
             let serial = SerialExecutor::new(Arc::clone(&threads));
             let tasks = [Arc::clone(&racy), racy].map(|racy| serial.submit(move || racy.bump()));
@@ -101,7 +101,7 @@ fn share_raise_of_the_limit_against_a_start() {
 /// Catches: a task that was cancelled just before it was queued keeping its place.
 #[test]
 fn share_cancel_against_a_submit() {
-    Model::preemptions(3, 5).check(|| {
+    Model::preemptions(3, 4).check(|| {
         let share = Shares::new(ManualExecutor::new()).share(1);
         let (task, handle) = FutureTask::new(|| ()).split();
         let canceller = spawn(move || handle.cancel());

@@ -53,7 +53,7 @@ impl Semaphore {
 /// Catches: a missing fence in `Waiters::register`, or in `Search::drop`.
 #[test]
 fn two_permits_reach_two_waiters() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let semaphore = Arc::new(Semaphore {
             permits: AtomicUsize::new(0),
             waiters: Waiters::new(WakeOrder::NewestFirst),

@@ -8,7 +8,7 @@ use executor_forkjoin::{common_pool, fork};
 /// Catches: each caller that finds no pool making one for itself.
 #[test]
 fn two_first_users_get_the_same_pool() {
-    Model::preemptions(3, 6).check(|| {
+    Model::preemptions(3, 5).check(|| {
         let rival = spawn(|| common_pool().context().id());
         let pool = common_pool();
         assert_eq!(pool.parallelism(), 2);

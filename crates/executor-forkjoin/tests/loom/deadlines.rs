@@ -11,7 +11,7 @@ use std::time::Duration;
 /// Catches: `Pool::discard` freeing the room only after the queue's lock.
 #[test]
 fn a_submitter_against_the_alarm_removing_an_expired_task() {
-    Model::preemptions(1, 1).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (clock, second) = (ManualClock::new(), Duration::from_secs(1));
         let builder = ForkJoinPool::builder().parallelism(1).queue_capacity(1);
         let pool = builder.clock(clock.clone()).build().unwrap();

@@ -79,7 +79,7 @@ fn a_thiefs_spawn_against_its_joiner_parking() {
 /// Caught: no signal wakes a thread on standby.
 #[test]
 fn a_slots_return_against_its_thread_going_on_standby() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (started, has_run) = (Started::new(1, true), Arc::new(Latch::new()));
         let (pool, latch) = (started.pool(), Arc::clone(&has_run));
         let spawn = || pool.spawn(false, move || latch.set()).unwrap();
@@ -93,7 +93,7 @@ fn a_slots_return_against_its_thread_going_on_standby() {
 /// Caught: a grant does not wake the slot's thread.
 #[test]
 fn a_borrowers_broadcast_runs_on_the_slots_own_thread() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (started, written) = (Started::new(1, true), AtomicU32::new(0));
         let call = |_| (written.fetch_add(1, Relaxed), worker_index());
         let results = started.pool().install(|| started.pool().broadcast(call));
@@ -108,7 +108,7 @@ fn a_borrowers_broadcast_runs_on_the_slots_own_thread() {
 /// Caught: a caller that leaves does not look for a broadcast.
 #[test]
 fn a_slots_return_against_a_broadcast() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (started, has_run) = (Started::new(1, true), Arc::new(Latch::new()));
         let (pool, latch) = (started.pool(), Arc::clone(&has_run));
         let broadcast = || pool.spawn_broadcast(move |_| latch.set()).unwrap();

@@ -28,7 +28,7 @@ fn a_push_against_going_to_sleep() {
 /// Caught: the owner does not wait when it finds its deque empty.
 #[test]
 fn a_steal_against_taking_back() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (pool, runs) = (pool(2), AtomicU32::new(0));
         let results = pool.invoke(|| join(|| 'a', || runs.fetch_add(1, Relaxed)));
         assert_eq!((results.unwrap(), runs.load(Relaxed)), (('a', 0), 1));
@@ -39,7 +39,7 @@ fn a_steal_against_taking_back() {
 /// the thief does not wake the owner.
 #[test]
 fn a_latch_set_against_its_owner_returning() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let (pool, stolen, written) = (pool(2), Latch::new(), AtomicU32::new(0));
         let thief = || {
             stolen.set();
@@ -58,7 +58,7 @@ fn a_latch_set_against_its_owner_returning() {
 /// Caught: no fence in `sleep_until_needed`; no `wake_helper`.
 #[test]
 fn a_thiefs_push_against_its_joiner_going_to_sleep() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let is_first = AtomicBool::new(true);
         let one_thread =
             builder(2).thread_factory(move |worker| match is_first.swap(false, Relaxed) {

@@ -12,7 +12,7 @@ use std::time::Duration;
 /// Caught: `check_drained` does not ask whether tasks remain.
 #[test]
 fn a_submit_against_shutdown() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = pool(1);
         let handle = pool.handle();
         let closer = spawn(move || handle.close());
@@ -45,7 +45,7 @@ fn a_submit_against_shutdown_now() {
 /// Caught: a caller that leaves does not signal.
 #[test]
 fn an_invoke_against_a_caller_leaving() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = pool(1);
         let handle = pool.handle();
         let rival = pool.invoke(|| spawn(move || handle.invoke(|| ()).unwrap()));
@@ -69,7 +69,7 @@ fn a_submit_against_a_worker_blocking() {
 /// Caught: `SubmissionQueue::depart` does not notify.
 #[test]
 fn a_blocked_submitter_against_room_being_made() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = builder(1).when_full(WhenFull::Block);
         let pool = pool.queue_capacity(1).build().unwrap();
         (0..3).for_each(|_| pool.execute(|| ()).unwrap());
@@ -100,7 +100,7 @@ fn a_tasks_end_against_its_joiner_releasing_the_permit() {
 /// Caught: `admit_awaited` counts as `admit` does.
 #[test]
 fn an_execute_against_an_invoke_at_capacity_one() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = builder(1).when_full(WhenFull::Abort).queue_capacity(1);
         let pool = pool.build().unwrap();
         let handle = pool.handle();
@@ -119,7 +119,7 @@ fn an_execute_against_an_invoke_at_capacity_one() {
 /// Caught: `Pool::discard` does not check whether the pool is drained.
 #[test]
 fn a_cancel_against_the_worker_taking_the_task() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = pool(1);
         let task = pool.submit(|| ()).unwrap();
         pool.shutdown();

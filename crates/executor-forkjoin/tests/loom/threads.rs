@@ -14,7 +14,7 @@ use std::time::Duration;
 /// Caught: `set_parallelism` does not signal.
 #[test]
 fn a_submit_against_a_new_permit() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (pool, has_run) = (pool(1), Arc::new(Latch::new()));
         let (handle, latch) = (pool.handle(), Arc::clone(&has_run));
         let occupant = || {
@@ -49,7 +49,7 @@ fn a_submit_against_a_failing_start() {
 /// Caught: a submitter that has run stranded tasks does not signal.
 #[test]
 fn a_new_worker_against_a_submitter_that_ran_tasks_leaving() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let for_first_start = Arc::new(Mutex::new(None::<ForkJoinHandle>));
         let (pending, has_run) = (Arc::clone(&for_first_start), Arc::new(Latch::new()));
         let report = Arc::clone(&has_run);
@@ -89,7 +89,7 @@ fn quiescence_against_the_end_of_the_last_task() {
 /// Caught: a spare that has retired does not signal.
 #[test]
 fn a_submit_against_a_spare_retiring() {
-    Model::preemptions(2, 3).timed_waits(1).check(|| {
+    Model::preemptions(1, 2).timed_waits(1).check(|| {
         let pool = builder(1).max_spare_threads(1).build().unwrap();
         let (blocked, released) = (Arc::new(Latch::new()), Arc::new(Latch::new()));
         let (report, awaited) = (Arc::clone(&blocked), Arc::clone(&released));

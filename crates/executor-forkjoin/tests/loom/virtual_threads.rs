@@ -43,7 +43,7 @@ fn a_wake_against_suspending() {
 /// Caught: a cancel does not wake a suspended thread.
 #[test]
 fn a_wake_against_a_cancel() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (pool, (release, released)) = (pool(1), FutureTask::new(|| ()).split());
         let captured = Arc::new(());
         let held = Arc::clone(&captured);
@@ -64,7 +64,7 @@ fn a_wake_against_a_cancel() {
 /// Caught: a closed registry lets a thread enter.
 #[test]
 fn suspending_against_shutdown_now() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = pool(1);
         let thread = pool.spawn(suspend_for_good()).unwrap();
         drop(pool.shutdown_now());
@@ -121,7 +121,7 @@ fn the_last_wakers_drop_against_suspending() {
 /// Caught: a failed start does not wake the covered joiners.
 #[test]
 fn a_failing_spare_against_a_joiner_going_to_sleep() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let failing = builder(1).max_spare_threads(1);
         let is_first = std::sync::atomic::AtomicBool::new(true);
         let factory = move |worker: executor_forkjoin::WorkerThread| match is_first

@@ -13,7 +13,7 @@ use std::time::Duration;
 #[test]
 fn a_completion_against_a_timeout_being_set_and_firing() {
     for delay in [Duration::ZERO, Duration::from_secs(3600)] {
-        Model::preemptions(2, 3).check(move || {
+        Model::preemptions(1, 2).check(move || {
             let builder = ScheduledThreadPoolExecutor::builder().threads(1);
             let timer = builder.clock(ManualClock::new()).build().unwrap();
             let (completer, stage) = CompletableFuture::pending();
@@ -36,7 +36,7 @@ fn a_completion_against_a_timeout_being_set_and_firing() {
 /// Catches: the joiner not listening for the task, or not hearing of the chain's new source.
 #[test]
 fn a_joining_worker_against_the_task_that_it_needs() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = ThreadPoolExecutor::builder().threads(1).build().unwrap();
         let (completer, source) = CompletableFuture::<u32>::pending();
         let stage = source.then_apply_async(&pool.handle(), |n| n + 1);

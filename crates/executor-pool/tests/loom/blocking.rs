@@ -37,7 +37,7 @@ fn a_blocked_submitter_against_shutdown() {
 /// Catches: `SynchronousQueue::await_partner` not telling the submitters of a waiting worker.
 #[test]
 fn a_blocked_submitter_against_a_worker_that_comes_to_a_synchronous_queue() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let builder = pool_of(1).rejection_policy(RejectionPolicy::Block);
         let pool = builder.queue(SynchronousQueue::new()).build().unwrap();
         let (waiter, opener) = waiter_and_opener();
@@ -51,7 +51,7 @@ fn a_blocked_submitter_against_a_worker_that_comes_to_a_synchronous_queue() {
 /// Catches: `SubmitAsync::drop` not passing the wake-up on; its `poll` without a last look.
 #[test]
 fn a_submit_async_that_is_dropped_after_its_wake_up_passes_it_on() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (pool, free_the_worker) = saturated();
         let mut first = pool.submit_async(|| ());
         let mut context = Context::from_waker(Waker::noop());

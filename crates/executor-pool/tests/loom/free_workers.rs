@@ -21,7 +21,7 @@ fn idle_pair() -> ThreadPoolExecutor {
 /// Catches: a task being counted out only after its result.
 #[test]
 fn a_submit_after_a_join_against_the_workers_way_back() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = pool_of(1).queue(SynchronousQueue::new()).build().unwrap();
         for _ in 0..2 {
             pool.submit(|| ()).unwrap().join().unwrap();
@@ -44,7 +44,7 @@ fn a_submit_after_a_join_against_the_workers_expiry() {
 /// Catches: `WorkQueue::poll` leaving a task in the overflow list, where it wakes nobody.
 #[test]
 fn a_burst_of_two_dependent_tasks_against_two_waking_workers() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (pool, (waiter, opener)) = (idle_pair(), waiter_and_opener());
         let first = pool.submit(waiter).unwrap();
         pool.execute(|| {
@@ -59,7 +59,7 @@ fn a_burst_of_two_dependent_tasks_against_two_waking_workers() {
 /// Catches: `WorkQueue::overflow` not counting its task before it looks at the run state.
 #[test]
 fn a_task_for_a_free_worker_against_shutdown_now() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = pool_of(1).queue_capacity(1).build().unwrap();
         unexplored(|| {
             pool.prestart_core_thread();

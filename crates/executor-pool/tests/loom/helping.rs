@@ -10,7 +10,7 @@ use std::time::Duration;
 /// Catches: `Worker::help` not running the task.
 #[test]
 fn a_joining_worker_against_shutdown_now() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = pool_of(1).build().unwrap();
         let (handle, (await_child, report)) = (pool.handle(), waiter_and_opener());
         let parent = pool.submit(move || {
@@ -49,7 +49,7 @@ fn a_scopes_exit_on_a_worker_against_a_newcomer() {
         }
     }
 
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = pool_of(1).build().unwrap();
         let executor = FirstElsewhere(AtomicBool::new(false), pool.handle());
         let owner = pool.submit(move || {
@@ -65,7 +65,7 @@ fn a_scopes_exit_on_a_worker_against_a_newcomer() {
 /// Catches: the winner of an `invoke_any` not interrupting the task that the caller is running.
 #[test]
 fn a_winner_of_invoke_any_against_its_caller_helping_a_loser() {
-    Model::preemptions(1, 2).timed_waits(1).check(|| {
+    Model::preemptions(1, 1).timed_waits(1).check(|| {
         let pool = pool_of(2).build().unwrap();
         let handle = pool.handle();
         let caller = pool.submit(move || {

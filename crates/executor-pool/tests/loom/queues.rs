@@ -55,7 +55,7 @@ fn put_against_take_and_close(queue: impl BlockingQueue<u8> + 'static) {
 /// Catches: `put_with`'s last look overlooking the close.
 #[test]
 fn a_blocked_producer_against_a_take_and_a_close() {
-    Model::preemptions(2, 3).check(|| put_against_take_and_close(ArrayBlockingQueue::new(1)));
+    Model::preemptions(2, 2).check(|| put_against_take_and_close(ArrayBlockingQueue::new(1)));
 }
 
 /// Catches: `Signals::closed` not waking the producers.

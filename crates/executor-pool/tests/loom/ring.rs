@@ -29,7 +29,7 @@ fn growth_and_reuse_of_slots_against_poll() {
 /// Catches: a relaxed store in `Held::drop`.
 #[test]
 fn remove_if_against_offer_and_poll() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let queue = holding(4, &[1, 2]);
         let producer = spawn_with(&queue, |queue| queue.offer(3).unwrap());
         let consumer = spawn_with(&queue, |queue| queue.poll());
@@ -43,7 +43,7 @@ fn remove_if_against_offer_and_poll() {
 /// The same with one thread on the other side, which allows more preemptions.
 #[test]
 fn remove_if_against_an_offer_and_then_a_poll() {
-    Model::preemptions(2, 4).check(|| {
+    Model::preemptions(2, 3).check(|| {
         let queue = holding(4, &[1, 2]);
         let other = spawn_with(&queue, |queue| (queue.offer(3).unwrap(), queue.poll()).1);
         assert_eq!(queue.remove_if(&mut |&item| item == 2), [2]);

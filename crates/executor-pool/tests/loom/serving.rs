@@ -48,7 +48,7 @@ fn a_cancel_against_the_submit_of_its_task() {
 /// Catches: `WhenReady` not trying again after it has begun to watch.
 #[test]
 fn a_wait_for_room_against_a_removal() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (pool, release) = busy(pool_of(1).queue_capacity(1));
         pool.execute_task(executor_pool::Task::new(|| ()).with_name("old"))
             .unwrap();

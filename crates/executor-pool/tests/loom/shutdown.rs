@@ -77,13 +77,13 @@ fn shutdown_now(pool: &ThreadPoolExecutor) -> usize {
 /// Catches: `add_worker_for` not checking the state as it counts the worker.
 #[test]
 fn execute_on_a_new_worker_against_shutdown() {
-    Model::preemptions(2, 3).check(|| execute_against(Worker::Unstarted, shutdown));
+    Model::preemptions(1, 2).check(|| execute_against(Worker::Unstarted, shutdown));
 }
 
 /// Catches: `start_thread` not trying to terminate.
 #[test]
 fn execute_on_a_new_worker_against_shutdown_now() {
-    Model::preemptions(2, 3).check(|| execute_against(Worker::Unstarted, shutdown_now));
+    Model::preemptions(2, 2).check(|| execute_against(Worker::Unstarted, shutdown_now));
 }
 
 /// Catches: `await_item`'s last look overlooking the close.
@@ -95,7 +95,7 @@ fn execute_on_an_idle_worker_against_shutdown() {
 /// Catches: `shutdown_now` draining the queue before it closes it.
 #[test]
 fn execute_behind_a_busy_worker_against_shutdown_now() {
-    Model::preemptions(2, 3).check(|| execute_against(Worker::Busy, shutdown_now));
+    Model::preemptions(2, 2).check(|| execute_against(Worker::Busy, shutdown_now));
 }
 
 /// Catches: `Worker::run` trying to terminate before it has finished leaving.

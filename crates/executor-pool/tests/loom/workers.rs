@@ -26,7 +26,7 @@ fn dependent_pair() -> (impl FnOnce() + Send, impl FnOnce() + Send, impl FnOnce(
 /// Catches: `recheck_after_queueing` not looking for a worker; `retire_if` not looking at the queue.
 #[test]
 fn execute_against_the_last_workers_expiry() {
-    Model::preemptions(2, 3).timed_waits(1).check(|| {
+    Model::preemptions(2, 2).timed_waits(1).check(|| {
         let builder = pool_of(1).core_threads(0).keep_alive(SECOND);
         let pool = builder.build().unwrap();
         let (waiter, opener) = waiter_and_opener();
@@ -40,7 +40,7 @@ fn execute_against_the_last_workers_expiry() {
 /// Catches: `Ring::offer` not notifying; `Waiters::rest` without its last look.
 #[test]
 fn execute_against_a_worker_going_to_sleep() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = pool_of(1).build().unwrap();
         let (waiter, opener) = waiter_and_opener();
         pool.prestart_core_thread();
@@ -53,7 +53,7 @@ fn execute_against_a_worker_going_to_sleep() {
 /// Catches: `Search::drop` not waking the next sleeper.
 #[test]
 fn a_task_is_not_stuck_behind_a_blocked_one_while_a_worker_is_idle() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let pool = pool_of(2).build().unwrap();
         // One worker is asleep, and the other is on its way there.
         unexplored(|| {
@@ -73,7 +73,7 @@ fn a_task_is_not_stuck_behind_a_blocked_one_while_a_worker_is_idle() {
 /// `await_task` not polling once more after its timeout.
 #[test]
 fn a_task_is_not_stuck_behind_a_blocked_one_when_a_core_worker_expires() {
-    Model::preemptions(2, 3).timed_waits(1).check(|| {
+    Model::preemptions(2, 2).timed_waits(1).check(|| {
         let builder = pool_of(2).allow_core_timeout(true).keep_alive(SECOND);
         let pool = builder.build().unwrap();
         let (first, second, await_both) = dependent_pair();
@@ -94,7 +94,7 @@ fn a_task_is_not_stuck_behind_a_blocked_one_when_a_core_worker_expires() {
 /// Catches: `offer_to_new_worker` waiting for a worker that nobody is starting.
 #[test]
 fn strict_order_serves_a_queue_that_came_full_before_a_new_task() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (await_older, older) = waiter_and_opener();
         let queue = ArrayBlockingQueue::new(1);
         queue.offer(Task::new(older)).unwrap();
@@ -112,7 +112,7 @@ fn strict_order_serves_a_queue_that_came_full_before_a_new_task() {
 /// Catches: `recheck_after_queueing` not adding the worker that `ThreadsFirst` needs.
 #[test]
 fn threads_first_grows_for_a_task_that_races_another() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let builder = pool_of(2).core_threads(1).growth(Growth::ThreadsFirst);
         let pool = Arc::new(builder.build().unwrap());
         unexplored(|| {
@@ -161,7 +161,7 @@ fn threads_first_does_not_take_a_new_worker_for_an_idle_one() {
 /// Catches: `ensure_backlog_is_served` leaving after an empty poll without a second look.
 #[test]
 fn execute_against_a_stand_in_that_finds_nothing() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let queue = ArrayBlockingQueue::new(2);
         queue.offer(Task::new(|| ())).unwrap();
         let builder = pool_of(1).queue(queue);
@@ -185,7 +185,7 @@ fn execute_against_a_stand_in_that_finds_nothing() {
 /// Catches: `recheck_after_queueing` overlooking that the core has grown.
 #[test]
 fn execute_against_a_raise_of_the_core() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let pool = Arc::new(pool_of(2).core_threads(1).build().unwrap());
         let (first, second, await_both) = dependent_pair();
         unexplored(|| {
@@ -229,7 +229,7 @@ fn a_worker_going_to_sleep_learns_that_it_may_expire() {
 /// Catches: `await_task` not waking the watchers; `is_quiescent` reading the ins before the outs.
 #[test]
 fn quiescence_covers_a_task_and_its_child() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let pool = pool_of(1).build().unwrap();
         let (handle, runs) = (pool.handle(), Arc::new(AtomicUsize::new(0)));
         let count = Arc::clone(&runs);

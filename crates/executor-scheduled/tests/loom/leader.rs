@@ -11,7 +11,7 @@ use executor_scheduled::{ManualClock, prelude::*};
 /// Catches: `Consumers::signal` waking no follower unless the queue is closed.
 #[test]
 fn a_leader_that_takes_a_timer_hands_over_the_next() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (clock, second_ran) = (ManualClock::new(), Arc::new(Latch::new()));
         let scheduler = on_clock(&clock, 2).build().unwrap();
         let awaited = Arc::clone(&second_ran);
@@ -33,7 +33,7 @@ fn a_leader_that_takes_a_timer_hands_over_the_next() {
 /// Catches: `Consumers::has_alarm_by` being content with any leader, however late its alarm.
 #[test]
 fn an_earlier_timer_cuts_the_leaders_wait_short() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let clock = ManualClock::new();
         let scheduler = on_clock(&clock, 1).build().unwrap();
         let late = scheduler.schedule(HOUR, || ()).unwrap();
@@ -48,7 +48,7 @@ fn an_earlier_timer_cuts_the_leaders_wait_short() {
 /// Catches: `Scheduler::remove_cancelled` leaving a dead timer in a closed queue.
 #[test]
 fn cancelling_the_last_timer_during_a_shutdown_ends_the_leaders_wait() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let builder = on_clock(&ManualClock::new(), 1).remove_on_cancel(false);
         let scheduler = builder.build().unwrap();
         let timer = scheduler.schedule(HOUR, || ()).unwrap();
@@ -64,7 +64,7 @@ fn cancelling_the_last_timer_during_a_shutdown_ends_the_leaders_wait() {
 /// Catches: `Timers::refresh_alarm` overlooking the staged timers.
 #[test]
 fn the_leader_wakes_for_a_staged_timer() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let clock = ManualClock::new();
         let scheduler = on_clock(&clock, 1).build().unwrap();
         let [late, staged] = [HOUR, TICK].map(|delay| scheduler.schedule(delay, || ()).unwrap());

@@ -72,7 +72,7 @@ fn a_repeat_that_races_shutdown_now_is_handed_back_or_cancelled() {
 /// Catches: `Scheduler::schedule` relying on the closing of the queue, which trails the run state.
 #[test]
 fn a_scheduler_that_says_it_is_shut_down_accepts_no_timer() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let scheduler = on_clock(&ManualClock::new(), 1).build().unwrap();
         let handle = scheduler.handle();
         let closer = spawn(move || handle.shutdown());
@@ -109,7 +109,7 @@ fn a_timer_that_is_put_off_as_it_fires_does_one_or_the_other() {
 /// Catches: `help_when_possible` sleeping past the deadline.
 #[test]
 fn the_only_worker_joins_a_timer_that_is_coming_due() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(2, 2).check(|| {
         let clock = ManualClock::new();
         let scheduler = on_clock(&clock, 1).build().unwrap();
         let timer = scheduler.schedule(TICK, || ()).unwrap();

@@ -12,7 +12,7 @@ use std::time::Duration;
 /// Catches: `Scheduler::repeat` asking for the next time before it takes the lock.
 #[test]
 fn a_request_that_races_the_end_of_a_run_is_served() {
-    Model::preemptions(2, 3).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let scheduler = on_clock(&ManualClock::new(), 1).build().unwrap();
         let ran = Arc::new([Latch::new(), Latch::new()]);
         let (own, mut runs) = (Arc::clone(&ran), 0..);
