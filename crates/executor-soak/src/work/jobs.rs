@@ -38,7 +38,10 @@ impl Driver<'_> {
             match outcome {
                 Ok(output) => id.saw(Ok(output)),
                 Err(StageError::Failed(_)) => {
-                    id.assert(attempts == allowed && allowed < needed, "it gave up early");
+                    // It also ends with its last error if the next attempt is refused or dropped.
+                    let may_end_early = self.site.door.may_have_lost_tasks();
+                    let has_ended = attempts == allowed || may_end_early;
+                    id.assert(has_ended && attempts < needed, "it gave up early");
                 }
                 Err(StageError::Rejected(reason)) => assert_has_cause(reason),
                 Err(StageError::Cancelled) if is_cancelled || tasks_may_vanish() => {}
@@ -100,7 +103,7 @@ impl Driver<'_> {
             }
             let result = join_and_await_exit(id, handle);
             if matches!(result, Err(TaskError::Cancelled)) && !id.has(Event::CancelSucceeded) {
-                let has_cause = tasks_may_vanish() || door.has_refused.load(Relaxed);
+                let has_cause = door.may_have_lost_tasks();
                 id.assert(has_cause && !id.has(Event::Began), "a rate limit lost it");
             }
             id.saw(result);

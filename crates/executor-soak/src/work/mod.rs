@@ -24,7 +24,7 @@ use executor_core::kit::RoomWatch;
 use executor_core::{Executor, Exited, RejectReason, Rejected, Task, TaskError, TaskHandle};
 use executor_scheduled::SchedulerHandle;
 
-use crate::conditions::Condition;
+use crate::conditions::{Condition, tasks_may_vanish};
 use crate::dice::Dice;
 use crate::ledger::{self, Event, Id, Output, dropping_as};
 use crate::subject::{Kind, Subject};
@@ -104,6 +104,13 @@ struct Door {
     /// Without `watch_room`, those who wait for room take other paths.
     tells_of_room: bool,
     has_refused: Arc<AtomicBool>,
+}
+
+impl Door {
+    /// Whether a task that a timer handed on may have been refused or dropped.
+    fn may_have_lost_tasks(&self) -> bool {
+        tasks_may_vanish() || self.has_refused.load(Relaxed)
+    }
 }
 
 impl Executor for Door {
