@@ -6,45 +6,59 @@ use std::time::Duration;
 
 pub(crate) const MAX_THREADS: usize = 64;
 
-pub(crate) struct Dice(fastrand::Rng);
+pub(crate) struct Dice {
+    rng: fastrand::Rng,
+    max_threads: usize,
+}
 
 impl Dice {
     /// Each round has dice of its own, so that it can be played without the earlier ones.
     pub(crate) fn new(seed: u64, round: u64) -> Self {
         let mut hasher = DefaultHasher::new();
         (seed, round).hash(&mut hasher);
-        Self(fastrand::Rng::with_seed(hasher.finish()))
+        Self {
+            rng: fastrand::Rng::with_seed(hasher.finish()),
+            max_threads: MAX_THREADS,
+        }
     }
 
     /// Dice for another thread or a task.
     pub(crate) fn fork(&mut self) -> Self {
-        Self(self.0.fork())
+        Self {
+            rng: self.rng.fork(),
+            max_threads: self.max_threads,
+        }
+    }
+
+    /// Lowers what [`threads`](Self::threads) can give.
+    pub(crate) fn limit_threads(&mut self, most: usize) {
+        self.max_threads = most;
     }
 
     pub(crate) fn one_in(&mut self, odds: u32) -> bool {
-        self.0.u32(..odds) == 0
+        self.rng.u32(..odds) == 0
     }
 
     pub(crate) fn flip(&mut self) -> bool {
-        self.0.bool()
+        self.rng.bool()
     }
 
     pub(crate) fn roll(&mut self, range: RangeInclusive<usize>) -> usize {
-        self.0.usize(range)
+        self.rng.usize(range)
     }
 
     pub(crate) fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.0.usize(..choices.len())].clone()
+        choices[self.rng.usize(..choices.len())].clone()
     }
 
     /// From 1 to `most`, with small numbers as likely as large ones on a logarithmic scale.
     pub(crate) fn size(&mut self, most: usize) -> usize {
-        let ceiling = 1 << self.0.u32(..=most.next_power_of_two().ilog2());
+        let ceiling = 1 << self.rng.u32(..=most.next_power_of_two().ilog2());
         self.roll(ceiling / 2 + 1..=ceiling).min(most)
     }
 
     pub(crate) fn threads(&mut self) -> usize {
-        self.size(MAX_THREADS)
+        self.size(self.max_threads)
     }
 
     pub(crate) fn capacity(&mut self) -> usize {

@@ -23,7 +23,7 @@ const LENGTH: Duration = Duration::from_millis(150);
 /// How many tasks a driver submits before it joins them, or looks at the time.
 const BATCH: u32 = 1024;
 
-static MARKS: Marks<{ 4 << 20 }> = Marks::new();
+static MARKS: Marks<{ 8 << 20 }> = Marks::new();
 
 #[derive(Clone, Copy, Debug)]
 enum Call {

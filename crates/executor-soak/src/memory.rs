@@ -15,9 +15,17 @@ static HEAP: PeakAlloc = PeakAlloc;
 /// How much the heap may grow: a hundredth of a byte for each of 100 million tasks.
 const ALLOWANCE: usize = 1024 * 1024;
 
-/// The least that was in use during each quarter of the soak.
+/// The caches are still filling for about this many rounds. A soak whose first quarter is shorter
+/// gets the larger allowance.
+const WARM_UP_ROUNDS: u64 = 2_000;
+const COLD_ALLOWANCE: usize = 4 * ALLOWANCE;
+
 #[derive(Default)]
-pub(crate) struct Memory([Option<Usage>; 4]);
+pub(crate) struct Memory {
+    /// The least that was in use during each quarter of the soak.
+    least: [Option<Usage>; 4],
+    rounds_in_first_quarter: u64,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Usage {
@@ -37,7 +45,8 @@ pub(crate) fn in_use() -> Usage {
 impl Memory {
     /// `progress` runs from 0 to 1.
     pub(crate) fn sample(&mut self, progress: f64) {
-        let least = &mut self.0[((progress * 4.0) as usize).min(3)];
+        self.rounds_in_first_quarter += u64::from(progress < 0.25);
+        let least = &mut self.least[((progress * 4.0) as usize).min(3)];
         if least.is_none_or(|least| HEAP.current_usage() < least.heap) {
             *least = Some(in_use());
         }
@@ -45,10 +54,14 @@ impl Memory {
 
     /// The first quarter is left out, since the long-lived executors are still warming up.
     pub(crate) fn assert_flat(&self) {
-        let mut heaps = self.0[1..].iter().flatten().map(|usage| usage.heap);
+        let allowance = match self.rounds_in_first_quarter {
+            ..WARM_UP_ROUNDS => COLD_ALLOWANCE,
+            _ => ALLOWANCE,
+        };
+        let mut heaps = self.least[1..].iter().flatten().map(|usage| usage.heap);
         if let (Some(early), Some(late)) = (heaps.next(), heaps.next_back()) {
             assert!(
-                late <= early + ALLOWANCE,
+                late <= early + allowance,
                 "memory is not flat: the heap grew from {early} to {late} bytes"
             );
         }
@@ -57,7 +70,7 @@ impl Memory {
 
 impl fmt::Display for Memory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (quarter, least) in (1..).zip(self.0) {
+        for (quarter, least) in (1..).zip(self.least) {
             if let Some(least) = least {
                 writeln!(f, "least memory in quarter {quarter}: {least}")?;
             }
@@ -82,7 +95,10 @@ mod tests {
 
     fn with_heaps(heaps: [usize; 4]) -> Memory {
         let usage = Usage::default();
-        Memory(heaps.map(|heap| Some(Usage { heap, ..usage })))
+        Memory {
+            least: heaps.map(|heap| Some(Usage { heap, ..usage })),
+            rounds_in_first_quarter: WARM_UP_ROUNDS,
+        }
     }
 
     #[test]
@@ -92,11 +108,17 @@ mod tests {
 
     #[test]
     #[should_panic(expected = "memory is not flat")]
+    fn a_small_leak_fails_once_the_caches_are_warm() {
+        with_heaps([0, ALLOWANCE, 2 * ALLOWANCE, 3 * ALLOWANCE]).assert_flat();
+    }
+
+    #[test]
+    #[should_panic(expected = "memory is not flat")]
     fn a_leak_fails() {
         let mut memory = Memory::default();
         let mut leaked = Vec::new();
         for step in 0..8 {
-            leaked.push(std::hint::black_box(vec![1_u8; ALLOWANCE]));
+            leaked.push(std::hint::black_box(vec![1_u8; COLD_ALLOWANCE]));
             memory.sample(f64::from(step) / 8.0);
         }
         memory.assert_flat();

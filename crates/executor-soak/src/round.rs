@@ -17,6 +17,10 @@ use crate::subject::{Kind, Rig, Subject};
 use crate::watchdog::Leash;
 use crate::work::{self, Driver, Site, Workload};
 
+/// Each long-lived thread has bounded caches, in the recycler and in crossbeam's epochs. With
+/// hundreds of threads those fill for many minutes, which would look like a leak or hide one.
+const VETERAN_THREADS: usize = 4;
+
 /// What lasts for the whole soak.
 pub(crate) struct Fixtures {
     /// An executor of each kind that is never shut down, so that what it hoards shows as a leak.
@@ -27,6 +31,7 @@ pub(crate) struct Fixtures {
 
 impl Fixtures {
     pub(crate) fn new(dice: &mut Dice) -> Self {
+        dice.limit_threads(VETERAN_THREADS);
         let timer = ScheduledThreadPoolExecutor::builder().name("aide");
         Self {
             veterans: Kind::ALL.map(|kind| Rig::new(kind, dice)).into(),
@@ -114,6 +119,9 @@ pub(crate) fn play(number: u64, mut dice: Dice, fixtures: &Fixtures, leash: &Lea
     let plan = Plan::new(&mut dice);
     // First, since a pool with fixed threads starts them as it is built.
     Condition::lift_all();
+    if plan.finale == Finale::Quiesce {
+        dice.limit_threads(VETERAN_THREADS);
+    }
     let novice = (plan.finale != Finale::Quiesce).then(|| Rig::new(plan.kind, &mut dice));
     let rig = (novice.as_ref()).unwrap_or(&fixtures.veterans[plan.kind as usize]);
 
