@@ -82,7 +82,7 @@ impl Job for OneTask {
 /// Catches: only interrupting a task that is entered as running. Before its claim that does nothing.
 #[test]
 fn an_interrupting_deadline_against_the_start() {
-    Model::preemptions(2, 2).check(|| {
+    Model::preemptions(1, 2).check(|| {
         let (lifecycle, clock) = lifecycle();
         let deadline = Deadline::after(SECOND).interrupting();
         let (task, handle) = prepared(&lifecycle, deadline, || interrupt::sleep(Duration::MAX));

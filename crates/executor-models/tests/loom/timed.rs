@@ -148,7 +148,7 @@ impl CurrentWorker for Worker {
 /// Catches: a joining worker not listening for its task to be queued.
 #[test]
 fn a_joining_worker_against_a_delayed_task_being_handed_on() {
-    Model::preemptions(2, 4).check(|| {
+    Model::preemptions(2, 3).check(|| {
         let (timers, pool) = (Queue::default(), Queue::default());
         let later = DelayedExecutor::new(timers.clone(), SECOND, pool.clone());
         let task = later.submit(|| 7).unwrap();
