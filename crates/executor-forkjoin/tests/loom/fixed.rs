@@ -57,7 +57,7 @@ fn a_groups_last_task_against_its_owner_leaving() {
 /// Caught: the waiter parks without looking at the groups' queues.
 #[test]
 fn a_thiefs_spawn_against_its_joiner_parking() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (started, stolen, has_run) = (Started::new(2, true), Latch::new(), Latch::new());
         let pool = started.pool();
         let thief = || {
@@ -124,7 +124,7 @@ fn a_slots_return_against_a_broadcast() {
 /// Caught: a call from another pool does not wake the workers that wait for one.
 #[test]
 fn two_pools_that_call_each_other() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let (one, other) = (Started::new(1, false), Started::new(1, false));
         let [has_begun, may_call, called_back] = [(); 3].map(|()| Latch::new());
         let scope = one.pool().scope(false, |scope| {

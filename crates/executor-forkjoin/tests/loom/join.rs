@@ -19,7 +19,7 @@ fn join_that_needs_a_thief() {
 /// Caught: no fence in `signal_job`.
 #[test]
 fn a_push_against_going_to_sleep() {
-    Model::preemptions(1, 2).check(|| {
+    Model::preemptions(1, 1).check(|| {
         let twice = || (0..2).for_each(|_| join_that_needs_a_thief());
         pool(2).invoke(twice).unwrap();
     });

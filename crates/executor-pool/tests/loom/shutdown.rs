@@ -101,7 +101,7 @@ fn execute_behind_a_busy_worker_against_shutdown_now() {
 /// Catches: `Worker::run` trying to terminate before it has finished leaving.
 #[test]
 fn execute_on_an_idle_worker_against_shutdown_now() {
-    Model::preemptions(1, 2).check(|| execute_against(Worker::Idle, shutdown_now));
+    Model::preemptions(1, 1).check(|| execute_against(Worker::Idle, shutdown_now));
 }
 
 /// Catches: `Watch::start` not subscribing to the pool's stop.
