@@ -1,13 +1,16 @@
 //! `cargo xtask ci`: every check that a change must pass. It stops at the first failure.
 
+use std::env;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
-use xshell::cmd;
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
 
-use crate::checker::{self, Checker};
+use crate::checker::Checker;
 use crate::workspace::Workspace;
-use crate::{api, bench, browser, layers, links, portability, seeded_bugs, soak};
+use crate::{api, bench, browser, course, layers, links, portability, seeded_bugs, soak};
 
 type Step = fn(&Workspace) -> Result<()>;
 
@@ -25,24 +28,51 @@ const STEPS: &[(&str, Step)] = &[
     ("layers", |it| layers::run(it, &layers::Args::default())),
     ("links", links::run),
     ("cargo-deny", cargo_deny),
-    ("cross", portability::cross),
     ("msrv", |it| portability::msrv(it, &Default::default())),
-    ("loom", quick_loom),
-    ("shuttle", quick_shuttle),
+    ("course", course::check),
     ("seeded-bugs", |it| {
         seeded_bugs::run(it, &seeded_bugs::IN_CI)
     }),
 ];
 
+/// The commands that wait for no clock. They run beside [`STEPS`] at the lowest priority, and so
+/// use the time in which those leave a core idle.
+pub(crate) const IN_BACKGROUND: [&str; 3] = ["loom", "shuttle", "cross"];
+
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
-    let start = Instant::now();
-    for (name, step) in STEPS {
+    let (start, has_failed) = (Instant::now(), AtomicBool::new(false));
+    let step = |name: &str, check: &dyn Fn() -> Result<()>| {
+        if has_failed.load(Relaxed) {
+            return Ok(());
+        }
         eprintln!("==> {name}");
-        let step_start = Instant::now();
-        step(workspace)
-            .with_context(|| format!("{name} failed after {:.1?}", step_start.elapsed()))?;
-        eprintln!("==> {name} passed in {:.1?}\n", step_start.elapsed());
-    }
+        let start = Instant::now();
+        let outcome = check();
+        has_failed.fetch_or(outcome.is_err(), Relaxed);
+        let verdict = if outcome.is_ok() { "passed" } else { "FAILED" };
+        eprintln!("==> {name} {verdict} in {:.1?}\n", start.elapsed());
+        outcome.with_context(|| format!("{name} failed"))
+    };
+    // A copy, because the tests' build may replace this program while it runs.
+    let folder = workspace.shell.create_temp_dir()?;
+    let xtask = folder.path().join("xtask");
+    workspace.shell.copy_file(env::current_exe()?, &xtask)?;
+    let in_background = |name: &str| {
+        let shell = Shell::new()?;
+        let command = cmd!(shell, "nice -n 19 {xtask} {name}");
+        let output = command.ignore_status().output()?;
+        for text in [output.stderr, output.stdout] {
+            eprint!("{}", String::from_utf8_lossy(&text));
+        }
+        ensure!(output.status.success(), "it ended with {}", output.status);
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let background = scope
+            .spawn(|| (IN_BACKGROUND.iter()).try_for_each(|it| step(it, &|| in_background(it))));
+        (STEPS.iter()).try_for_each(|(name, check)| step(name, &|| check(workspace)))?;
+        background.join().expect("a step does not panic")
+    })?;
     eprintln!("==> all steps passed in {:.1?}", start.elapsed());
     Ok(())
 }
@@ -66,6 +96,7 @@ fn clippy(workspace: &Workspace) -> Result<()> {
         bench::cargo(workspace, "clippy").arg("--all-targets"),
         Checker::Loom.cargo(workspace, "clippy")?,
         Checker::Shuttle.cargo(workspace, "clippy")?,
+        course::levels::clippy(workspace),
     ];
     for clippy in runs {
         clippy.args(["--", "-D", "warnings"]).run()?;
@@ -103,12 +134,4 @@ fn cargo_deny(Workspace { shell, .. }: &Workspace) -> Result<()> {
         .context("cargo-deny must be on PATH; .ci/run installs it")?;
     cmd!(shell, "cargo fetch").run()?;
     Ok(cmd!(shell, "cargo-deny --offline check bans licenses sources").run()?)
-}
-
-fn quick_shuttle(workspace: &Workspace) -> Result<()> {
-    Checker::Shuttle.run(workspace, &checker::Args::default())
-}
-
-fn quick_loom(workspace: &Workspace) -> Result<()> {
-    Checker::Loom.run(workspace, &checker::Args::default())
 }

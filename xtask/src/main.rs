@@ -127,8 +127,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_command_before_a_release_exists() {
-        for command in pre_release::COMMANDS {
+    fn every_command_that_another_runs_exists() {
+        for command in pre_release::COMMANDS.iter().chain(&ci::IN_BACKGROUND) {
             let words = ["xtask"].into_iter().chain(command.split(' '));
             assert!(Command::try_parse_from(words).is_ok(), "{command}");
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{self, Command, ExitStatus};
 
 use anyhow::{Context, Result, bail, ensure};
-use xshell::cmd;
+use xshell::{Cmd, cmd};
 
 use crate::seeded_bugs::for_levels::with_copy;
 use crate::workspace::Workspace;
@@ -49,6 +49,16 @@ pub(crate) fn check(workspace: &Workspace) -> Result<()> {
     let status = run_game(workspace, "check", None)?;
     ensure!(status.success(), "the levels failed their check");
     Ok(())
+}
+
+/// Clippy on the game, which is empty without its cfg.
+pub(crate) fn clippy(workspace: &Workspace) -> Cmd<'_> {
+    let target_dir = workspace.target_dir.join("levels-clippy");
+    cmd!(
+        workspace.shell,
+        "cargo clippy --package {GAME} --target-dir {target_dir}"
+    )
+    .env("RUSTFLAGS", "--cfg executor_levels")
 }
 
 fn run_game(workspace: &Workspace, mode: &str, level: Option<&str>) -> Result<ExitStatus> {
