@@ -5,7 +5,7 @@ pub use crate::time::Moment;
 
 // What each fiber of a simulation has to itself.
 pub use crate::context::{callback_depth, set_callback_depth};
-pub use crate::time::simulation::random;
+pub use crate::time::simulation::{forbid_fibers, outside_fiber, random};
 
 // Containing the panics of other people's code.
 pub use crate::error::{

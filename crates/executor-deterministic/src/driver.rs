@@ -9,9 +9,9 @@ use executor_core::kit::{CommonSettings, Fiber, FiberHost, TaskId, Worker};
 use executor_core::{ManualClock, Panic};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use std::{fmt, mem, thread};
 
@@ -25,11 +25,40 @@ pub(crate) struct Limits {
     pub(crate) wait_for_threads: Duration,
 }
 
-/// Runs `test` to its end, and all that it starts.
-pub(crate) fn run<T: 'static>(
+/// Runs `test` to its end, and all that it starts, on a new thread.
+///
+/// So no thread-local carries anything from one seed to the next. And if the run is abandoned, its
+/// thread can stay for good, as [`Fiber::new`] requires.
+pub(crate) fn run<T: Send + 'static>(
+    seed: u64,
+    limits: Limits,
+    test: impl FnOnce(DeterministicExecutor) -> T + Send + 'static,
+) -> Result<T, SimulationFailure> {
+    let (sender, receiver) = mpsc::channel();
+    let body = move || {
+        let is_needed = Cell::new(true);
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            run_here(seed, limits, test, &is_needed)
+        }));
+        // The caller is waiting, so this succeeds.
+        _ = sender.send(outcome);
+        while is_needed.get() {
+            thread::park();
+        }
+    };
+    let name = thread::current().name().unwrap_or("simulation").to_owned();
+    (thread::Builder::new().name(name).spawn(body))
+        .unwrap_or_else(|cause| panic!("no thread for the run with seed {seed}: {cause}"));
+    let outcome = receiver.recv().expect("the run's panics are caught");
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// Clears `is_needed` if it leaves no fiber that needs this thread.
+fn run_here<T: 'static>(
     seed: u64,
     limits: Limits,
     test: impl FnOnce(DeterministicExecutor) -> T + 'static,
+    is_needed: &Cell<bool>,
 ) -> Result<T, SimulationFailure> {
     let world = Arc::new(World::new(seed));
     let settings = CommonSettings::default().name("deterministic");
@@ -43,7 +72,9 @@ pub(crate) fn run<T: 'static>(
         host.has_test_returned.set(true);
         executor.finish_run();
     };
-    match (driver.spawn(Role::Test, body)).and_then(|()| driver.run()) {
+    let ending = (driver.spawn(Role::Test, body)).and_then(|()| driver.run());
+    is_needed.set(driver.fibers.iter().any(|it| it.fiber.needs_its_thread()));
+    match ending {
         Ok(()) => Ok(output.take().expect("the test has returned")),
         Err(cause) => {
             let failure = driver.report(cause);
@@ -233,7 +264,10 @@ impl Driver {
     }
 
     fn spawn(&mut self, role: Role, body: impl FnOnce() + 'static) -> Result<(), Cause> {
-        let fiber = Fiber::new(Rc::<Host>::clone(&self.host), body).map_err(|cause| {
+        // SAFETY: the fiber stays in `fibers` until it ends, and `run` keeps the thread for those.
+        #[expect(unsafe_code)]
+        let fiber = unsafe { Fiber::new(Rc::<Host>::clone(&self.host), body) };
+        let fiber = fiber.map_err(|cause| {
             let waiting = self.fibers.len();
             let text = format!("no stack for another task while {waiting} are waiting: {cause}");
             (FailureKind::OutOfStacks, text)

@@ -29,7 +29,8 @@
 //! - `Instant::now` is still real. [`Clock::system`] is simulated.
 //! - Tasks change places only at waits and at [`yield_now`], so a race between two plain
 //!   statements is not found.
-//! - All tasks share the thread's locals.
+//! - All tasks share the thread's locals. None may wait while a library such as `scoped-tls` has
+//!   lent one a reference.
 //! - A run that fails is abandoned. The values that its unfinished tasks hold are never dropped.
 
 mod driver;

@@ -5,20 +5,20 @@ use crate::executor::DeterministicExecutor;
 use crate::failure::{SEED_VARIABLE, SimulationFailure};
 use std::env;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Runs `test` once for each of a hundred seeds: [`Simulation::check`] with the default settings.
 #[track_caller]
-pub fn check(test: impl Fn(DeterministicExecutor) + 'static) {
+pub fn check(test: impl Fn(DeterministicExecutor) + Send + Sync + 'static) {
     Simulation::new().check(test);
 }
 
 /// The settings for running a test on a [`DeterministicExecutor`].
 ///
 /// A run goes on after its test has returned, until nothing more is ready. Then its executors are
-/// closed, so the delayed and the sleeping tasks finish too. The test must be `'static`, because
-/// a run that fails is abandoned where it stands.
+/// closed, so the delayed and the sleeping tasks finish too. Each run has a new thread. The test
+/// must be `'static`, because a run that fails is abandoned where it stands.
 ///
 /// ```
 /// use executor_deterministic::{FailureKind, Simulation, prelude::*};
@@ -85,7 +85,7 @@ impl Simulation {
     ///
     /// At the first failure, with its report; or if the variable is not a number.
     #[track_caller]
-    pub fn check(&self, test: impl Fn(DeterministicExecutor) + 'static) {
+    pub fn check(&self, test: impl Fn(DeterministicExecutor) + Send + Sync + 'static) {
         let checked = match seed_to_replay() {
             Some(seed) => self.run(seed, test),
             None => self.try_check(test),
@@ -98,22 +98,20 @@ impl Simulation {
     /// Runs `test` with each seed in turn, and returns the first failure. It reads no variable.
     pub fn try_check(
         &self,
-        test: impl Fn(DeterministicExecutor) + 'static,
+        test: impl Fn(DeterministicExecutor) + Send + Sync + 'static,
     ) -> Result<(), SimulationFailure> {
-        let test = Rc::new(test);
+        let test = Arc::new(test);
         self.seeds.clone().try_for_each(|seed| {
-            let test = Rc::clone(&test);
+            let test = Arc::clone(&test);
             self.run(seed, move |executor| test(executor))
         })
     }
 
     /// Runs `test` once, with that seed, and returns what it returns.
-    ///
-    /// Call it on a thread of your own, such as a test's. On an executor's worker it fails.
-    pub fn run<T: 'static>(
+    pub fn run<T: Send + 'static>(
         &self,
         seed: u64,
-        test: impl FnOnce(DeterministicExecutor) -> T + 'static,
+        test: impl FnOnce(DeterministicExecutor) -> T + Send + 'static,
     ) -> Result<T, SimulationFailure> {
         driver::run(seed, self.limits, test)
     }

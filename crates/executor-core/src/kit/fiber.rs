@@ -7,6 +7,9 @@
 //! 2. A stack is freed only once its body has returned. This library's waits never unwind, and
 //!    scopes rely on that, so a fiber that is dropped in a wait is leaked.
 //! 3. None runs on an executor's thread, whose executor may keep pointers in other thread-locals.
+//!    Nor is one suspended while it computes in a fork-join pool.
+//! 4. A leaked stack does not keep the thread's locals alive, so a thread that has abandoned a fiber
+//!    must not end. Whoever creates the fiber promises that.
 #![allow(unsafe_code)]
 
 use crate::context::{self, Context};
@@ -73,7 +76,8 @@ pub trait FiberHost {
 /// }
 ///
 /// let (host, hour) = (Rc::new(Host(ManualClock::new())), Duration::from_secs(3600));
-/// let mut fiber = Fiber::new(host.clone(), move || interrupt::sleep(hour).unwrap())?;
+/// // SAFETY: it is run to its end.
+/// let mut fiber = unsafe { Fiber::new(host.clone(), move || interrupt::sleep(hour).unwrap()) }?;
 /// fiber.resume();
 /// assert_eq!(fiber.time_left(), Some(hour));
 /// host.0.advance(hour);
@@ -100,7 +104,14 @@ struct Inside {
 
 impl Fiber {
     /// Creates a fiber that has not started. It fails if the system has no memory for a stack.
-    pub fn new(host: Rc<dyn FiberHost>, body: impl FnOnce() + 'static) -> io::Result<Self> {
+    ///
+    /// # Safety
+    ///
+    /// This thread must not end while the fiber [needs it](Self::needs_its_thread), whether the
+    /// fiber has been dropped or not. Its body may have lent a thread-local to a scope's tasks.
+    pub unsafe fn new(host: Rc<dyn FiberHost>, body: impl FnOnce() + 'static) -> io::Result<Self> {
+        // A coroutine takes a closure of at most 1 KiB.
+        let body = Box::new(body);
         let spare = SPARE_STACKS.try_with(|it| it.borrow_mut().pop());
         let stack = (spare.ok().flatten()).map_or_else(|| DefaultStack::new(STACK_SIZE), Ok)?;
         let yielder = Cell::new(None);
@@ -126,7 +137,9 @@ impl Fiber {
     /// If the body does, if it has finished, or on one of an executor's threads.
     pub fn resume(&mut self) {
         assert!(
-            context::get(|it| &it.started_by) == 0 && worker::with_current(|_| ()).is_none(),
+            context::get(|it| &it.started_by) == 0
+                && worker::with_current(|_| ()).is_none()
+                && !simulation::is_forbidden(),
             "a fiber cannot run on an executor's worker"
         );
         let coroutine = self.coroutine.as_mut().expect("the fiber has finished");
@@ -142,6 +155,12 @@ impl Fiber {
     /// Whether the body has returned or panicked.
     pub fn is_finished(&self) -> bool {
         self.coroutine.as_ref().is_none_or(Coroutine::done)
+    }
+
+    /// Whether it is suspended in the middle of its work. An idle [helper](FiberHost::spawn_helper)
+    /// is not.
+    pub fn needs_its_thread(&self) -> bool {
+        self.suspension.is_some() && self.awaited() != Some(simulation::ALARM)
     }
 
     /// Whether it has yet to start, has been woken, or has reached the end of a timed wait.

@@ -7,7 +7,7 @@
 use super::manual::ManualClock;
 use super::moment::Moment;
 use crate::sync::{Arc, Parker};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::mem::ManuallyDrop;
@@ -49,11 +49,25 @@ pub(crate) struct Awaited {
     pub(crate) description: Option<&'static str>,
 }
 
+impl Awaited {
+    /// The library's own wait for its next deadline, in which it has lent nothing to anybody.
+    pub(crate) const ALARM: Self = Self {
+        #[cfg(feature = "fibers")]
+        task: None,
+        #[cfg(feature = "fibers")]
+        description: Some(ALARM),
+    };
+}
+
+/// The description of [`Awaited::ALARM`].
+pub(crate) const ALARM: &str = "the library's next deadline";
+
 type Slot = Option<Rc<dyn CurrentFiber>>;
 
 thread_local! {
     /// It is empty whenever the thread can end, so it needs no destructor.
     static CURRENT: ManuallyDrop<RefCell<Slot>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    static IS_FORBIDDEN: Cell<bool> = const { Cell::new(false) };
 }
 
 /// The fiber that this thread is running, if any.
@@ -87,6 +101,28 @@ pub(crate) fn with<R>(fiber: Slot, body: impl FnOnce() -> R) -> R {
     }
     let _outer = Restore(CURRENT.try_with(|it| it.replace(fiber)).ok().flatten());
     body()
+}
+
+/// Runs `body` with real time and real waits, even on a fiber. It is for code that keeps a pointer
+/// to its stack in a thread-local, where another fiber would find it.
+#[inline(always)]
+pub fn outside_fiber<R>(body: impl FnOnce() -> R) -> R {
+    with(None, body)
+}
+
+/// The same for the rest of this thread's life.
+///
+/// # Panics
+///
+/// On a fiber.
+pub fn forbid_fibers() {
+    assert!(!is_on_fiber(), "a fiber cannot give its thread to a pool");
+    IS_FORBIDDEN.set(true);
+}
+
+/// Whether this thread has called [`forbid_fibers`].
+pub(crate) fn is_forbidden() -> bool {
+    IS_FORBIDDEN.get()
 }
 
 /// A random number, for jitter. On a fiber the seed decides it.

@@ -93,7 +93,7 @@ impl Delay {
 }
 
 fn wake_when_due(timer: &Mutex<Timer>) {
-    let mut wait = Wait::uninterruptible();
+    let mut wait = Wait::uninterruptible().described_as(simulation::ALARM);
     loop {
         let mut timer = timer.lock();
         let Some(first) = timer.wakers.first_entry() else {

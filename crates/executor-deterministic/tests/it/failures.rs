@@ -5,7 +5,7 @@ use executor_completable::CompletableFuture;
 use executor_deterministic::{CommonSettings, DeterministicExecutor, FailureKind, Simulation};
 use executor_deterministic::{block_on, interrupt, prelude::*};
 use executor_pool::ThreadPoolExecutor;
-use std::process::Command;
+use std::cell::OnceCell;
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, future, thread};
@@ -14,7 +14,7 @@ use std::{env, future, thread};
 fn assert_fails(
     kind: FailureKind,
     says: &[&str],
-    test: impl FnOnce(DeterministicExecutor) + 'static,
+    test: impl FnOnce(DeterministicExecutor) + Send + Sync + 'static,
 ) {
     let failure = Simulation::new().step_limit(500).run(7, test).unwrap_err();
     let report = failure.to_string();
@@ -131,7 +131,6 @@ fn a_test_that_panics_in_a_scope_still_waits_for_the_borrowers() {
     assert!(!thread::panicking());
 }
 
-/// That panic never ends, so the thread is of no further use.
 #[test]
 fn a_deadlock_during_a_panic_is_reported() {
     struct WaitsWhenDropped;
@@ -146,8 +145,8 @@ fn a_deadlock_during_a_panic_is_reported() {
         let _waits = WaitsWhenDropped;
         panic!("first");
     };
-    let report = thread::spawn(move || Simulation::new().check(test)).join();
-    let report = report.unwrap_err().downcast::<String>().unwrap();
+    let report = Simulation::new().try_check(test).unwrap_err().to_string();
+    assert!(!thread::panicking());
     assert!(report.contains("deadlock") && report.contains("during the panic"));
 }
 
@@ -176,11 +175,43 @@ fn another_thread_is_waited_for_if_the_test_says_so() {
 }
 
 #[test]
-fn a_real_worker_cannot_run_a_simulation() {
-    let pool = ThreadPoolExecutor::builder().build().unwrap();
-    let run = pool.submit(|| Simulation::new().run(0, drop)).unwrap();
-    let report = run.join().unwrap().unwrap_err().to_string();
-    assert!(report.contains("an executor's worker"), "{report}");
+fn a_real_worker_can_run_a_simulation_with_a_large_closure() {
+    let (pool, large) = (ThreadPoolExecutor::builder().build().unwrap(), [7_u8; 4096]);
+    let run = pool.submit(move || Simulation::new().run(0, move |_| large[4095]));
+    assert_eq!(run.unwrap().join().unwrap(), Ok(7));
+}
+
+/// The locals of an abandoned run's thread may be lent to a real pool.
+#[test]
+fn a_runs_thread_locals_are_dropped_unless_it_is_abandoned() {
+    thread_local!(static KEPT: OnceCell<mpsc::Sender<()>> = const { OnceCell::new() });
+    let run = |ends: bool| {
+        let (sender, receiver) = mpsc::channel();
+        let outcome = Simulation::new().run(0, move |_| {
+            KEPT.with(|kept| kept.set(sender).unwrap());
+            if !ends {
+                block_on(future::pending())
+            }
+        });
+        assert_eq!(outcome.is_ok(), ends);
+        receiver
+    };
+    let abandoned = run(false);
+    // Each of these waits until a later run's thread has ended.
+    (0..20).for_each(|_| assert!(run(true).recv().is_err()));
+    assert_eq!(abandoned.try_recv(), Err(mpsc::TryRecvError::Empty));
+}
+
+/// A fork-join worker's state is in thread-locals, which the fibers would share.
+#[test]
+fn a_task_is_not_suspended_inside_a_fork_join_pool() {
+    let outcome = Simulation::new().run(0, |executor| {
+        let inside = || interrupt::sleep(SECOND / 1000).unwrap();
+        let task = executor.submit(move || executor_forkjoin::join(inside, || ()));
+        executor.run_until_idle();
+        (task.unwrap().is_done(), executor_forkjoin::worker_index())
+    });
+    assert_eq!(outcome, Ok((true, None)));
 }
 
 #[test]
@@ -197,7 +228,7 @@ fn the_variable_replays_one_seed() {
         return executor_deterministic::check(|executor| assert!(executor.seed() < 3));
     }
     let run = |seed| {
-        let mut child = Command::new(env::current_exe().unwrap());
+        let mut child = executor_testkit::this_program();
         child.args(["the_variable_replays_one_seed", "--nocapture"]);
         let output = child
             .env(IS_CHILD, "1")

@@ -16,7 +16,7 @@ const HOUR: Duration = Duration::from_secs(3600);
 
 /// Checks twenty seeds, whatever the environment says.
 #[track_caller]
-fn check(test: impl Fn(DeterministicExecutor) + 'static) {
+fn check(test: impl Fn(DeterministicExecutor) + Send + Sync + 'static) {
     Simulation::new().seeds(0..20).try_check(test).unwrap();
 }
 

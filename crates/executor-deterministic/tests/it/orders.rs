@@ -11,7 +11,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 use std::{io, thread};
 
-fn outcomes<T: Ord + 'static>(seeds: u64, test: fn(DeterministicExecutor) -> T) -> BTreeSet<T> {
+fn outcomes<T: Ord + Send + 'static>(
+    seeds: u64,
+    test: fn(DeterministicExecutor) -> T,
+) -> BTreeSet<T> {
     let run = |seed| Simulation::new().run(seed, test).unwrap();
     (0..seeds).map(run).collect()
 }

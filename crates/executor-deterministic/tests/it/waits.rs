@@ -35,8 +35,8 @@ fn tasks_that_wait_for_each_other_in_any_order_are_no_deadlock() {
 
 #[test]
 fn all_runs_on_the_thread_of_the_test() {
-    let test = thread::current().id();
-    check(move |executor| {
+    check(|executor| {
+        let test = thread::current().id();
         let id = || (interrupt::sleep(SECOND), thread::current().id()).1;
         let ids = executor.invoke_all([id; 3]).unwrap();
         assert!(ids.into_iter().all(|id| id.unwrap() == test));

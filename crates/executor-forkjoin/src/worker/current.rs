@@ -3,7 +3,7 @@
 
 use super::state::Worker;
 use crate::pool::Pool;
-use executor_core::runtime::worker;
+use executor_core::runtime::{forbid_fibers, outside_fiber, worker};
 use executor_core::sync::Ordering::Relaxed;
 use executor_core::sync::{Arc, AtomicBool};
 use std::cell::Cell;
@@ -11,8 +11,8 @@ use std::ptr;
 use std::rc::Rc;
 
 // Invariant: each is null, or points into the worker that a call of `enter` on this thread's stack
-// has borrowed, or into a leaked one. Neither has a destructor, so reading one is a plain load, and
-// never fails.
+// has borrowed, or into a leaked one. No fiber is suspended meanwhile. Neither has a destructor, so
+// reading one is a plain load, and never fails.
 executor_core::per_thread! {
     static WORKER: Cell<*const Worker> = Cell::new(ptr::null());
 }
@@ -26,7 +26,7 @@ executor_core::per_thread! {
 pub(crate) fn enter_pool<R>(pool: &Arc<Pool>, body: impl FnOnce(&Worker) -> R) -> R {
     let this = Rc::new(Worker::new(pool));
     let as_worker = || worker::enter(this.clone(), || body(&this));
-    let result = (pool.lifecycle.context()).enter(|| enter(&this, as_worker));
+    let result = outside_fiber(|| (pool.lifecycle.context()).enter(|| enter(&this, as_worker)));
     if let Some(this) = Rc::into_inner(this) {
         pool.workers.put_back(this.local);
     }
@@ -35,6 +35,7 @@ pub(crate) fn enter_pool<R>(pool: &Arc<Pool>, body: impl FnOnce(&Worker) -> R) -
 
 /// Makes this thread, which must be in no pool, a worker of `pool` for the rest of its life.
 pub(super) fn enter_pool_for_good(pool: &Arc<Pool>) -> &'static Worker {
+    forbid_fibers();
     let worker: &Worker = Box::leak(Box::new(Worker::new(pool)));
     WORKER.with(|current| current.set(worker));
     IS_FULL.with(|current| current.set(&*worker.local.jobs.shared.is_full));

@@ -193,7 +193,7 @@ impl Shared {
                 return state.alarms.pop_first().map(|(_, alarm)| alarm);
             }
             drop(state);
-            self.clock.park(&parker, next, Awaited::default());
+            self.clock.park(&parker, next, Awaited::ALARM);
         }
     }
 }
