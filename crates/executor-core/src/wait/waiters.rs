@@ -151,6 +151,17 @@ impl Waiters {
         }
     }
 
+    /// The same, but the futures stay in line.
+    pub fn notify_threads(&self) {
+        let woken = self.edit(|Lists { sleepers, batchers }| {
+            let threads = sleepers.iter().filter(|(_, sleeper)| sleeper.is_thread);
+            let keys = Vec::from_iter(threads.map(|(key, _)| key));
+            let threads = keys.into_iter().filter_map(|key| sleepers.remove(key));
+            Vec::from_iter(threads.chain(batchers.take_all()))
+        });
+        woken.into_iter().for_each(|sleeper| sleeper.waker.wake());
+    }
+
     /// Calls `attempt` until it succeeds, sleeping in between.
     ///
     /// `is_available` is the look of rules 3 and 4. It says whether an attempt is worth making.

@@ -226,8 +226,9 @@ impl Pool {
         if self.control().load().live_workers() == 0 {
             self.after_worker_left();
         } else {
-            // Those who wait for room wait for a live worker. Woken now, each would ask the failing
-            // factory, and so wake itself again.
+            // A blocked submitter may have counted on the thread, and now tries for one itself. A
+            // watch on room would ask the failing factory each time, and so wake itself for ever.
+            self.queue().signals().room.notify_threads();
             self.start_watchers.wake_all();
             self.notify_quiescence();
             self.try_terminate();

@@ -4,6 +4,7 @@
 #![cfg(executor_loom)]
 
 mod blocking;
+mod failed_start;
 mod free_workers;
 mod helping;
 mod per_task;
