@@ -170,6 +170,10 @@ impl<K: Key> Queues<K> {
             self.ready.insert(place, Arc::clone(&queue.key));
         }
         let is_idle = queue.tasks.is_empty() && queue.counts.active == 0;
+        // With nobody waiting, it owes nobody for what it has used.
+        if is_idle && self.ready.is_empty() {
+            self.now = self.now.max(queue.tag);
+        }
         if is_idle && queue.handles == 0 && !queue.is_kept {
             // Its tag goes with it. Time must still pass, or a flood of new keys would always be next.
             if queue.tag > 0 {
