@@ -54,11 +54,19 @@ impl Bucket {
         Some(self.earliest)
     }
 
+    /// About how many timers must be in the heap before the earliest is known: those that arrived
+    /// within `disorder` of each other. Timeouts of one length are in order, and need none.
+    #[inline]
+    fn unordered(&self) -> u64 {
+        let span = self.latest.saturating_sub(self.earliest) | 1;
+        (self.slots.len() as u64) >> span.ilog2().saturating_sub((self.disorder | 1).ilog2() + 1)
+    }
+
     /// How long before `earliest` the move to the heap begins.
     /// It grows in steps, because each change wakes the leader.
     #[inline]
     fn lead(&self) -> u64 {
-        MIN_LEAD + self.slots.len().next_power_of_two() as u64 * MOVE_NANOS
+        MIN_LEAD + self.unordered().next_power_of_two() * MOVE_NANOS
     }
 
     #[inline]
@@ -69,7 +77,7 @@ impl Bucket {
     /// When a move that has begun must go on. The pauses let submitters have the lock, which a
     /// worker that took it again at once would keep from them.
     fn next_batch(&self) -> Moment {
-        let needed = MIN_LEAD / 2 + self.slots.len() as u64 * MOVE_NANOS;
+        let needed = MIN_LEAD / 2 + self.unordered() * MOVE_NANOS;
         Moment::from_bits(self.earliest.saturating_sub(needed))
     }
 }
@@ -170,7 +178,8 @@ impl Staging {
                     self.alarm = self.alarm.min(bucket.alarm());
                     break;
                 } else if earliest > first.to_bits() {
-                    if batch == 0 {
+                    // Workers that are behind gain nothing from a larger heap.
+                    if batch == 0 || earliest <= now.to_bits() {
                         self.alarm = self.alarm.min(bucket.next_batch());
                         break;
                     }
