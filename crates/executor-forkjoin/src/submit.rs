@@ -31,6 +31,7 @@ impl Pool {
         })
     }
 
+    #[inline]
     fn submit_external(
         self: &Arc<Self>,
         mut task: Task,

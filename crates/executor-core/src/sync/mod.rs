@@ -7,6 +7,7 @@
 //! only [`MODELLED`], except where a type must differ: the fork-join deques, and size assertions.
 
 mod back_off;
+mod back_off_mutex;
 #[cfg(not(executor_loom))]
 mod cell;
 mod depot;
@@ -19,6 +20,7 @@ pub(crate) mod recycler;
 mod registry;
 mod spin_wait;
 mod std_mutex;
+mod two_lock_queue;
 
 #[cfg_attr(any(executor_loom, executor_shuttle), path = "model/mod.rs")]
 #[cfg_attr(executor_levels, path = "stepped/mod.rs")]
@@ -47,6 +49,7 @@ pub use std::sync::Arc;
 pub use std::sync::atomic::Ordering;
 #[cfg(not(any(executor_loom, executor_shuttle)))]
 pub use std_once::*;
+pub use two_lock_queue::TwoLockQueue;
 
 /// A number, never zero, that repeats only after four billion calls.
 pub fn unique_id() -> u32 {

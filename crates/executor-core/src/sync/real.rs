@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use super::back_off_mutex::BackOffMutex;
 pub use super::std_mutex::Mutex;
 pub use std::sync::MutexGuard;
 pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};

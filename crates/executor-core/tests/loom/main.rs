@@ -16,6 +16,7 @@ mod serial;
 mod threads;
 mod timed;
 mod timers;
+mod two_lock_queue;
 mod waiters;
 mod waiting;
 

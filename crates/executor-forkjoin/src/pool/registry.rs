@@ -2,14 +2,14 @@
 //! how a shutdown knows to wait for it, and how `shutdown_now` finds it.
 
 use executor_core::runtime::RawTask;
-use executor_core::sync::Mutex;
+use executor_core::sync::BackOffMutex;
 use std::collections::BTreeSet;
 
 /// The registry gives memory back a page at a time, so a few survivors do not pin it all.
 const PAGE: usize = 64;
 
 #[derive(Default)]
-pub(crate) struct Registry(Mutex<Pages>);
+pub(crate) struct Registry(BackOffMutex<Pages>);
 
 #[derive(Default)]
 struct Pages {

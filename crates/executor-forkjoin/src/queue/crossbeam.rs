@@ -1,34 +1,48 @@
-//! The deques of an ordinary build.
+//! The queues of an ordinary build.
 
 use super::entry::Source;
 use crossbeam_deque::Steal;
+use executor_core::sync::TwoLockQueue;
 
-pub(crate) use crossbeam_deque::{Injector, Stealer, Worker as Deque};
+pub(crate) use crossbeam_deque::{Stealer, Worker as Deque};
 
-macro_rules! source {
-    ($($queue:ident),*) => {$(
-        impl<T> Source<T> for $queue<T> {
-            #[inline]
-            fn take_oldest(&self) -> Option<T> {
-                loop {
-                    match self.steal() {
-                        Steal::Success(item) => return Some(item),
-                        Steal::Empty => return None,
-                        Steal::Retry => std::hint::spin_loop(),
-                    }
-                }
-            }
+/// Not crossbeam's, whose consumers yield in a loop until a preempted producer is back.
+pub(crate) type Injector<T> = TwoLockQueue<T>;
 
-            #[inline]
-            fn is_empty(&self) -> bool {
-                $queue::is_empty(self)
-            }
-
-            fn len(&self) -> usize {
-                $queue::len(self)
+impl<T> Source<T> for Stealer<T> {
+    #[inline]
+    fn take_oldest(&self) -> Option<T> {
+        loop {
+            match self.steal() {
+                Steal::Success(item) => return Some(item),
+                Steal::Empty => return None,
+                Steal::Retry => std::hint::spin_loop(),
             }
         }
-    )*};
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn len(&self) -> usize {
+        self.len()
+    }
 }
 
-source!(Injector, Stealer);
+impl<T> Source<T> for Injector<T> {
+    #[inline]
+    fn take_oldest(&self) -> Option<T> {
+        self.pop()
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.is_empty()
+    }
+
+    fn len(&self) -> usize {
+        self.len()
+    }
+}

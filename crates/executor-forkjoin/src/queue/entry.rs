@@ -9,7 +9,10 @@ pub(crate) struct Entry {
 }
 
 /// How a task came to be queued, which decides what `shutdown_now` does with it.
+///
+/// It is a whole word, since an entry that is copied in pieces of mixed sizes stalls the CPU.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
 pub(crate) enum Kind {
     /// Submitted from outside, so it counts towards the bound. It is handed back.
     External,

@@ -7,6 +7,7 @@ use executor_core::Task;
 use executor_core::runtime::{RawTask, RunRef};
 use executor_core::sync::Recycled;
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 
 /// A deque up to this long keeps its buffer when it is drained, and its entries when they are
 /// cancelled. That saves the usual fork an atomic operation, and wastes little.
@@ -19,7 +20,10 @@ pub(crate) enum LocalEntry {
 }
 
 /// An element of the deque. Only [`LocalQueue::shrink`] pushes `None`.
-type Element = Option<LocalEntry>;
+///
+/// With a destructor to run if a push unwinds, it would go through memory and not registers. That
+/// costs a fork a fifth more, so the queue's own destructor drops what is left.
+type Element = ManuallyDrop<Option<LocalEntry>>;
 
 /// The thieves' end of the deque.
 pub(crate) struct LocalStealer(Stealer<Element>);
@@ -48,17 +52,18 @@ impl LocalQueue {
 
     #[inline(always)]
     pub(crate) fn push(&self, entry: LocalEntry, shared: &TaskQueue<LocalStealer>) {
+        let (address, mut element) = (entry.raw().map_or(0, address), Element::new(Some(entry)));
         let mut addresses = self.addresses.borrow_mut();
         if addresses.len() + shared.front_len() >= SHORT {
-            self.before_long_push(&mut addresses, entry.raw(), shared.front_len());
+            element = self.before_long_push(&mut addresses, element, shared.front_len());
         }
-        addresses.push(entry.raw().map_or(0, address));
-        self.deque.push(Some(entry));
+        addresses.push(address);
+        self.deque.push(element);
     }
 
     #[inline(never)]
-    fn before_long_push(&self, addresses: &mut Vec<usize>, task: Option<&RawTask>, front: usize) {
-        let length = self.deque.len();
+    fn before_long_push(&self, addresses: &mut Vec<usize>, new: Element, front: usize) -> Element {
+        let (length, task) = (self.deque.len(), new.as_ref().and_then(LocalEntry::raw));
         if length < addresses.len() / 2 {
             addresses.drain(..addresses.len() - length);
         }
@@ -66,6 +71,7 @@ impl LocalQueue {
         if let Some(task) = task.filter(|_| length + front >= SHORT) {
             task.report_cancel();
         }
+        new
     }
 
     /// Takes the newest task of `shared`, which is the other end of this deque.
@@ -84,7 +90,7 @@ impl LocalQueue {
     #[inline]
     fn pop(&self) -> Option<LocalEntry> {
         self.addresses.borrow_mut().pop()?;
-        self.deque.pop()?
+        Element::into_inner(self.deque.pop()?)
     }
 
     /// Gives back the buffer of a deque that has been long and is empty.
@@ -95,8 +101,16 @@ impl LocalQueue {
         while self.longest.get() > SHORT && self.deque.is_empty() {
             self.addresses.take();
             self.longest.set(self.longest.get() / 2);
-            (0..2).for_each(|_| self.deque.push(None));
+            (0..2).for_each(|_| self.deque.push(Element::new(None)));
             (0..2).for_each(|_| _ = self.deque.pop());
+        }
+    }
+}
+
+impl Drop for LocalQueue {
+    fn drop(&mut self) {
+        while let Some(element) = self.deque.pop() {
+            drop(Element::into_inner(element));
         }
     }
 }
@@ -127,7 +141,7 @@ impl From<LocalEntry> for Entry {
 impl Source<Entry> for LocalStealer {
     #[inline]
     fn take_oldest(&self) -> Option<Entry> {
-        Some(self.0.take_oldest()??.into())
+        Element::into_inner(self.0.take_oldest()?).map(Entry::from)
     }
 
     #[inline]

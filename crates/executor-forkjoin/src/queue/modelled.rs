@@ -3,7 +3,8 @@
 //! The models trust the real deques to give each item to one taker, in order, and to order the
 //! taker after the pusher. This one promises no more. Loom sees only its length, which is
 //! written with `Release` and read with `Acquire`, so a missing fence of ours is not hidden as it
-//! would be behind a modelled mutex.
+//! would be behind a modelled mutex. It also stands in for the submission queue's `TwoLockQueue`,
+//! which has a model of its own for the same promises.
 
 use super::entry::Source;
 use executor_core::sync::Ordering::{Acquire, Release};
@@ -17,13 +18,15 @@ pub(crate) type Stealer<T> = Modelled<T>;
 /// Loom switches threads only before an operation, so the items change in one step with the length.
 pub(crate) struct Modelled<T>(Arc<(AtomicU64, std::sync::Mutex<VecDeque<T>>)>);
 
-impl<T> Modelled<T> {
-    pub(crate) fn new() -> Self {
+impl<T> Default for Modelled<T> {
+    fn default() -> Self {
         Self(Arc::default())
     }
+}
 
+impl<T> Modelled<T> {
     pub(crate) fn new_lifo() -> Self {
-        Self::new()
+        Self::default()
     }
 
     pub(crate) fn stealer(&self) -> Self {

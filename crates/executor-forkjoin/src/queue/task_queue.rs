@@ -73,7 +73,10 @@ impl<S: Source<Entry>> TaskQueue<S> {
 
     #[inline]
     pub(crate) fn take_oldest(&self) -> Option<Entry> {
-        (self.take_from_front(|entries| entries.keys().next())).or_else(|| self.back.take_oldest())
+        if let Some(entry) = self.take_from_front(|entries| entries.keys().next()) {
+            return Some(entry);
+        }
+        self.back.take_oldest()
     }
 
     #[inline]

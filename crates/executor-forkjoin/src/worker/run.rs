@@ -56,38 +56,44 @@ pub(crate) fn run_stranded(pool: &Arc<Pool>) {
 impl Worker {
     /// Runs `next` and all that it can find after it, then releases the permit. Returns how many
     /// tasks from outside that were.
-    pub(super) fn run_while_permitted(&self, mut next: Option<Work>) -> usize {
-        let mut external = 0;
-        while let Some(work) = next {
-            match work {
-                Work::Task(entry) => {
-                    external += usize::from(entry.kind == Kind::External);
-                    self.run_outermost(entry);
-                }
-                Work::Grouped(task) => self.run_grouped(task, None, Activity::Idle),
-                Work::Job(job) => {
-                    let run = || self.run_stolen(job, Activity::Idle);
-                    self.steal_backoff.pace(&self.local, run);
-                }
-            }
-            next = match self.pool.permits.is_over_limit() {
+    pub(super) fn run_while_permitted(&self, first: Option<Work>) -> usize {
+        let (mut external, mut last) = (0, first.map(|work| self.run(work)));
+        while let Some(was_external) = last {
+            external += usize::from(was_external);
+            last = match self.pool.permits.is_over_limit() {
                 true => None,
-                false => self.find_work_with(Self::take_next_submission),
+                false => self.find_work_then(Self::take_out_of_turn, |work| self.run(work)),
             };
         }
         self.release_permit();
         external
     }
 
+    /// Returns whether it was a task from outside.
+    #[inline(always)]
+    fn run(&self, work: Work) -> bool {
+        let is_external = matches!(&work, Work::Task(entry) if entry.kind == Kind::External);
+        match work {
+            Work::Task(entry) => self.run_outermost(entry),
+            Work::Grouped(task) => self.run_grouped(task, None, Activity::Idle),
+            Work::Job(job) => {
+                let run = || self.run_stolen(job, Activity::Idle);
+                self.steal_backoff.pace(&self.local, run);
+            }
+        }
+        is_external
+    }
+
     /// A caller that has seen a result may submit again at once, and counts on this worker as room.
     /// That can only matter if the queue is shorter than the pool is wide.
     #[inline]
-    fn run_outermost(&self, Entry { task, kind }: Entry) {
-        let run = |task| self.run_task(Entry { task, kind });
-        match self.pool.submissions.capacity() < self.pool.permits.parallelism() {
-            true => before_result(task, &|| self.set_activity(Activity::Idle), run),
-            false => run(task),
+    fn run_outermost(&self, entry: Entry) {
+        if self.pool.submissions.capacity() >= self.pool.permits.parallelism() {
+            return self.run_task(entry);
         }
+        let Entry { task, kind } = entry;
+        let run = |task| self.run_task(Entry { task, kind });
+        before_result(task, &|| self.set_activity(Activity::Idle), run);
     }
 
     /// Returns with a permit and some work, or with `None` when this thread is to end.
@@ -132,23 +138,31 @@ impl Worker {
     }
 
     pub(super) fn find_work(&self) -> Option<Work> {
-        self.find_work_with(Self::take_submission)
+        self.find_work_then(|_| None, |work| work)
     }
 
-    fn find_work_with(&self, take_submission: impl FnOnce(&Self) -> Option<Work>) -> Option<Work> {
+    /// Gives `then` the first work that it finds. Returning that through each of these steps would
+    /// cost an empty task more than all the rest.
+    #[inline(always)]
+    fn find_work_then<R>(
+        &self,
+        take_out_of_turn: impl FnOnce(&Self) -> Option<Work>,
+        then: impl Fn(Work) -> R + Copy,
+    ) -> Option<R> {
         let searches = self.searches.get().wrapping_add(1);
         self.searches.set(searches);
         let for_fairness = match searches % FAIRNESS_PERIOD {
-            0 => self.take_submission(),
-            phase if phase == FAIRNESS_PERIOD / 2 => self.steal(),
+            0 => self.take_submission().map(then),
+            phase if phase == FAIRNESS_PERIOD / 2 => self.steal().map(then),
             _ => None,
         };
         for_fairness
-            .or_else(|| self.take_own_grouped())
-            .or_else(|| self.take_own())
-            .or_else(|| self.take_broadcast())
-            .or_else(|| take_submission(self))
-            .or_else(|| self.steal())
+            .or_else(|| self.take_own_grouped().map(then))
+            .or_else(|| self.take_own().map(then))
+            .or_else(|| self.take_broadcast().map(then))
+            .or_else(|| take_out_of_turn(self).map(then))
+            .or_else(|| self.take_submission().map(then))
+            .or_else(|| self.steal().map(then))
     }
 
     pub(super) fn take_from_others(&self) -> Option<Work> {
@@ -175,6 +189,7 @@ impl Worker {
         (left_behind.map(Work::Task)).or_else(|| slot.take_broadcast().map(Work::Grouped))
     }
 
+    #[inline]
     pub(super) fn take_own(&self) -> Option<Work> {
         let shared = &self.local.shared.tasks;
         let entry = match self.pool.config.async_mode {
@@ -184,15 +199,14 @@ impl Worker {
         entry.map(Work::Task)
     }
 
-    /// The oldest, or the newest if shedding asks for that.
-    fn take_next_submission(&self) -> Option<Work> {
-        let newest = self.pool.lifecycle.queue_watch().newest_if_overloaded();
-        (newest
-            .and_then(|task| self.pool.remove(&task))
-            .map(Work::Task))
-        .or_else(|| self.take_submission())
+    /// The newest submission, if shedding asks for that.
+    #[inline]
+    fn take_out_of_turn(&self) -> Option<Work> {
+        let newest = self.pool.lifecycle.queue_watch().newest_if_overloaded()?;
+        self.pool.remove(&newest).map(Work::Task)
     }
 
+    #[inline]
     fn take_submission(&self) -> Option<Work> {
         self.pool.submissions.tasks.take_oldest().map(Work::Task)
     }

@@ -6,7 +6,7 @@ use super::deferred_panics;
 use super::{BlockingQueue, Counts, Lookup, OfferError, QueueKind, Signals};
 use executor_core::ConfigError;
 use executor_core::Panic;
-use executor_core::sync::Mutex;
+use executor_core::sync::BackOffMutex;
 use std::task::Waker;
 
 /// The collection inside a [`Locked`] queue, which decides the order.
@@ -61,7 +61,7 @@ impl AfterUnlock {
 /// Adds a bound, closing and waiting to a [`Store`].
 #[derive(Debug)]
 pub struct Locked<S> {
-    state: Mutex<State<S>>,
+    state: BackOffMutex<State<S>>,
     signals: Signals,
 }
 
@@ -115,7 +115,7 @@ impl<S> Locked<S> {
 
     pub(super) fn of(kind: QueueKind, store: S, capacity: usize) -> Self {
         Self {
-            state: Mutex::new(State {
+            state: BackOffMutex::new(State {
                 store,
                 capacity,
                 accepted: 0,

@@ -16,7 +16,7 @@ pub use checker::sync::MutexGuard;
 pub use checker::sync::atomic::fence;
 pub use checker::thread::{JoinHandle, yield_now};
 pub use engine::*;
-pub use mutex::Mutex;
+pub use mutex::{Mutex, Mutex as BackOffMutex};
 pub use once_lock::OnceLock;
 pub(super) use signal::Signal;
 pub use threads::{ThreadBuilder, panicking};

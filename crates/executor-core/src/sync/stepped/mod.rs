@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use atomic::await_change;
 pub use atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
-pub use mutex::{Mutex, MutexGuard};
+pub use mutex::{Mutex, Mutex as BackOffMutex, MutexGuard};
 pub use scheduler::{Action, Awaited, Operation, Scheduler, has_fault, set_scheduler};
 pub use std::sync::atomic::fence;
 pub use std::thread::{panicking, yield_now};

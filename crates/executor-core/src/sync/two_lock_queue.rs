@@ -1,0 +1,126 @@
+//! An unbounded first-in, first-out queue with a lock for each end.
+//!
+//! Producers fill one buffer while consumers empty another, and a consumer that has run out swaps
+//! the two. So the ends meet once for each batch, and not for each item.
+
+use super::Ordering::{Acquire, Relaxed, Release};
+use super::{AtomicUsize, BackOffMutex, CachePadded};
+use std::collections::VecDeque;
+use std::mem;
+
+/// An empty buffer with room for more items than this is freed.
+const KEPT: usize = 2048;
+
+/// A queue for any number of producers and consumers. Its length can be read without a lock.
+#[derive(Debug)]
+pub struct TwoLockQueue<T> {
+    tail: CachePadded<End<T>>,
+    /// A consumer locks this before the tail.
+    head: CachePadded<End<T>>,
+    /// How many items have reached the head's buffer. It is written under both locks.
+    moved: CachePadded<AtomicUsize>,
+}
+
+#[derive(Debug)]
+struct End<T> {
+    items: BackOffMutex<VecDeque<T>>,
+    /// How many items have entered or left the queue here. It is written under the lock, and wraps.
+    passed: AtomicUsize,
+}
+
+impl<T> End<T> {
+    fn new() -> CachePadded<Self> {
+        CachePadded::new(Self {
+            items: BackOffMutex::new(VecDeque::new()),
+            passed: AtomicUsize::new(0),
+        })
+    }
+
+    #[inline]
+    fn count_one(&self) {
+        (self.passed).store(self.passed.load(Relaxed).wrapping_add(1), Release);
+    }
+}
+
+impl<T> Default for TwoLockQueue<T> {
+    fn default() -> Self {
+        Self {
+            tail: End::new(),
+            head: End::new(),
+            moved: CachePadded::default(),
+        }
+    }
+}
+
+impl<T> TwoLockQueue<T> {
+    /// Adds an item behind all others.
+    #[inline]
+    pub fn push(&self, item: T) {
+        let mut items = self.tail.items.lock();
+        items.push_back(item);
+        self.tail.count_one();
+    }
+
+    /// Takes the oldest item. `None` means that the queue was empty at some moment.
+    #[inline]
+    pub fn pop(&self) -> Option<T> {
+        if self.is_empty() {
+            return None;
+        }
+        let mut items = self.head.items.lock();
+        if items.len() <= 1 {
+            return self.pop_last_or_refill(&mut items);
+        }
+        self.head.count_one();
+        items.pop_front()
+    }
+
+    #[inline(never)]
+    fn pop_last_or_refill(&self, items: &mut VecDeque<T>) -> Option<T> {
+        if items.is_empty() {
+            let mut newer = self.tail.items.lock();
+            mem::swap(items, &mut newer);
+            self.moved.store(self.tail.passed.load(Relaxed), Release);
+        }
+        let item = items.pop_front()?;
+        self.head.count_one();
+        if items.is_empty() && items.capacity() > KEPT {
+            *items = VecDeque::new();
+        }
+        Some(item)
+    }
+
+    /// Whether it was empty at some moment. While the head has items, this keeps off the tail.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        let taken = self.head.passed.load(Acquire);
+        taken == self.moved.load(Acquire) && taken == self.tail.passed.load(Acquire)
+    }
+
+    /// How many items there are. It may also count those that are taken meanwhile.
+    pub fn len(&self) -> usize {
+        let taken = self.head.passed.load(Acquire);
+        self.tail.passed.load(Acquire).wrapping_sub(taken)
+    }
+}
+
+#[cfg(all(test, not(any(executor_loom, executor_shuttle, executor_levels))))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_keep_their_order_across_batches_and_a_burst_is_given_back() {
+        let (queue, mut next) = (TwoLockQueue::default(), 0..);
+        let mut taken = Vec::new();
+        for (pushes, pops) in [(3, 2), (1, 1), (3 * KEPT, KEPT), (2, 2 * KEPT + 3)] {
+            next.by_ref().take(pushes).for_each(|it| queue.push(it));
+            assert_eq!(queue.len(), next.start - taken.len());
+            taken.extend((0..pops).map(|_| queue.pop().unwrap()));
+        }
+        assert_eq!(taken, Vec::from_iter(0..next.start));
+        assert!(queue.is_empty() && queue.pop().is_none());
+        for end in [&queue.head, &queue.tail] {
+            assert!(end.items.lock().capacity() <= KEPT);
+        }
+    }
+}
