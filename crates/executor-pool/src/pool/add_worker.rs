@@ -69,17 +69,25 @@ impl Pool {
         let would_overtake = |now: ControlWord| {
             self.options.strict_order && now.workers() == 0 && !self.work.is_empty()
         };
+        if !is_wanted(self.control().load()) {
+            return Err((task, NotStarted::NotAllowed));
+        }
+        // The task is counted for as long as its worker is, or that would pass for a free one.
+        self.counts.handed.fetch_add(1, SeqCst);
         let counted = self.control().begin_start(|now| {
             now.state() == RunState::Running && is_wanted(now) && !would_overtake(now)
         });
         let Some(counted) = counted else {
+            self.counts.handed.fetch_sub(1, SeqCst);
+            self.notify_quiescence();
             return Err((task, NotStarted::NotAllowed));
         };
-        self.count_handed(1);
+        self.count_unfinished(1);
         self.start_thread(counted, Some(task))
             .map_err(|(task, cause)| {
+                self.control().cancel_start();
                 self.count_handed(-1);
-                self.cancel_start();
+                self.after_failed_start();
                 (task.expect("it was handed over"), NotStarted::Failed(cause))
             })?;
         self.recheck_after_handing();
@@ -223,6 +231,10 @@ impl Pool {
 
     fn cancel_start(self: &Arc<Self>) {
         self.control().cancel_start();
+        self.after_failed_start();
+    }
+
+    fn after_failed_start(self: &Arc<Self>) {
         if self.control().load().live_workers() == 0 {
             self.after_worker_left();
         } else {

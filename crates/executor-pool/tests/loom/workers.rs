@@ -241,7 +241,8 @@ fn quiescence_covers_a_task_and_its_child() {
     });
 }
 
-/// Catches: `offer_to_extra_worker` counting the workers before the swap that adds one.
+/// Catches: `offer_to_extra_worker` counting the workers before the swap that adds one; a new worker
+/// that is counted before its task, and so passes for a free one.
 #[test]
 fn two_submitters_against_each_other_for_the_last_extra_worker() {
     Model::preemptions(1, 2).check(|| {
@@ -261,6 +262,6 @@ fn two_submitters_against_each_other_for_the_last_extra_worker() {
         stop_exploring();
         gate.set();
         assert_eq!(pool.largest_pool_size(), 2);
-        assert!(accepted.contains(&true));
+        assert_ne!(accepted[0], accepted[1], "there is room for one task");
     });
 }
