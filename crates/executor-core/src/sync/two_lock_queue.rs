@@ -6,36 +6,31 @@
 use super::Ordering::{Acquire, Relaxed, Release};
 use super::{AtomicUsize, BackOffMutex, CachePadded};
 use std::collections::VecDeque;
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 /// An empty buffer with room for more items than this is freed.
 const KEPT: usize = 2048;
+/// How many slots a producer in a stream makes ready at once.
+const BATCH: usize = 32;
 
 /// A queue for any number of producers and consumers. Its length can be read without a lock.
 #[derive(Debug)]
 pub struct TwoLockQueue<T> {
-    tail: CachePadded<End<T>>,
+    tail: CachePadded<End<Vec<T>>>,
     /// A consumer locks this before the tail.
-    head: CachePadded<End<T>>,
+    head: CachePadded<End<VecDeque<T>>>,
     /// How many items have reached the head's buffer. It is written under both locks.
     moved: CachePadded<AtomicUsize>,
 }
 
-#[derive(Debug)]
-struct End<T> {
-    items: BackOffMutex<VecDeque<T>>,
+#[derive(Debug, Default)]
+struct End<Buffer> {
+    items: BackOffMutex<Buffer>,
     /// How many items have entered or left the queue here. It is written under the lock, and wraps.
     passed: AtomicUsize,
 }
 
-impl<T> End<T> {
-    fn new() -> CachePadded<Self> {
-        CachePadded::new(Self {
-            items: BackOffMutex::new(VecDeque::new()),
-            passed: AtomicUsize::new(0),
-        })
-    }
-
+impl<Buffer> End<Buffer> {
     #[inline]
     fn count_one(&self) {
         (self.passed).store(self.passed.load(Relaxed).wrapping_add(1), Release);
@@ -45,8 +40,8 @@ impl<T> End<T> {
 impl<T> Default for TwoLockQueue<T> {
     fn default() -> Self {
         Self {
-            tail: End::new(),
-            head: End::new(),
+            tail: CachePadded::default(),
+            head: CachePadded::default(),
             moved: CachePadded::default(),
         }
     }
@@ -57,8 +52,13 @@ impl<T> TwoLockQueue<T> {
     #[inline]
     pub fn push(&self, item: T) {
         let mut items = self.tail.items.lock();
-        items.push_back(item);
+        items.push(item);
         self.tail.count_one();
+        if items.len() % BATCH == 2 {
+            // A consumer read these slots last. Written together, their cache misses overlap.
+            let spare = items.spare_capacity_mut().iter_mut().take(BATCH);
+            spare.for_each(|slot| *slot = MaybeUninit::zeroed());
+        }
     }
 
     /// Takes the oldest item. `None` means that the queue was empty at some moment.
@@ -79,7 +79,7 @@ impl<T> TwoLockQueue<T> {
     fn pop_last_or_refill(&self, items: &mut VecDeque<T>) -> Option<T> {
         if items.is_empty() {
             let mut newer = self.tail.items.lock();
-            mem::swap(items, &mut newer);
+            *items = mem::replace(&mut *newer, mem::take(items).into()).into();
             self.moved.store(self.tail.passed.load(Relaxed), Release);
         }
         let item = items.pop_front()?;
@@ -119,8 +119,7 @@ mod tests {
         }
         assert_eq!(taken, Vec::from_iter(0..next.start));
         assert!(queue.is_empty() && queue.pop().is_none());
-        for end in [&queue.head, &queue.tail] {
-            assert!(end.items.lock().capacity() <= KEPT);
-        }
+        assert!(queue.head.items.lock().capacity() <= KEPT);
+        assert!(queue.tail.items.lock().capacity() <= KEPT);
     }
 }

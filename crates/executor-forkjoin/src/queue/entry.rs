@@ -2,7 +2,8 @@
 
 use executor_core::Task;
 
-/// A queued task.
+/// A queued task. The task comes first, so that both are copied in the same pieces.
+#[repr(C)]
 pub(crate) struct Entry {
     pub(crate) task: Task,
     pub(crate) kind: Kind,

@@ -176,7 +176,7 @@ impl Worker {
 
     /// A broadcast comes after the tasks that the threads have pushed. Those that a caller of
     /// `invoke` has left behind count as everybody's.
-    #[inline]
+    #[inline(always)]
     fn take_broadcast(&self) -> Option<Work> {
         let slot = self.slot().filter(|slot| slot.has_broadcast())?;
         let slots = self.pool.slots().all.iter();
@@ -189,7 +189,7 @@ impl Worker {
         (left_behind.map(Work::Task)).or_else(|| slot.take_broadcast().map(Work::Grouped))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_own(&self) -> Option<Work> {
         let shared = &self.local.shared.tasks;
         let entry = match self.pool.config.async_mode {
