@@ -5,7 +5,7 @@ use crate::blocking::managed_block;
 use crate::pool::{Pool, position};
 use crate::queue::{Closed, Entry, Kind};
 use crate::worker::current;
-use executor_core::runtime::{ErasedBorrow, TaskFrame, forward_interrupt};
+use executor_core::runtime::{ErasedBorrow, TaskFrame, forward_interrupt, outside_fiber};
 use executor_core::sync::Ordering::SeqCst;
 use executor_core::sync::{Arc, fence, panicking};
 use executor_core::{RejectReason, Rejected, RunState, Task, TaskError};
@@ -37,10 +37,12 @@ impl Pool {
                     unsafe { ErasedBorrow::new(move || caller.enter(f)) };
                 self.run_or_queue(task)?;
                 if guard.raw().is_done() || if_interrupted == IfInterrupted::Wait {
-                    return Ok(result.join());
+                    return Ok(outside_fiber(|| result.join()));
                 }
                 let cancel = || self.discard(guard.raw());
-                Ok(forward_interrupt(&cancel, || result.join()))
+                Ok(outside_fiber(|| {
+                    forward_interrupt(&cancel, || result.join())
+                }))
             })
         });
         match outcome? {

@@ -35,6 +35,8 @@ pub(super) struct Timing {
     /// The watch of the executor to which it was last submitted.
     pub(super) watch: Option<Arc<QueueWatch>>,
     entry: Option<Id>,
+    /// A second watch, for a running task that may outlast the executor's.
+    own_watch: Option<Arc<QueueWatch>>,
 }
 
 impl Labels {
@@ -98,18 +100,14 @@ impl Timing {
         if self.watch.as_ref().is_none_or(|watch| watch.is_stopped()) {
             self.use_own_watch();
         }
-        self.start_in_watch(raw);
-        // It is to be interrupted, but runs in a caller, so its executor may terminate before then.
-        let watch = self.watch.as_ref().filter(|_| self.entry.is_some());
-        if watch.is_some_and(|watch| watch.may_stop_before_this_thread()) {
-            self.use_own_watch();
-            self.start_in_watch(raw);
-        }
-    }
-
-    fn start_in_watch(&mut self, raw: &RawTask) {
         if let Some(watch) = &self.watch {
             self.entry = watch.start(raw, self.entry, self.deadline.as_ref());
+        }
+        // It is to be interrupted, but runs in a caller, so its executor may terminate before then.
+        let watch = self.watch.as_ref().filter(|_| self.entry.is_some());
+        if let Some(watch) = watch.filter(|watch| watch.may_stop_before_this_thread()) {
+            let own = self.own_watch.insert(watch.new_child_with_thread());
+            own.start(raw, None, self.deadline.as_ref());
         }
     }
 

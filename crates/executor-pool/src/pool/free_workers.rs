@@ -92,7 +92,8 @@ impl Pool {
             None => self.workers.wake_all(),
         }
         if let Full::AtMax = full {
-            // The free worker may have retired: see `retire_if`.
+            // The free worker may have retired: see `retire_if`. Or its start has failed, and if
+            // this one fails too, the task waits beyond the bound.
             self.add_idle_worker(|now| now.workers() < workers && !self.work.is_empty());
         }
         Ok(())

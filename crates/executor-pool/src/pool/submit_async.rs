@@ -1,7 +1,8 @@
 //! Waiting for room without holding a thread.
 
-use super::state::{Pool, Refusal};
+use super::state::{Full, Pool, Refusal};
 use executor_core::kit::RoomWatch;
+use executor_core::runtime::Subscription;
 use executor_core::sync::Arc;
 use executor_core::{FutureTask, Rejected, Task, TaskHandle};
 use std::fmt;
@@ -17,6 +18,8 @@ pub struct SubmitAsync<T> {
     pool: Arc<Pool>,
     unsent: Option<(Task, TaskHandle<T>)>,
     watch: Option<RoomWatch>,
+    /// The maximum may include a thread that is yet to fail to start.
+    starts: Option<Subscription>,
 }
 
 impl<T: Send + 'static> SubmitAsync<T> {
@@ -26,6 +29,7 @@ impl<T: Send + 'static> SubmitAsync<T> {
             unsent: Some((pool.lifecycle.adopt(task), handle)),
             pool,
             watch: None,
+            starts: None,
         }
     }
 }
@@ -35,6 +39,8 @@ impl<T> Future for SubmitAsync<T> {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let result = loop {
+            // Its own failed start must not wake it.
+            self.starts = None;
             let (task, handle) = self.unsent.take().expect("polled after it was ready");
             // No cancel can come before this: the handle is still here.
             drop(self.pool.check_for_cancel(&task));
@@ -47,6 +53,9 @@ impl<T> Future for SubmitAsync<T> {
                 Err((task, refusal)) => break Err(self.pool.refuse(task, refusal)),
             };
             self.watch = Some(self.pool.watch_room(context.waker()));
+            if let Full::AtMax = full {
+                self.starts = Some(self.pool.start_watchers.subscribe(context.waker().clone()));
+            }
             if !self.pool.has_room(full) {
                 return Poll::Pending;
             }

@@ -66,6 +66,11 @@ impl Alarms {
         })
     }
 
+    /// Other alarms on the same clock, which report to the same executor.
+    pub(super) fn sibling(&self) -> Arc<Self> {
+        Self::new(self.shared.clock.clone(), self.shared.reporter.clone())
+    }
+
     pub(super) fn clock(&self) -> &Clock {
         &self.shared.clock
     }

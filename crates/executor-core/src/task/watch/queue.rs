@@ -81,6 +81,11 @@ impl QueueWatch {
         Self::with_parent(Arc::clone(&self.alarms), Some(Arc::clone(self)))
     }
 
+    /// The same with a thread of its own, which ends with the watch and not with the executor.
+    pub(crate) fn new_child_with_thread(self: &Arc<Self>) -> Arc<Self> {
+        Self::with_parent(self.alarms.sibling(), Some(Arc::clone(self)))
+    }
+
     fn with_parent(alarms: Arc<Alarms>, parent: Option<Arc<Self>>) -> Arc<Self> {
         Arc::new(Self {
             alarms,
