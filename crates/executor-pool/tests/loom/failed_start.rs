@@ -28,10 +28,13 @@ fn against_a_failing_start(submit: fn(&ThreadPoolExecutor, Opener)) {
         let (unlucky, is_first) = (thread::current().id(), AtomicBool::new(true));
         let builder = ThreadPoolExecutor::builder().core_threads(1).max_threads(2);
         let builder = builder.queue_capacity(1).thread_factory(move |worker| {
-            match is_first.swap(false, Relaxed) || thread::current().id() != unlucky {
-                true => ThreadBuilder::new().spawn(|| worker.run()),
-                false => Err(io::Error::other("no more threads")),
+            if !is_first.swap(false, Relaxed) {
+                if thread::current().id() == unlucky {
+                    return Err(io::Error::other("no more threads"));
+                }
+                stop_exploring();
             }
+            ThreadBuilder::new().spawn(|| worker.run())
         });
         let pool = builder.rejection_policy(RejectionPolicy::Block).build();
         let (pool, (waiter, opener)) = (Arc::new(pool.unwrap()), waiter_and_opener());
@@ -43,6 +46,5 @@ fn against_a_failing_start(submit: fn(&ThreadPoolExecutor, Opener)) {
         let blocked = spawn_with(&pool, move |pool| submit(pool, Box::new(opener)));
         _ = pool.try_execute(|| ());
         blocked.join().unwrap();
-        stop_exploring();
     });
 }
