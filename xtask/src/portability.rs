@@ -46,7 +46,7 @@ pub(crate) fn msrv(workspace: &Workspace, args: &Args) -> Result<()> {
     let cargo = Toolchain::find(workspace, OLDEST)?.cargo(workspace, args.subcommand())?;
     let cargo = match args.check {
         true => cargo.args(["--all-targets", "--keep-going"]),
-        false => cargo.args(&args.filter),
+        false => cargo.arg("--tests").args(&args.filter),
     };
     (cargo.run()).with_context(|| format!("the libraries fail on Rust {OLDEST}"))
 }

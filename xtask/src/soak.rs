@@ -23,6 +23,12 @@ pub(crate) fn run(workspace: &Workspace, Args { arguments }: &Args) -> Result<()
 }
 
 /// For CI, in the profile that the tests have built already. That also turns debug assertions on.
-pub(crate) fn briefly(Workspace { shell, .. }: &Workspace) -> Result<()> {
-    Ok(cmd!(shell, "cargo run {PROGRAM...} --seconds 5 --seed 1").run()?)
+pub(crate) fn briefly(workspace: &Workspace) -> Result<()> {
+    let (shell, soak) = (
+        &workspace.shell,
+        workspace.target_dir.join("debug/executor-soak"),
+    );
+    // The same features as in the tests, which `cargo run` cannot ask for.
+    cmd!(shell, "cargo build --workspace --bins --tests").run()?;
+    Ok(cmd!(shell, "{soak} --seconds 5 --seed 1").run()?)
 }
