@@ -80,7 +80,9 @@ impl Sanitizer {
     /// recycler on, so that it is checked too.
     fn flags(self) -> &'static str {
         match self {
-            Self::Address => "-Zsanitizer=address --cfg executor_no_recycling",
+            Self::Address => {
+                "-Zsanitizer=address --cfg executor_no_recycling --cfg executor_address_sanitizer"
+            }
             Self::Thread => "-Zsanitizer=thread",
         }
     }

@@ -45,10 +45,13 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 pub const RECYCLED_BLOCKS: i64 = 128 + 2048;
 
 /// The count for a test that does something a million times. Tools that slow it down get fewer.
-pub const MILLION: u32 = match option_env!("EXECUTOR_SANITIZER") {
+pub const MILLION: u32 = match (
+    option_env!("EXECUTOR_SANITIZER"),
+    option_env!("EXECUTOR_TEST_RUNNER"),
+) {
     _ if cfg!(miri) => 100,
-    Some(_) => 20_000,
-    None => 1_000_000,
+    (None, None) => 1_000_000,
+    _ => 20_000,
 };
 
 /// Polls until `condition` holds, for what no gate can announce. Panics after [`PATIENCE`].

@@ -42,7 +42,7 @@ pub fn run<R>(body: impl FnOnce() -> R) -> R {
     let depth = context::get(|it| &it.depth);
     let _level = context::replace(|it| &it.depth, depth.wrapping_add(1));
     if depth == 0 {
-        context::set(|it| &it.stack_start, stack_address());
+        context::set(|it| &it.stack_start, stack::pointer());
     } else if is_past_allowance() {
         return run_past_allowance(body);
     }
@@ -71,7 +71,7 @@ fn try_on_fresh_stack(body: &mut dyn FnMut()) -> bool {
         room.clamp(MIN_ROOM, MAX_ROOM) + FRESH_ALLOWANCE
     };
     let moved = stack::on_fresh_stack(size, || {
-        let _start = context::replace(|it| &it.stack_start, stack_address());
+        let _start = context::replace(|it| &it.stack_start, stack::pointer());
         let _allowance = context::replace(|it| &it.stack_allowance, FRESH_ALLOWANCE);
         body();
     });
@@ -81,13 +81,6 @@ fn try_on_fresh_stack(body: &mut dyn FnMut()) -> bool {
 /// The model checkers switch stacks themselves, and Miri cannot.
 #[inline(always)]
 fn is_past_allowance() -> bool {
-    let used = context::get(|it| &it.stack_start).saturating_sub(stack_address());
+    let used = context::get(|it| &it.stack_start).saturating_sub(stack::pointer());
     !MODELLED && !cfg!(miri) && used > context::get(|it| &it.stack_allowance)
-}
-
-/// About where the stack pointer is. Stacks grow downwards on all targets that can switch.
-#[inline(always)]
-fn stack_address() -> usize {
-    let local = std::mem::MaybeUninit::<u8>::uninit();
-    local.as_ptr().addr()
 }

@@ -4,6 +4,31 @@
 
 pub(super) use platform::{on_fresh_stack, thread_stack_size};
 
+/// Where the stack pointer is. Stacks grow downwards on all targets that can switch.
+///
+/// It reads the register, because under AddressSanitizer a local's address is not on the stack.
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn pointer() -> usize {
+    let address;
+    // SAFETY: it only copies a register.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("mov {:r}, rsp", out(reg) address, options(nomem, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("mov {:x}, sp", out(reg) address, options(nomem, nostack, preserves_flags));
+    }
+    address
+}
+
+#[cfg(not(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri))))]
+#[inline(always)]
+pub(super) fn pointer() -> usize {
+    let local = std::mem::MaybeUninit::<u8>::uninit();
+    local.as_ptr().addr()
+}
+
 /// The targets that `corosensei` supports. `Cargo.toml` has the same list.
 #[cfg(any(
     all(unix, any(target_arch = "x86_64", target_arch = "aarch64")),
