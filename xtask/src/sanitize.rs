@@ -22,6 +22,16 @@ const CRATES: [&str; 6] = [
 /// These measure the resident size, which a sanitizer's own bookkeeping swamps.
 const FLOODS: [&str; 2] = ["--skip=stays_flat", "--skip=stay_flat"];
 
+/// These nest tens of thousands of tasks. The thread sanitizer's own record of a thread's calls has
+/// a fixed size, and overflows.
+const DEEPEST: [&str; 5] = [
+    "--skip=deep_joins::",
+    "--skip=long_chain_of_c",
+    "--skip=a_chain_of_",
+    "--skip=a_long_chain_of_joins_does_not_overflow_the_stack",
+    "--skip=a_crawl_on_a_full_executor",
+];
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only this one
@@ -52,6 +62,7 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         (sanitizer.cargo(workspace, "test").args(&packages))
             .args(["--tests", "--no-fail-fast", "--", "--quiet"])
             .args(FLOODS)
+            .args(DEEPEST.iter().filter(|_| *sanitizer == Sanitizer::Thread))
             .run()
             .with_context(|| format!("the tests failed under the {name} sanitizer"))?;
         (sanitizer.cargo(workspace, "run").args(soak::PROGRAM))
