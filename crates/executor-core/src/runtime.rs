@@ -33,8 +33,9 @@ pub use crate::wait::blocking_call::Wait;
 pub use crate::wait::delay::Delay;
 pub use crate::wait::interrupt_watch::InterruptWatch;
 pub use crate::wait::lock_waiters::LockWaiters;
+pub use crate::wait::sleepers::WakeOrder;
 pub use crate::wait::unblocker::forward_interrupt;
-pub use crate::wait::waiters::{Place, Waiters, WakeOrder};
+pub use crate::wait::waiters::{Place, Waiters};
 pub use crate::wait::worker::{self, CurrentWorker, Help, Role};
 
 // Tasks that borrow.

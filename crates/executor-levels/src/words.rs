@@ -34,7 +34,7 @@ const LOCKS: &[(&str, &str)] = &[
 const DEEDS: &[(&str, &str, &str)] = &[
     ("ring/mod.rs", "offer_from", OFFERS),
     ("ring/slots.rs", "write", PUTS),
-    ("ring/mod.rs", "poll", POLLS),
+    ("ring/mod.rs", "poll_into", POLLS),
     ("ring/mod.rs", "advance", TAKES),
     ("ring/mod.rs", "remove_if", "takes out all that is in the queue"),
     ("ring/mod.rs", "is_empty", "looks whether the queue is empty"),

@@ -2,7 +2,7 @@
 
 use crate::options::Options;
 use crate::queue::{DelayedWorkQueue, Tasks};
-use executor_core::runtime::timer_task::into_task;
+use executor_core::runtime::timer_task::{discard, into_task};
 use executor_core::runtime::{
     CancelListener, CancelRegistration, Due, Moment, RawTask, RunRef, Timer, TimerContext,
     TimerQueue,
@@ -128,11 +128,6 @@ impl Scheduler {
         }
         was_first.is_some()
     }
-}
-
-/// Cancels a timer that has left the queue, and drops its context.
-fn discard(timer: RunRef<Timer>) {
-    timer.raw().shared().replace_captured(None);
 }
 
 /// For the tasks of `submit`.

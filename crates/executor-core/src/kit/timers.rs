@@ -4,7 +4,7 @@
 //! look for a timer; a timer is added under the lock, after a look at both states. So either they
 //! find it, or it is not added.
 
-use crate::schedule::timer_task::into_task;
+use crate::schedule::timer_task::{discard, into_task};
 use crate::schedule::{Due, ScheduledTask, Timer, TimerContext, TimerQueue};
 use crate::service::lifecycle::Lifecycle;
 use crate::service::run_state::RunState;
@@ -103,7 +103,7 @@ impl Timers {
         let last = (self.0.clock.moment(), u64::MAX);
         let mut state = self.0.state.lock();
         let (_, timer) = state.by_deadline.range(..=last).nth(index)?;
-        let address = address_of(timer.raw());
+        let address = timer.raw().address();
         let (due, timer) = state.remove(address)?;
         drop(state);
         Some(into_task(timer, Some(due)))
@@ -116,7 +116,7 @@ impl Timers {
         state.is_shut_down = true;
         let all = state.by_deadline.values().map(RunRef::raw);
         let periodic = all.filter(|timer| timer.shared().periodic().is_some());
-        let periodic = Vec::from_iter(periodic.map(address_of));
+        let periodic = Vec::from_iter(periodic.map(RawTask::address));
         let removed = Vec::from_iter(periodic.into_iter().filter_map(|it| state.remove(it)));
         drop(state);
         removed.into_iter().for_each(|(_, timer)| discard(timer));
@@ -140,20 +140,11 @@ impl Drop for Timers {
     }
 }
 
-fn address_of<S>(timer: &RawTask<S>) -> usize {
-    timer.as_ptr().addr()
-}
-
-/// Cancels a timer that has left the set, and drops its context.
-fn discard(timer: RunRef<Timer>) {
-    timer.raw().shared().replace_captured(None);
-}
-
 impl State {
     fn add(&mut self, timer: RunRef<Timer>, due: Moment) {
         self.last_number += 1;
         let key = (due, self.last_number);
-        self.keys.insert(address_of(timer.raw()), key);
+        self.keys.insert(timer.raw().address(), key);
         self.by_deadline.insert(key, timer);
     }
 
@@ -190,13 +181,13 @@ impl Shared {
 
 impl TimerQueue for Shared {
     fn remove_cancelled(&self, timer: &RawTask) -> Option<RunRef<Timer>> {
-        let (_, removed) = self.state.lock().remove(address_of(timer))?;
+        let (_, removed) = self.state.lock().remove(timer.address())?;
         (self.on_change)();
         Some(removed)
     }
 
     fn time_left(&self, timer: &RawTask) -> Duration {
-        let key = self.state.lock().keys.get(&address_of(timer)).copied();
+        let key = self.state.lock().keys.get(&timer.address()).copied();
         key.map_or(Duration::ZERO, |(due, _)| due.since(self.clock.moment()))
     }
 
@@ -205,7 +196,7 @@ impl TimerQueue for Shared {
         if state.is_shut_down || timer.is_cancelled() {
             return false;
         }
-        let Some((_, timer)) = state.remove(address_of(timer)) else {
+        let Some((_, timer)) = state.remove(timer.address()) else {
             return false;
         };
         state.add(timer, self.clock.moment().after(delay));

@@ -31,6 +31,11 @@ pub fn preview(timer: &RawTask<Timer>) -> Task {
     named(name_of(timer.shared()), Preview(timer.erased().clone()))
 }
 
+/// Cancels a timer that has left its queue, and drops its context.
+pub fn discard(timer: RunRef<Timer>) {
+    timer.raw().shared().replace_captured(None);
+}
+
 type Name = Option<std::borrow::Cow<'static, str>>;
 
 fn name_of(timer: &Timer) -> Name {

@@ -104,6 +104,15 @@ impl ExecutorContext {
         self.run_between_hooks(task)
     }
 
+    /// [`run`](Self::run) without moving the task. It leaves `place` empty.
+    #[inline(always)]
+    pub fn run_from(&self, place: &mut Option<Task>) -> RunOutcome {
+        match self.only_calls_tasks() {
+            true => Task::run_from(place),
+            false => (place.take()).map_or(RunOutcome::Skipped, |it| self.run_between_hooks(it)),
+        }
+    }
+
     /// Whether there are neither hooks nor an observer, so that [`run`](Self::run) may be bypassed.
     #[inline]
     pub fn only_calls_tasks(&self) -> bool {

@@ -6,7 +6,8 @@ use crate::error::WaitError;
 use crate::sync::Ordering::{Relaxed, SeqCst};
 use crate::sync::{Arc, AtomicUsize, fence};
 use crate::wait::blocking_call::Wait;
-use crate::wait::waiters::{Waiters, WakeOrder};
+use crate::wait::sleepers::WakeOrder;
+use crate::wait::waiters::Waiters;
 use std::task::Waker;
 use std::time::Duration;
 

@@ -56,7 +56,7 @@ impl TaskId {
     }
 
     fn of_raw(raw: &RawTask) -> Self {
-        Self(raw.as_ptr().addr())
+        Self(raw.address())
     }
 }
 

@@ -10,6 +10,7 @@ mod back_off;
 mod back_off_mutex;
 #[cfg(not(executor_loom))]
 mod cell;
+mod core_id;
 mod depot;
 mod once_arc;
 mod parker;
@@ -36,11 +37,15 @@ pub(crate) use back_off::{back_off, may_yield};
 pub use backend::*;
 #[cfg(not(executor_loom))]
 pub use cell::UnsafeCell;
+pub(crate) use core_id::current_core;
+#[cfg(any(executor_loom, executor_shuttle))]
+pub use core_id::set_core;
 pub use crossbeam_utils::CachePadded;
 pub use depot::Depot;
 pub use once_arc::OnceArc;
 pub use parker::Parker;
-pub use prefetch::prefetch;
+pub(crate) use prefetch::prefetch_bytes;
+pub use prefetch::{prefetch, prefetch_after};
 pub use recycled::Recycled;
 pub use recycled_arc::RecycledArc;
 pub(crate) use registry::Registry;

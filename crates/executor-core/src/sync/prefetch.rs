@@ -9,9 +9,23 @@ const LINE: usize = 64;
 /// add up. Asked for early, they overlap. It does nothing except on x86-64.
 #[inline]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    let start = std::ptr::from_ref(value).cast::<i8>();
-    for offset in (0..size_of_val(value)).step_by(LINE) {
-        let _line = start.wrapping_add(offset);
+    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value));
+}
+
+/// The same for what lies two cache lines after `value`, for one who is going through an array.
+#[inline]
+pub fn prefetch_after<T>(value: &T) {
+    prefetch_bytes(
+        std::ptr::from_ref(value).wrapping_byte_add(2 * LINE).cast(),
+        1,
+    );
+}
+
+/// The same for `length` bytes at any address, valid or not.
+#[inline]
+pub(crate) fn prefetch_bytes(start: *const (), length: usize) {
+    for offset in (0..length).step_by(LINE) {
+        let _line = start.cast::<i8>().wrapping_add(offset);
         #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
         // SAFETY: the target has SSE, and a prefetch accesses no memory.
         unsafe {

@@ -105,6 +105,11 @@ impl Inline {
     }
 
     #[inline]
+    pub(super) fn may_have_raw(&self) -> bool {
+        self.vtable.raw.is_some()
+    }
+
+    #[inline]
     pub(super) fn raw(&self) -> Option<&RawTask> {
         // SAFETY: the invariant holds. The reference is borrowed from the value, so from `self`.
         unsafe { (self.vtable.raw?)(self.storage.get().cast()).map(|raw| &*raw) }

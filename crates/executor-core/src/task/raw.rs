@@ -114,6 +114,12 @@ impl<S> RawTask<S> {
         self.0.as_ptr().cast_const().cast()
     }
 
+    /// The same as a number, for use as a key.
+    #[inline]
+    pub fn address(&self) -> usize {
+        self.as_ptr().addr()
+    }
+
     /// The reference that [`Self::as_ptr`] was called on.
     ///
     /// # Safety

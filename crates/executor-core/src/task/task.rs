@@ -9,6 +9,7 @@ use super::runnable::{Plain, Runnable};
 use super::{frame, nesting};
 use crate::error::ContainedSpan;
 use crate::propagate::{Captured, inherited, without_inherited};
+use crate::sync::prefetch_bytes;
 use crate::time::Moment;
 use std::borrow::Cow;
 use std::fmt;
@@ -33,6 +34,9 @@ pub struct Task {
     pub(super) labels: Option<Box<Labels>>,
     marks: Marks,
 }
+
+/// How many bytes of a cell are fetched ahead: its header, and a small closure.
+const PREFETCHED: usize = 128;
 
 // With a queue's stamp, a task fills one cache line.
 const _: () = assert!(size_of::<Task>() <= 56);
@@ -177,13 +181,41 @@ impl Task {
     /// stack, or 64 KiB, the next one runs on a fresh stack, still on this thread.
     #[inline]
     pub fn run(mut self) -> RunOutcome {
-        let outcome = nesting::run(|| match self.labels {
-            None if !inherited::is_any() => self.work.run(None, None),
-            _ => run_labelled(&mut self),
-        });
-        // Nothing is left to drop.
+        let outcome = self.spend();
         std::mem::forget(self);
         outcome
+    }
+
+    /// Runs the task in `place` without moving it, and leaves that empty.
+    #[inline(always)]
+    pub(crate) fn run_from(place: &mut Option<Self>) -> RunOutcome {
+        let outcome = place.as_mut().map_or(RunOutcome::Skipped, Self::spend);
+        std::mem::forget(place.take());
+        outcome
+    }
+
+    /// Runs the task, and leaves nothing in it to drop.
+    #[inline(always)]
+    fn spend(&mut self) -> RunOutcome {
+        nesting::run(|| match self.labels {
+            None if !inherited::is_any() => self.work.run(None, None),
+            _ => run_labelled(self),
+        })
+    }
+
+    /// A quicker guess at `raw().is_some()`. If it is `false`, so is that.
+    #[doc(hidden)]
+    #[inline]
+    pub fn may_have_cell(&self) -> bool {
+        self.work.may_have_raw()
+    }
+
+    /// Starts to fetch the task's cell into this core's cache.
+    #[doc(hidden)]
+    pub fn prefetch_cell(&self) {
+        if let Some(raw) = self.raw() {
+            prefetch_bytes(raw.as_ptr(), PREFETCHED);
+        }
     }
 
     #[doc(hidden)]

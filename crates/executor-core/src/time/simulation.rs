@@ -85,6 +85,14 @@ pub(crate) fn is_on_fiber() -> bool {
     current().is_some()
 }
 
+/// The caller's parker. A fiber gets a fresh one, since fibers must not use up each other's permits.
+pub(crate) fn parker() -> Arc<Parker> {
+    match is_on_fiber() {
+        true => Parker::fresh(),
+        false => Parker::current(),
+    }
+}
+
 /// Runs `body` with `fiber` as the current one. With `None`, time and waits are real again.
 #[inline(always)]
 pub(crate) fn with<R>(fiber: Slot, body: impl FnOnce() -> R) -> R {

@@ -118,12 +118,12 @@ impl<'a> Wait<'a> {
         };
     }
 
+    pub(super) fn is_untimed(&self) -> bool {
+        self.deadline == Moment::NEVER
+    }
+
     fn parker(&mut self) -> &Arc<Parker> {
-        // Fibers must not use up each other's permits.
-        (self.parker).get_or_insert_with(|| match simulation::is_on_fiber() {
-            true => Parker::fresh(),
-            false => Parker::current(),
-        })
+        self.parker.get_or_insert_with(simulation::parker)
     }
 
     /// Wakes this thread.

@@ -1,7 +1,8 @@
 //! Waiting for a lock that is one bit of an atomic word.
 
 use super::blocking_call::Wait;
-use super::waiters::{Waiters, WakeOrder};
+use super::sleepers::WakeOrder;
+use super::waiters::Waiters;
 use crate::sync::Ordering::{Relaxed, Release, SeqCst};
 use crate::sync::{AtomicU64, MODELLED, abstracts_locks, await_change, back_off};
 use crate::time::simulation;
@@ -47,7 +48,7 @@ impl LockWaiters {
         loop {
             let wait = || (self.0).wait_for(&mut Wait::for_lock(BACKSTOP), &try_lock, is_free);
             // The holder is another thread, for which a fiber too must wait in real time.
-            if let Ok(guard) = simulation::with(None, wait) {
+            if let Ok(guard) = simulation::outside_fiber(wait) {
                 // The caller may be on its way to a `thread::park`, as a `block_on` is during a
                 // poll. Our sleep may have used up the token that was meant for that.
                 if !MODELLED {

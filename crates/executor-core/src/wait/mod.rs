@@ -5,6 +5,7 @@ pub(crate) mod delay;
 pub(crate) mod interrupt_watch;
 mod lease;
 pub(crate) mod lock_waiters;
+pub(crate) mod sleepers;
 pub(crate) mod unblocker;
 pub(crate) mod waiters;
 pub mod worker;

@@ -21,10 +21,11 @@
 
 use super::blocking_call::{Pace, Wait};
 use super::lease::{BATCHERS, Lease, SLEEPERS, Snapshot, State};
+use super::sleepers::{Lists, Sleeper, WakeOn, WakeOrder};
 use crate::error::{WaitError, contain};
-use crate::notify::wait_list::{WaitKey, WaitList};
+use crate::notify::wait_list::WaitKey;
 use crate::sync::Ordering::SeqCst;
-use crate::sync::{MODELLED, Mutex, SpinWait, back_off, fence, may_yield, nanos};
+use crate::sync::{MODELLED, Mutex, SpinWait, back_off, current_core, fence, may_yield, nanos};
 use crate::time::simulation;
 use std::cell::Cell;
 use std::task::Waker;
@@ -48,19 +49,6 @@ thread_local!(static LAST_PAUSE: Cell<u64> = const { Cell::new(0) });
 /// The longest that a producer in a stream overlooks room that is not plentiful.
 const BATCH_DELAY: Duration = Duration::from_millis(1);
 
-/// The order in which sleeping waiters are woken.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum WakeOrder {
-    /// For workers: the newest has a warm cache, and the oldest get to expire.
-    NewestFirst,
-    /// For producers, so that none starves.
-    ///
-    /// One that is [in a stream](Wait::set_in_stream) first waits up to a millisecond for a
-    /// plentiful supply. Its item is far from the head of the queue anyway, and a wake-up for each
-    /// freed slot makes tasks of 5 µs take half as long again.
-    OldestFirst,
-}
-
 /// The waiters for one supply.
 #[derive(Debug)]
 pub struct Waiters {
@@ -69,42 +57,9 @@ pub struct Waiters {
     lists: Mutex<Lists>,
 }
 
-#[derive(Debug, Default)]
-struct Lists {
-    sleepers: WaitList<Sleeper>,
-    batchers: WaitList<Sleeper>,
-}
-
 /// A registered waiter's place in its list.
 #[derive(Debug, Clone, Copy)]
 pub struct Place(WakeOn, WaitKey);
-
-#[derive(Debug, Clone, Copy)]
-enum WakeOn {
-    Any,
-    Plenty,
-}
-
-#[derive(Debug)]
-struct Sleeper {
-    waker: Waker,
-    /// A future gets no lease, because nobody knows when it will be polled.
-    is_thread: bool,
-}
-
-impl Lists {
-    fn flags(&self) -> u64 {
-        u64::from(!self.sleepers.is_empty()) * SLEEPERS
-            + u64::from(!self.batchers.is_empty()) * BATCHERS
-    }
-
-    fn of(&mut self, wake_on: WakeOn) -> &mut WaitList<Sleeper> {
-        match wake_on {
-            WakeOn::Any => &mut self.sleepers,
-            WakeOn::Plenty => &mut self.batchers,
-        }
-    }
-}
 
 impl Waiters {
     /// Creates an empty set of waiters.
@@ -153,7 +108,8 @@ impl Waiters {
 
     /// The same, but the futures stay in line.
     pub fn notify_threads(&self) {
-        let woken = self.edit(|Lists { sleepers, batchers }| {
+        let woken = self.edit(|lists| {
+            let (sleepers, batchers) = (&mut lists.sleepers, &mut lists.batchers);
             let threads = sleepers.iter().filter(|(_, sleeper)| sleeper.is_thread);
             let keys = Vec::from_iter(threads.map(|(key, _)| key));
             let threads = keys.into_iter().filter_map(|key| sleepers.remove(key));
@@ -205,8 +161,12 @@ impl Waiters {
 
     /// Registers a future. It must then look at the supply again, and later [`leave`](Self::leave).
     pub fn line_up(&self, waker: Waker) -> Place {
-        let is_thread = false;
-        self.register(WakeOn::Any, Sleeper { waker, is_thread })
+        let future = Sleeper {
+            waker,
+            is_thread: false,
+            core: None,
+        };
+        self.register(WakeOn::Any, future)
     }
 
     /// Takes a waiter out of its list. Returns `false` if it has been woken: a future that then
@@ -217,7 +177,7 @@ impl Waiters {
     }
 
     fn register(&self, wake_on: WakeOn, sleeper: Sleeper) -> Place {
-        let key = self.edit(|lists| lists.of(wake_on).push(sleeper));
+        let key = self.edit(|lists| lists.push(wake_on, sleeper));
         fence(SeqCst);
         Place(wake_on, key)
     }
@@ -226,12 +186,9 @@ impl Waiters {
     #[cold]
     fn wake_one(&self, wake_on: WakeOn, seen: Snapshot) {
         let chosen = self.edit(|lists| {
-            let list = lists.of(wake_on);
-            let (key, sleeper) = match self.order {
-                WakeOrder::NewestFirst => list.iter().next_back(),
-                WakeOrder::OldestFirst => list.iter().next(),
-            }?;
-            (!sleeper.is_thread || self.state.reserve(seen)).then(|| list.remove(key))?
+            let (key, sleeper) = lists.next(wake_on, self.order)?;
+            let is_chosen = !sleeper.is_thread || self.state.reserve(seen);
+            is_chosen.then(|| lists.of(wake_on).remove(key))?
         });
         if let Some(sleeper) = chosen {
             contain(|| sleeper.waker.wake());
@@ -300,8 +257,15 @@ impl<F: Fn() -> bool> Search<'_, F> {
         self.waiters.state.release(std::mem::take(&mut self.lease));
         // A lease runs out in real time, so a fiber takes none, like a future.
         let (waker, is_thread) = (wait.waker(), !simulation::is_on_fiber());
+        // Waking it out of turn must not keep alive a worker that would have expired.
+        let core = current_core().filter(|_| is_thread && wait.is_untimed());
+        let sleeper = Sleeper {
+            waker,
+            is_thread,
+            core,
+        };
         let registered = Registered {
-            place: self.waiters.register(wake_on, Sleeper { waker, is_thread }),
+            place: self.waiters.register(wake_on, sleeper),
             search: self,
         };
         match wake_on {

@@ -4,7 +4,7 @@ use crate::pass;
 use executor_core::runtime::{Latch, LockWaiters, Wait, Waiters, WakeOrder};
 use executor_core::sync::Ordering::{Acquire, Relaxed, SeqCst};
 use executor_core::sync::loom::thread::{JoinHandle, spawn, yield_now};
-use executor_core::sync::{Arc, AtomicU64, Model, Parker, UnsafeCell, fence, unexplored};
+use executor_core::sync::{Arc, AtomicU64, Model, Parker, UnsafeCell, fence, set_core, unexplored};
 use std::sync::atomic::AtomicUsize as Uncounted;
 use std::time::Duration;
 
@@ -32,8 +32,17 @@ impl Semaphore {
 
     /// Starts a thread that takes a permit, and returns once it has found none.
     fn sleeper(self: &Arc<Self>, before_attempt: impl Fn() + 'static) -> JoinHandle<()> {
+        self.sleeper_on(None, before_attempt)
+    }
+
+    fn sleeper_on(
+        self: &Arc<Self>,
+        core: Option<u32>,
+        before_attempt: impl Fn() + 'static,
+    ) -> JoinHandle<()> {
         let (this, looks) = (Arc::clone(self), self.looks.load(Relaxed));
         let thread = spawn(move || {
+            core.into_iter().for_each(set_core);
             let attempt = || {
                 before_attempt();
                 (this
@@ -66,6 +75,21 @@ fn two_permits_reach_two_sleepers() {
         semaphore.release();
         sleepers.into_iter().for_each(|it| it.join().unwrap());
     });
+}
+
+/// The supplier would rather wake a sleeper on another core. Catches: waking nobody if there is none.
+#[test]
+fn two_permits_reach_two_sleepers_on_any_cores() {
+    for cores in [[1, 0], [0, 0]] {
+        Model::preemptions(1, 3).check(move || {
+            let semaphore = Semaphore::new();
+            let sleepers = unexplored(|| cores.map(|it| semaphore.sleeper_on(Some(it), || ())));
+            set_core(0);
+            semaphore.release();
+            semaphore.release();
+            sleepers.into_iter().for_each(|it| it.join().unwrap());
+        });
+    }
 }
 
 /// Catches: a lease that does not expire.

@@ -2,7 +2,7 @@
 
 use super::backend::{Deque, Stealer};
 use super::entry::{Entry, Kind, Source};
-use super::task_queue::{TaskQueue, address};
+use super::task_queue::TaskQueue;
 use executor_core::Task;
 use executor_core::runtime::{RawTask, RunRef};
 use executor_core::sync::Recycled;
@@ -21,8 +21,8 @@ pub(crate) enum LocalEntry {
 
 /// An element of the deque. Only [`LocalQueue::shrink`] pushes `None`.
 ///
-/// With a destructor to run if a push unwinds, it would go through memory and not registers. That
-/// costs a fork a fifth more, so the queue's own destructor drops what is left.
+/// With a destructor to run if a push unwinds, it would go through memory and not registers. So the
+/// queue's own destructor drops what is left.
 type Element = ManuallyDrop<Option<LocalEntry>>;
 
 /// The thieves' end of the deque.
@@ -52,7 +52,10 @@ impl LocalQueue {
 
     #[inline(always)]
     pub(crate) fn push(&self, entry: LocalEntry, shared: &TaskQueue<LocalStealer>) {
-        let (address, mut element) = (entry.raw().map_or(0, address), Element::new(Some(entry)));
+        let (address, mut element) = (
+            entry.raw().map_or(0, RawTask::address),
+            Element::new(Some(entry)),
+        );
         let mut addresses = self.addresses.borrow_mut();
         if addresses.len() + shared.front_len() >= SHORT {
             element = self.before_long_push(&mut addresses, element, shared.front_len());
@@ -83,7 +86,7 @@ impl LocalQueue {
 
     #[inline]
     pub(crate) fn take_if_newest(&self, wanted: &RawTask) -> Option<LocalEntry> {
-        let is_newest = self.addresses.borrow().last() == Some(&address(wanted));
+        let is_newest = self.addresses.borrow().last() == Some(&wanted.address());
         is_newest.then(|| self.pop())?
     }
 

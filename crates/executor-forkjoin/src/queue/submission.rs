@@ -108,7 +108,7 @@ impl SubmissionQueue {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&self, entry: Entry) {
         self.tasks.back.push(entry);
     }

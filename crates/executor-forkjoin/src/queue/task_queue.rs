@@ -27,15 +27,11 @@ struct Indexed {
     by_address: BTreeMap<usize, u64>,
 }
 
-pub(super) fn address(task: &RawTask) -> usize {
-    task.as_ptr().addr()
-}
-
 impl Indexed {
     fn push(&mut self, entry: Entry) {
         let key = self.entries.last_key_value().map_or(0, |(key, _)| key + 1);
         if let Some(task) = entry.task.raw() {
-            self.by_address.insert(address(task), key);
+            self.by_address.insert(task.address(), key);
         }
         self.entries.insert(key, entry);
     }
@@ -43,7 +39,7 @@ impl Indexed {
     fn remove(&mut self, key: u64) -> Option<Entry> {
         let entry = self.entries.remove(&key)?;
         if let Some(task) = entry.task.raw() {
-            self.by_address.remove(&address(task));
+            self.by_address.remove(&task.address());
         }
         Some(entry)
     }
@@ -71,7 +67,7 @@ impl<S: Source<Entry>> TaskQueue<S> {
         self.front_len.load(Relaxed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_oldest(&self) -> Option<Entry> {
         if let Some(entry) = self.take_from_front(|entries| entries.keys().next()) {
             return Some(entry);
@@ -103,7 +99,7 @@ impl<S: Source<Entry>> TaskQueue<S> {
     ) -> Option<Entry> {
         let state = wanted.state();
         let find = |front: &mut Indexed| {
-            if let Some(&key) = front.by_address.get(&address(wanted)) {
+            if let Some(&key) = front.by_address.get(&wanted.address()) {
                 return front.remove(key);
             }
             for _ in (0..self.back.len()).take_while(|_| wanted.state() == state) {

@@ -54,7 +54,7 @@ pub(crate) fn run_stranded(pool: &Arc<Pool>) {
 }
 
 impl Worker {
-    /// Runs `next` and all that it can find after it, then releases the permit. Returns how many
+    /// Runs `first` and all that it can find after it, then releases the permit. Returns how many
     /// tasks from outside that were.
     pub(super) fn run_while_permitted(&self, first: Option<Work>) -> usize {
         let (mut external, mut last) = (0, first.map(|work| self.run(work)));
@@ -86,7 +86,7 @@ impl Worker {
 
     /// A caller that has seen a result may submit again at once, and counts on this worker as room.
     /// That can only matter if the queue is shorter than the pool is wide.
-    #[inline]
+    #[inline(always)]
     fn run_outermost(&self, entry: Entry) {
         if self.pool.submissions.capacity() >= self.pool.permits.parallelism() {
             return self.run_task(entry);
@@ -206,7 +206,7 @@ impl Worker {
         self.pool.remove(&newest).map(Work::Task)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_submission(&self) -> Option<Work> {
         self.pool.submissions.tasks.take_oldest().map(Work::Task)
     }

@@ -194,7 +194,7 @@ impl Pool {
             // Whoever queues a task after the poll sees us counted, and relies on the next round.
             let none_is_due = || !self.work.is_empty() && self.queue().accepted() == accepted;
             match self.work.poll() {
-                Some(task) => Worker::serve(self, |worker| worker.run_task(task)),
+                Some(task) => Worker::serve(self, |worker| worker.run_task(&mut Some(task))),
                 None if none_is_due() && self.lifecycle.pool_size() == 1 => {
                     self.discard(self.remove_if(&mut |_| true));
                 }

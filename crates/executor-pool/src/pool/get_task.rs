@@ -16,22 +16,27 @@ use std::time::Duration;
 const STREAM_POLLS: u64 = 3;
 
 impl Worker {
-    /// Returns `None` once the worker has retired. It does so when the pool has stopped, has
-    /// more than its maximum, or is shut down and drained; and when it has been idle for too long.
-    #[inline]
-    pub(super) fn get_task(self: &Rc<Self>) -> Option<Task> {
-        self.polls_since_wait.set(self.polls_since_wait.get() + 1);
+    /// Fills `next`, which is empty, unless the worker retires. It does so when the pool has stopped,
+    /// has more than its maximum, or is shut down and drained; and when it has been idle for too long.
+    ///
+    /// The task is run where it lands, since each move of it is a copy of 56 bytes.
+    #[inline(always)]
+    pub(super) fn get_task(self: &Rc<Self>, next: &mut Option<Task>) {
+        let polls = self.polls_since_wait.get() + 1;
+        self.polls_since_wait.set(polls);
         if !self.is_unwanted(self.pool.control().load()) {
             if let Some(newest) = self.pool.lifecycle.queue_watch().newest_if_overloaded() {
-                if let Some(task) = self.take_out_of_turn(newest) {
-                    return Some(task);
-                }
+                *next = self.take_out_of_turn(newest);
             }
-            if let Some(task) = self.pool.work.poll() {
-                return Some(task);
+            if next.is_none() {
+                let prefetches = polls > STREAM_POLLS && self.last_had_cell.get();
+                (self.pool.work).poll_into(next, prefetches.then_some(Task::prefetch_cell));
             }
         }
-        self.await_task()
+        match next {
+            Some(task) => self.last_had_cell.set(task.may_have_cell()),
+            None => *next = self.await_task(),
+        }
     }
 
     /// On a scheduler or a delay queue, that would starve what is due or run what is not.

@@ -20,6 +20,8 @@ pub(super) struct Worker {
     pub(super) idle_since: Cell<Option<Moment>>,
     /// How often it has looked for a task since it last waited.
     pub(super) polls_since_wait: Cell<u64>,
+    /// If so, the tasks behind it probably have cells too, which another core has just written.
+    pub(super) last_had_cell: Cell<bool>,
     /// The end of its present wait, and the pool's count of changes when that began.
     pub(super) expiry: Cell<Moment>,
     pub(super) tunings_seen: Cell<u64>,
@@ -35,6 +37,7 @@ impl Worker {
             metrics: pool.lifecycle.metrics().open(),
             idle_since: Cell::new(None),
             polls_since_wait: Cell::new(0),
+            last_had_cell: Cell::new(false),
             expiry: Cell::new(Moment::NEVER),
             tunings_seen: Cell::new(0),
             delivered: Cell::new(0),
@@ -52,16 +55,14 @@ impl Worker {
         self.idle_since.set(created);
         pool.lifecycle.worker_started();
 
-        let first_task = first_task.or_else(|| {
-            let task = self.get_task();
+        let mut next = first_task;
+        if next.is_none() {
+            self.get_task(&mut next);
             pool.end_idling();
-            task
-        });
-        if let Some(task) = first_task {
-            self.run_task(task);
-            while let Some(task) = self.get_task() {
-                self.run_task(task);
-            }
+        }
+        while next.is_some() {
+            self.run_task(&mut next);
+            self.get_task(&mut next);
         }
 
         // It no longer counts as a worker, however long the hook takes.
@@ -69,14 +70,15 @@ impl Worker {
         pool.lifecycle.worker_stopped(|| pool.is_drained());
     }
 
-    #[inline]
-    pub(super) fn run_task(&self, task: Task) {
+    /// Runs the task, and leaves its place empty.
+    #[inline(always)]
+    pub(super) fn run_task(&self, task: &mut Option<Task>) {
         let pool = &self.pool;
         self.metrics.start();
         let outcome = if pool.counts_each_result.load(Relaxed) {
-            self.run_and_count_out(task)
+            self.run_and_count_out(task.take().expect("there is a task"))
         } else {
-            let outcome = pool.lifecycle.context().run(task);
+            let outcome = pool.lifecycle.context().run_from(task);
             self.delivered.set(self.delivered.get() + 1);
             outcome
         };
@@ -104,7 +106,10 @@ impl Worker {
     }
 
     fn run_inside_task(&self, task: Task) {
-        self.pool.lifecycle.context().enter(|| self.run_task(task));
+        self.pool
+            .lifecycle
+            .context()
+            .enter(|| self.run_task(&mut Some(task)));
     }
 }
 

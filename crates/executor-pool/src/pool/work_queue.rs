@@ -128,13 +128,21 @@ impl WorkQueue {
 
     #[inline]
     pub(super) fn poll(&self) -> Option<Task> {
-        let mut task = self.queue.poll();
+        let mut task = None;
+        self.poll_into(&mut task, None);
+        task
+    }
+
+    /// See [`BlockingQueue::poll_into`].
+    #[inline]
+    pub(super) fn poll_into(&self, task: &mut Option<Task>, look_ahead: Option<fn(&Task)>) {
+        self.queue.poll_into(task, look_ahead);
         if self.overflow_len() > 0 {
             self.edit(|overflow| {
-                task = (task.take().or_else(|| self.queue.poll())).or_else(|| overflow.pop_front());
+                *task =
+                    (task.take().or_else(|| self.queue.poll())).or_else(|| overflow.pop_front());
             });
         }
-        task
     }
 
     /// Waits on the queue's signals for a task from either place.
@@ -217,8 +225,8 @@ impl WorkQueue {
 
 fn lookup(task: &RawTask) -> Lookup<'_, Task> {
     Lookup {
-        key: task.as_ptr().addr(),
-        key_of: |task| Some(task.raw()?.as_ptr().addr()),
+        key: task.address(),
+        key_of: |task| Some(task.raw()?.address()),
         task: Some(task),
     }
 }

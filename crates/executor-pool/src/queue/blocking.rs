@@ -156,6 +156,14 @@ pub trait BlockingQueue<T>: Send + Sync {
         *place = (place.take()).and_then(|item| self.offer(item).err().map(OfferError::into_item));
     }
 
+    /// `poll` for a pool's fast path, into a `place` that is empty. It may show `look_ahead` an item
+    /// that will be taken soon.
+    #[doc(hidden)]
+    #[inline]
+    fn poll_into(&self, place: &mut Option<T>, _look_ahead: Option<fn(&T)>) {
+        *place = self.poll();
+    }
+
     /// How a scheduler's worker waits after a `poll` has failed.
     #[doc(hidden)]
     fn take_within(&self, wait: &mut Wait<'_>) -> Result<T, TakeError> {

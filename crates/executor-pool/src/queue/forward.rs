@@ -19,6 +19,7 @@ macro_rules! forward_queue {
             $crate::forward_queue! { @methods 0;
                 offer(item: T) -> Result<(), $crate::queue::OfferError<T>>;
                 offer_from(place: &mut Option<T>) -> ();
+                poll_into(place: &mut Option<T>, look_ahead: Option<fn(&T)>) -> ();
             }
         }
 
@@ -48,10 +49,10 @@ macro_rules! forward_queue {
             signals() -> &$crate::queue::Signals;
         }
     };
-    (@methods $field:tt; $($name:ident($($argument:ident: $of:ty)?) -> $output:ty;)*) => {$(
+    (@methods $field:tt; $($name:ident($($argument:ident: $of:ty),*) -> $output:ty;)*) => {$(
         #[inline]
-        fn $name(&self $(, $argument: $of)?) -> $output {
-            self.$field.$name($($argument)?)
+        fn $name(&self $(, $argument: $of)*) -> $output {
+            self.$field.$name($($argument),*)
         }
     )*};
 }
@@ -88,6 +89,7 @@ macro_rules! queue_behind_pointer {
                 take() -> Result<T, TakeError>;
                 poll_timeout(timeout: Duration) -> Result<T, TakeError>;
                 offer_from(place: &mut Option<T>) -> ();
+                poll_into(place: &mut Option<T>, look_ahead: Option<fn(&T)>) -> ();
                 remove_by_lookup(lookup: Lookup<'_, T>) -> Option<T>;
                 inspect_oldest(look: &mut dyn FnMut(&T)) -> ();
                 contains_by_lookup(lookup: Lookup<'_, T>) -> bool;

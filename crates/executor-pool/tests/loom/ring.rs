@@ -52,6 +52,22 @@ fn remove_if_against_an_offer_and_then_a_poll() {
     });
 }
 
+/// Catches: a look ahead that does not wait for the slot's stamp.
+#[test]
+fn a_look_ahead_against_an_offer_and_a_removal() {
+    Model::preemptions(2, 3).check(|| {
+        let queue = holding(4, &[0, 1]);
+        assert_eq!(queue.poll(), Some(0));
+        let other = spawn_with(&queue, |queue| {
+            queue.offer(2).unwrap();
+            queue.remove_if(&mut |&item| item == 2)
+        });
+        let mut taken = None;
+        queue.poll_into(&mut taken, Some(|&next| assert_eq!(next, 2)));
+        assert_eq!((taken, other.join().unwrap()), (Some(1), vec![2]));
+    });
+}
+
 /// Catches: `BothEnds::remove` leaving the stamp of the slot that the tail steps back over.
 #[test]
 fn a_step_back_of_the_tail_against_two_polls() {

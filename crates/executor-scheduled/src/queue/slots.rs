@@ -1,5 +1,6 @@
 //! A first-in, first-out list from which any item can be removed in O(1).
 
+use executor_core::sync::prefetch_after;
 use std::collections::VecDeque;
 
 /// So many slots are never worth giving back.
@@ -68,6 +69,8 @@ impl<T, const MASK: u32> Slots<T, MASK> {
             self.slots.reserve_exact((self.slots.len() / 2).max(4));
         }
         self.slots.push_back(Some(item));
+        // With dozens of lists in use at once, the CPU does not see that each goes in order.
+        self.slots.back().into_iter().for_each(prefetch_after);
         self.len += 1;
     }
 
@@ -78,7 +81,9 @@ impl<T, const MASK: u32> Slots<T, MASK> {
 
     #[inline]
     pub(crate) fn remove_if(&mut self, number: u32, is_it: impl FnOnce(&T) -> bool) -> Option<T> {
-        let item = self.slot(number)?.take_if(|item| is_it(item))?;
+        let slot = self.slot(number)?;
+        prefetch_after(slot);
+        let item = slot.take_if(|item| is_it(item))?;
         self.len -= 1;
         self.trim();
         Some(item)

@@ -123,9 +123,14 @@ impl Staging {
         let bucket = &mut self.buckets[index];
         let position = STAGED | (index as u32) << SLOT_BITS | bucket.slots.next_number();
         entry.timer.raw().set_position(position);
-        bucket.note_deadline(entry.due.to_bits());
+        let due = entry.due.to_bits();
+        // The lead is generous, so it need not follow every timer.
+        let moves_alarm = due < bucket.earliest || bucket.slots.len() % BATCH == 0;
+        bucket.note_deadline(due);
         bucket.slots.push(entry);
-        self.alarm = self.alarm.min(bucket.alarm());
+        if moves_alarm {
+            self.alarm = self.alarm.min(bucket.alarm());
+        }
     }
 
     pub(crate) fn get(&mut self, timer: &RawTask) -> Option<&mut Entry> {

@@ -220,9 +220,9 @@ impl TaskGroup {
     pub(super) fn contains(&self, task: &RawTask) -> bool {
         let mut state = self.state.lock();
         let mut addresses = mem::take(&mut state.addresses);
-        addresses.extend((state.accepted_from(state.indexed)).map(|(_, raw)| raw.as_ptr().addr()));
+        addresses.extend((state.accepted_from(state.indexed)).map(|(_, raw)| raw.address()));
         (state.addresses, state.indexed) = (addresses, state.next_number);
-        state.addresses.contains(&task.as_ptr().addr())
+        state.addresses.contains(&task.address())
             || state.unaccepted.iter().any(|entry| entry.raw().is(task))
     }
 
@@ -230,7 +230,7 @@ impl TaskGroup {
     pub(super) fn newest_unexited(&self) -> Option<RawTask> {
         let mut state = self.state.lock();
         while (state.accepted.back()).is_some_and(|(_, entry)| entry.has_exited()) {
-            let address = (state.accepted.pop_back()).map_or(0, |(_, it)| it.raw().as_ptr().addr());
+            let address = (state.accepted.pop_back()).map_or(0, |(_, it)| it.raw().address());
             state.addresses.remove(&address);
         }
         state.accepted.back().map(|(_, entry)| entry.raw().clone())

@@ -81,7 +81,7 @@ impl<T> Drop for ScopedResult<'_, T> {
 impl ResultList for Borrows<'_> {
     fn remove(&self, task: &RawTask) {
         // No user code runs under the lock: the caller has another reference to the slot.
-        self.results.lock().remove(&task.as_ptr().addr());
+        self.results.lock().remove(&task.address());
     }
 }
 
@@ -110,7 +110,7 @@ impl<'scope> Borrows<'scope> {
         let raw = borrow.raw().clone();
         let slot = Arc::new(Mutex::new(Some(join_ref)));
         self.group.add(&raw, Some(borrow));
-        (self.results.lock()).insert(raw.as_ptr().addr(), Arc::<Slot<_>>::clone(&slot));
+        (self.results.lock()).insert(raw.address(), Arc::<Slot<_>>::clone(&slot));
         (
             task,
             ScopedResult {

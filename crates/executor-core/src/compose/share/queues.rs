@@ -192,7 +192,7 @@ impl<K: Key> Queues<K> {
     /// the caller must [`confirm`](Self::confirm) or [`withdraw`](Self::withdraw) the task.
     pub(super) fn push(&mut self, key: &Arc<K>, mut task: Task) -> Result<Option<Id>, Task> {
         self.last_id += 1;
-        let (id, address) = (self.last_id, task.raw().map(address_of));
+        let (id, address) = (self.last_id, task.raw().map(RawTask::address));
         let (key, is_confirmed) = self.update(key, |queue| {
             if queue.is_full() {
                 return Err(task);
@@ -233,7 +233,7 @@ impl<K: Key> Queues<K> {
 
     /// The queue in which `task` is waiting, and its id there.
     pub(super) fn find(&self, task: &RawTask) -> Option<(Arc<K>, Id)> {
-        self.by_address.get(&address_of(task)).cloned()
+        self.by_address.get(&task.address()).cloned()
     }
 
     pub(super) fn remove(&mut self, key: &Arc<K>, id: Id) -> Option<Task> {
@@ -248,7 +248,7 @@ impl<K: Key> Queues<K> {
         let key = Arc::clone(key);
         self.now = self.now.max(tag);
         let queue = self.get(&key)?;
-        let newest = (queue.watch.as_ref()).and_then(|watch| watch.with_newest(address_of));
+        let newest = (queue.watch.as_ref()).and_then(|watch| watch.with_newest(RawTask::address));
         let id = (newest.and_then(|address| self.by_address.get(&address)))
             .map(|(_, id)| id)
             .filter(|id| queue.tasks.contains_key(id))
@@ -307,11 +307,6 @@ impl<K: Key> Queues<K> {
     }
 
     fn forget_address(&mut self, task: &Task) {
-        task.raw()
-            .map(|raw| self.by_address.remove(&address_of(raw)));
+        task.raw().map(|raw| self.by_address.remove(&raw.address()));
     }
-}
-
-fn address_of(task: &RawTask) -> usize {
-    task.as_ptr().addr()
 }

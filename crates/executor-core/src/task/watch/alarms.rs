@@ -181,10 +181,7 @@ impl Shared {
 
     /// Sleeps until an alarm is due, and returns it. It returns `None` after a stop.
     fn next_alarm(&self) -> Option<Weak<dyn Alarm>> {
-        let parker = match simulation::is_on_fiber() {
-            true => Parker::fresh(),
-            false => Parker::current(),
-        };
+        let parker = simulation::parker();
         loop {
             let mut state = self.state.lock();
             state.parker = Some(Arc::clone(&parker));

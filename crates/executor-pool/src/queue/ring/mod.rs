@@ -10,7 +10,7 @@
 //!
 //! 1. The holder of the tail may write the slot at the tail, once it has seen the head pass that
 //!    slot's previous item.
-//! 2. The holder of the head may read the slot at the head, once it has seen its stamp.
+//! 2. The holder of the head may read a slot from the head on, once it has seen its stamp.
 //! 3. The holder of either end may use the slots' memory, which only a holder of both may replace.
 //! 4. A holder of both ends may do anything. It takes the tail first.
 //!
@@ -40,6 +40,8 @@ const KEPT_SLOTS: usize = if MODELLED { 1 } else { 1024 };
 const SPARSE: usize = 16;
 /// How many slots a producer makes ready at once.
 const BATCH: u64 = if MODELLED { 2 } else { 32 };
+/// How many polls pass between a look at an item and its taking: enough to hide a cache miss.
+const LOOK_AHEAD: u64 = if MODELLED { 1 } else { 4 };
 
 pub(super) struct Ring<T> {
     tail: CachePadded<Tail>,
@@ -222,19 +224,32 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
 
     #[inline]
     fn poll(&self) -> Option<T> {
+        let mut place = None;
+        self.poll_into(&mut place, None);
+        place
+    }
+
+    #[inline]
+    fn poll_into(&self, place: &mut Option<T>, look_ahead: Option<fn(&T)>) {
         let head = self.head.lock();
         let position = head.position;
         // SAFETY: we hold the head until after the last use.
         let slots = unsafe { self.slots() };
         let (slot, is_large) = (slots.at(position), slots.count() > KEPT_SLOTS);
-        let item = if slot.holds(position) {
+        if !slot.holds(position) {
+            *place = self.poll_indexed(head, is_large);
+            return;
+        }
+        let ahead = position + LOOK_AHEAD;
+        if let Some(look) = look_ahead.filter(|_| slots.at(ahead).holds(ahead)) {
+            // SAFETY: rule 2.
+            unsafe { slots.at(ahead).inspect(look) };
+        }
+        if place.is_none() {
             // SAFETY: rule 2. The head moves on, so the item is read once.
-            unsafe { slot.read() }
-        } else {
-            return self.poll_indexed(head, is_large);
-        };
-        self.advance(head, is_large);
-        Some(item)
+            *place = Some(unsafe { slot.read() });
+            self.advance(head, is_large);
+        }
     }
 
     fn remove_if(&self, matches: &mut dyn FnMut(&T) -> bool) -> Vec<T> {
