@@ -116,9 +116,11 @@ impl Sanitizer {
         let file = (workspace.shell.current_dir()).join(format!("xtask/{name}-sanitizer.supp"));
         let suppressions = format!("suppressions='{}'", file.display());
         match self {
+            // The sanitizer never frees the frames that it keeps for a fresh stack. At their default
+            // size they come to tens of gigabytes, and then it cannot fork its symbolizer.
             Self::Address => cargo.env("LSAN_OPTIONS", suppressions).env(
                 "ASAN_OPTIONS",
-                "detect_leaks=1 detect_stack_use_after_return=1",
+                "detect_leaks=1 detect_stack_use_after_return=1 max_uar_stack_size_log=16",
             ),
             Self::Thread => cargo.arg("-Zbuild-std").env("TSAN_OPTIONS", suppressions),
         }

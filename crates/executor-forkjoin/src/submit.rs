@@ -18,13 +18,15 @@ impl Pool {
         mut task: Task,
         when_full: impl FnOnce() -> WhenFull,
     ) -> Result<(), Rejected> {
+        // A task that needs `enter_queue` has something to capture.
         let is_usual = !self.lifecycle.must_capture(&task)
             && !current::is_in(self)
             && self.lifecycle.pool_size() > 0;
+        // First, since nothing may unwind between the admission and the push.
+        self.lifecycle.context().adopt(&mut task);
         if !is_usual || !matches!(self.submissions.admit(|| self.idle_workers()), Ok(true)) {
             return self.execute_slow(task, when_full());
         }
-        self.lifecycle.context().adopt(&mut task);
         let _notice = task.queue_notice();
         self.push_shared(task, Kind::External, position::SUBMITTED);
         self.signal();

@@ -7,9 +7,11 @@
 //! - But there it displaces the supplier. In a stream the two then take turns, with a wake-up for
 //!   each item.
 //!
-//! So occasional short tasks go to the supplier's core, and all other work goes to another.
+//! So occasional short tasks from outside go to the supplier's core. All other work goes to another,
+//! and so does what a worker supplies, since that has more to compute.
 
 use super::lease::{BATCHERS, SLEEPERS};
+use super::worker;
 use crate::notify::wait_list::{WaitKey, WaitList};
 use crate::sync::{current_core, nanos};
 use std::task::Waker;
@@ -56,7 +58,8 @@ pub(super) struct Sleeper {
 pub(super) struct Lists {
     pub(super) sleepers: WaitList<Sleeper>,
     pub(super) batchers: WaitList<Sleeper>,
-    /// When a worker was last chosen, and when one last went to sleep, in nanoseconds.
+    /// When a wake-up was last tried, and when any worker last went to sleep, in nanoseconds. Under
+    /// a light load they are one worker's, and otherwise a wrong guess costs little.
     woken_at: u64,
     slept_at: u64,
 }
@@ -88,24 +91,31 @@ impl Lists {
         order: WakeOrder,
     ) -> Option<(WaitKey, &Sleeper)> {
         match order {
-            WakeOrder::NewestFirst => self.next_worker(wake_on, current_core(), nanos()),
+            WakeOrder::NewestFirst => {
+                let is_occasional = self.note_wake_up(nanos());
+                let is_outsider = || worker::with_current(|_| ()).is_none();
+                self.newest_on(wake_on, current_core(), is_occasional && is_outsider())
+            }
             WakeOrder::OldestFirst => self.of(wake_on).iter().next(),
         }
     }
 
-    /// The newest sleeper on the right core for a supplier on `here`, or else the newest.
-    fn next_worker(
+    /// Returns whether the last task was short, and this one does not follow it at once.
+    fn note_wake_up(&mut self, now: u64) -> bool {
+        let awake_for = self.slept_at.checked_sub(self.woken_at);
+        self.woken_at = now;
+        awake_for.is_some_and(|it| it < SHORT_TASK) && now > self.slept_at + STREAM_GAP
+    }
+
+    /// The newest sleeper that is on the core `here` or not, as `is_here` asks; or else the newest.
+    fn newest_on(
         &mut self,
         wake_on: WakeOn,
         here: Option<u32>,
-        now: u64,
+        is_here: bool,
     ) -> Option<(WaitKey, &Sleeper)> {
-        let was_short =
-            (self.slept_at.checked_sub(self.woken_at)).is_some_and(|it| it < SHORT_TASK);
-        let belongs_here = was_short && now > self.slept_at + STREAM_GAP;
-        self.woken_at = now;
         let list = &*self.of(wake_on);
-        let is_right = |core: Option<u32>| core.is_some() && (core == here) == belongs_here;
+        let is_right = |core: Option<u32>| core.is_some() && (core == here) == is_here;
         let mut candidates = list.iter().rev().take(CANDIDATES);
         (candidates.find(|(_, it)| is_right(it.core))).or_else(|| list.iter().next_back())
     }
@@ -126,7 +136,8 @@ mod tests {
         };
         let keys = Vec::from_iter(cores.iter().map(|it| lists.sleepers.push(sleeper(it))));
         lists.slept_at = task;
-        let (key, _) = (lists.next_worker(WakeOn::Any, Some(0), task + gap)).unwrap();
+        let is_here = lists.note_wake_up(task + gap);
+        let (key, _) = lists.newest_on(WakeOn::Any, Some(0), is_here).unwrap();
         keys.iter().position(|&it| it == key).unwrap()
     }
 

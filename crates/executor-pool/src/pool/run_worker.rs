@@ -20,7 +20,7 @@ pub(super) struct Worker {
     pub(super) idle_since: Cell<Option<Moment>>,
     /// How often it has looked for a task since it last waited.
     pub(super) polls_since_wait: Cell<u64>,
-    /// If so, the tasks behind it probably have cells too, which another core has just written.
+    /// Whether the last task that it polled may have had a cell. If so, the next ones probably do.
     pub(super) last_had_cell: Cell<bool>,
     /// The end of its present wait, and the pool's count of changes when that began.
     pub(super) expiry: Cell<Moment>,

@@ -157,7 +157,7 @@ pub trait BlockingQueue<T>: Send + Sync {
     }
 
     /// `poll` for a pool's fast path, into a `place` that is empty. It may show `look_ahead` an item
-    /// that will be taken soon.
+    /// that will be taken soon, under the queue's lock.
     #[doc(hidden)]
     #[inline]
     fn poll_into(&self, place: &mut Option<T>, _look_ahead: Option<fn(&T)>) {

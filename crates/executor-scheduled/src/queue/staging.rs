@@ -87,7 +87,7 @@ pub(crate) struct Staging {
     buckets: Vec<Bucket>,
     /// For each range of delays, the index of its bucket, or else `u8::MAX`.
     indices: [u8; BUCKETS],
-    /// No later than any bucket's alarm. A cancel leaves it as it is.
+    /// The first of the buckets' alarms, each as of at most a batch ago. A cancel leaves it as it is.
     alarm: Moment,
 }
 
@@ -123,12 +123,11 @@ impl Staging {
         let bucket = &mut self.buckets[index];
         let position = STAGED | (index as u32) << SLOT_BITS | bucket.slots.next_number();
         entry.timer.raw().set_position(position);
-        let due = entry.due.to_bits();
-        // The lead is generous, so it need not follow every timer.
-        let moves_alarm = due < bucket.earliest || bucket.slots.len() % BATCH == 0;
-        bucket.note_deadline(due);
+        let before = (bucket.earliest, bucket.disorder);
+        bucket.note_deadline(entry.due.to_bits());
         bucket.slots.push(entry);
-        if moves_alarm {
+        // The lead has room for a batch more, so it need not follow each timer.
+        if before != (bucket.earliest, bucket.disorder) || bucket.slots.len() % BATCH == 1 {
             self.alarm = self.alarm.min(bucket.alarm());
         }
     }
@@ -162,6 +161,7 @@ impl Staging {
         bucket.disorder = bucket.disorder.max(disorder);
         bucket.note_deadline(due.to_bits());
         bucket.slots.get(timer.position())?.due = due;
+        self.alarm = bucket.alarm().min(self.alarm);
         Some(())
     }
 

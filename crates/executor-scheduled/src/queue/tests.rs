@@ -47,6 +47,19 @@ impl Rig {
         self.sorted.insert(index, (due, handle));
     }
 
+    /// Follows the alarms before `end`, of which each may move one batch. Returns how often it slept.
+    fn wake_until(&mut self, end: Moment) -> usize {
+        let mut wake_ups = 0;
+        while let Some(alarm) = self.timers.alarm().filter(|&alarm| alarm < end) {
+            wake_ups += usize::from(alarm > self.now());
+            self.clock.advance(alarm.since(self.now()));
+            let before = self.timers.heap.entries().len();
+            assert!(self.timers.first_due(self.now()).is_none());
+            assert!(self.timers.heap.entries().len() - before <= BATCH);
+        }
+        wake_ups
+    }
+
     fn pop(&mut self) -> bool {
         let now = self.now();
         let is_due = self.timers.first_due(now).is_some();
@@ -166,17 +179,36 @@ fn a_large_bucket_reaches_the_heap_in_batches_before_it_is_due() {
     let mut rig = Rig::new();
     let first = rig.now().after(10 * SECOND);
     (0..20_000).for_each(|n| _ = rig.push(10 * SECOND + scattered(n) / 100_000));
-    let mut wake_ups = 0;
-    while let Some(alarm) = rig.timers.alarm().filter(|&alarm| alarm < first) {
-        wake_ups += usize::from(alarm > rig.now());
-        rig.clock.advance(alarm.since(rig.now()));
-        let before = rig.timers.heap.entries().len();
-        assert!(rig.timers.first_due(rig.now()).is_none());
-        assert!(rig.timers.heap.entries().len() - before <= BATCH);
-    }
+    let wake_ups = rig.wake_until(first);
     assert_eq!(rig.timers.heap.entries().len(), 20_000);
     // It sleeps between batches, and wakes for little else.
     assert!(wake_ups.abs_diff(20_000 / BATCH) < 5, "{wake_ups}");
+}
+
+#[test]
+fn one_timer_out_of_order_makes_its_bucket_move_early_enough() {
+    for is_rescheduled in [false, true] {
+        let mut rig = Rig::new();
+        let first = rig.now().after(10 * SECOND);
+        let push_in_order = |_| {
+            rig.clock.advance(Duration::from_micros(5));
+            rig.push(10 * SECOND)
+        };
+        let handles = Vec::from_iter((0..20_001).map(push_in_order));
+        rig.timers.first_due(rig.now());
+        let sooner = 10 * SECOND - Duration::from_millis(90);
+        match is_rescheduled {
+            true => (rig
+                .timers
+                .reschedule(handles[20_000].raw(), Due::after(sooner)))
+            .unwrap(),
+            false => drop(rig.push(sooner)),
+        }
+        rig.timers.first_due(rig.now());
+        // Nine tenths are due after it, and there is time to sleep between their batches.
+        let wake_ups = rig.wake_until(first);
+        assert!(wake_ups > 17_000 / BATCH, "{wake_ups}, {is_rescheduled}");
+    }
 }
 
 #[test]

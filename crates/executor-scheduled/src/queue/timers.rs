@@ -126,6 +126,7 @@ impl Timers {
                 self.heap.set_due(index, due);
                 return Some(());
             } else if self.staging.set_due(timer.erased(), due).is_some() {
+                self.alarm = self.alarm.min(self.staging.alarm());
                 self.renumber(timer);
                 return Some(());
             }

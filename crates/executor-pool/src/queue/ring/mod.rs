@@ -245,6 +245,8 @@ impl<T: Send> BlockingQueue<T> for Ring<T> {
             // SAFETY: rule 2.
             unsafe { slots.at(ahead).inspect(look) };
         }
+        debug_assert!(place.is_none());
+        // Knowing that there is nothing to drop, the compiler copies the item straight to its place.
         if place.is_none() {
             // SAFETY: rule 2. The head moves on, so the item is read once.
             *place = Some(unsafe { slot.read() });
