@@ -124,12 +124,13 @@ impl ForkJoinHandle {
 impl Executor for ForkJoinHandle {
     #[inline]
     fn execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.execute(task, || self.0.config.when_full)
+        self.0
+            .submit(self.0.lifecycle.adopt(task), self.0.config.when_full)
     }
 
     #[inline]
     fn try_execute_task(&self, task: Task) -> Result<(), Rejected> {
-        self.0.execute(task, || WhenFull::Abort)
+        self.0.submit(self.0.lifecycle.adopt(task), WhenFull::Abort)
     }
 
     fn capture_context(&self, task: Task) -> Task {

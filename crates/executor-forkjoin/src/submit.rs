@@ -10,35 +10,6 @@ use executor_core::sync::{Arc, fence};
 use executor_core::{RejectReason, Rejected, Task, WaitError, WhenFull};
 
 impl Pool {
-    /// Takes any task. The usual one from outside goes straight into the queue, since each move of
-    /// it through the general steps is a copy of 56 bytes.
-    #[inline(always)]
-    pub(crate) fn execute(
-        self: &Arc<Self>,
-        mut task: Task,
-        when_full: impl FnOnce() -> WhenFull,
-    ) -> Result<(), Rejected> {
-        // A task that needs `enter_queue` has something to capture.
-        let is_usual = !self.lifecycle.must_capture(&task)
-            && !current::is_in(self)
-            && self.lifecycle.pool_size() > 0;
-        // First, since nothing may unwind between the admission and the push.
-        self.lifecycle.context().adopt(&mut task);
-        if !is_usual || !matches!(self.submissions.admit(|| self.idle_workers()), Ok(true)) {
-            return self.execute_slow(task, when_full());
-        }
-        let _notice = task.queue_notice();
-        self.push_shared(task, Kind::External, position::SUBMITTED);
-        self.signal();
-        self.lifecycle.note_queued(|| self.submissions.tasks.len());
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn execute_slow(self: &Arc<Self>, task: Task, when_full: WhenFull) -> Result<(), Rejected> {
-        self.submit(self.lifecycle.adopt(task), when_full)
-    }
-
     /// Queues a task that has been through `Lifecycle::adopt`.
     #[inline]
     pub(crate) fn submit(
@@ -89,7 +60,7 @@ impl Pool {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_shared(&self, task: Task, kind: Kind, position: u32) {
         if let Some(raw) = task.raw() {
             raw.set_position(position);

@@ -6,10 +6,12 @@
 use super::Ordering::{Acquire, Relaxed, Release};
 use super::{AtomicUsize, BackOffMutex, CachePadded};
 use std::collections::VecDeque;
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 /// An empty buffer with room for more items than this is freed.
 const KEPT: usize = 2048;
+/// How many slots a producer in a stream makes ready at once.
+const BATCH: usize = 32;
 
 /// A queue for any number of producers and consumers. Its length can be read without a lock.
 #[derive(Debug)]
@@ -47,15 +49,20 @@ impl<T> Default for TwoLockQueue<T> {
 
 impl<T> TwoLockQueue<T> {
     /// Adds an item behind all others.
-    #[inline(always)]
+    #[inline]
     pub fn push(&self, item: T) {
         let mut items = self.tail.items.lock();
         items.push(item);
         self.tail.count_one();
+        if items.len() % BATCH == 2 {
+            // A consumer read these slots last. Written together, their cache misses overlap.
+            let spare = items.spare_capacity_mut().iter_mut().take(BATCH);
+            spare.for_each(|slot| *slot = MaybeUninit::zeroed());
+        }
     }
 
     /// Takes the oldest item. `None` means that the queue was empty at some moment.
-    #[inline(always)]
+    #[inline]
     pub fn pop(&self) -> Option<T> {
         if self.is_empty() {
             return None;

@@ -32,7 +32,7 @@ impl<T> Source<T> for Stealer<T> {
 }
 
 impl<T> Source<T> for Injector<T> {
-    #[inline(always)]
+    #[inline]
     fn take_oldest(&self) -> Option<T> {
         self.pop()
     }

@@ -108,7 +108,7 @@ impl SubmissionQueue {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(&self, entry: Entry) {
         self.tasks.back.push(entry);
     }

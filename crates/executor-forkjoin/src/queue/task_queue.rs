@@ -67,7 +67,7 @@ impl<S: Source<Entry>> TaskQueue<S> {
         self.front_len.load(Relaxed)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn take_oldest(&self) -> Option<Entry> {
         if let Some(entry) = self.take_from_front(|entries| entries.keys().next()) {
             return Some(entry);

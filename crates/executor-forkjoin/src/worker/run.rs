@@ -86,7 +86,7 @@ impl Worker {
 
     /// A caller that has seen a result may submit again at once, and counts on this worker as room.
     /// That can only matter if the queue is shorter than the pool is wide.
-    #[inline(always)]
+    #[inline]
     fn run_outermost(&self, entry: Entry) {
         if self.pool.submissions.capacity() >= self.pool.permits.parallelism() {
             return self.run_task(entry);
@@ -206,7 +206,7 @@ impl Worker {
         self.pool.remove(&newest).map(Work::Task)
     }
 
-    #[inline(always)]
+    #[inline]
     fn take_submission(&self) -> Option<Work> {
         self.pool.submissions.tasks.take_oldest().map(Work::Task)
     }

@@ -103,7 +103,7 @@ impl Worker {
     }
 
     /// Runs a task that has been taken from a queue, with hooks and counts.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn run_task(&self, Entry { task, kind }: Entry) {
         match kind {
             Kind::External => self.pool.submissions.depart(),
