@@ -16,6 +16,10 @@ use crate::workspace::Workspace;
 /// The models search further when this is set.
 pub(crate) const FULL_VARIABLE: &str = "EXECUTOR_MODELS_FULL";
 
+/// The cargo profiles for the quick bounds, and for the full ones.
+pub(crate) const PROFILE: &str = "models";
+const FULL_PROFILE: &str = "models-full";
+
 /// For a plain `loom::model`, which has no bound of its own.
 pub(crate) const PREEMPTIONS: (&str, &str) = ("LOOM_MAX_PREEMPTIONS", "2");
 
@@ -55,14 +59,16 @@ impl Checker {
             "only loom's models have a listing to update"
         );
         let filter = args.filter.as_deref().unwrap_or_default();
-        let models = suite::list(self.cargo(workspace, "build")?, filter)?;
+        let profile = if args.full { FULL_PROFILE } else { PROFILE };
+        let cargo = |subcommand| self.cargo_with(workspace, subcommand, profile);
+        let models = suite::list(cargo("build")?, filter)?;
         ensure!(
             !models.is_empty(),
             "no {} model has a name that contains {filter:?}",
             self.name(),
         );
         if self == Self::Shuttle {
-            let test = (self.cargo(workspace, "test")?).args(["--", "--nocapture", filter]);
+            let test = cargo("test")?.args(["--", "--nocapture", filter]);
             return Ok(match args.full {
                 true => test.env(FULL_VARIABLE, "1").run(),
                 false => test.env_remove(FULL_VARIABLE).run(),
@@ -82,6 +88,15 @@ impl Checker {
 
     /// A cargo subcommand on the models of every crate.
     pub(crate) fn cargo<'a>(self, workspace: &'a Workspace, subcommand: &str) -> Result<Cmd<'a>> {
+        self.cargo_with(workspace, subcommand, PROFILE)
+    }
+
+    fn cargo_with<'a>(
+        self,
+        workspace: &'a Workspace,
+        subcommand: &str,
+        profile: &str,
+    ) -> Result<Cmd<'a>> {
         let name = self.name();
         let modelled = workspace.members.iter().filter(|it| self.has_models(it));
         let packages: Vec<_> = modelled.map(|member| member.name.as_str()).collect();
@@ -89,7 +104,7 @@ impl Checker {
             !packages.is_empty(),
             "no crate has a test target named `{name}` (tests/{name}/main.rs)"
         );
-        Ok(self.cargo_on(workspace, subcommand, &packages))
+        Ok(self.cargo_on(workspace, subcommand, profile, &packages))
     }
 
     /// A cargo subcommand on the models of `packages`.
@@ -97,6 +112,7 @@ impl Checker {
         self,
         workspace: &'a Workspace,
         subcommand: &str,
+        profile: &str,
         packages: &[&str],
     ) -> Cmd<'a> {
         let name = self.name();
@@ -105,7 +121,7 @@ impl Checker {
         let flags = env::var("RUSTFLAGS").unwrap_or_default();
         cmd!(
             workspace.shell,
-            "cargo {subcommand} --profile models --test {name} --target-dir {target_dir}"
+            "cargo {subcommand} --profile {profile} --test {name} --target-dir {target_dir}"
         )
         .args(packages.iter().map(|it| format!("--package={it}")))
         .env("RUSTFLAGS", format!("{flags} --cfg executor_{name}"))

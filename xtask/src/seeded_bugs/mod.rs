@@ -61,7 +61,7 @@ pub(crate) fn run(workspace: &Workspace, args: &Args) -> Result<()> {
         workspace.shell.current_dir(),
         Scratch::of(workspace, "seeded-bugs", BTreeMap::new())?,
     );
-    eprintln!("building the models; the first build takes a minute or two");
+    eprintln!("building the models; the first build takes up to a minute");
     let bugs = Vec::from_iter(&bugs);
     for bug in trial.run_in_one_build(&scratch, &root, &bugs)? {
         if trial.has_time() {

@@ -10,7 +10,7 @@ use cargo_metadata::diagnostic::DiagnosticLevel;
 
 use super::bug::{Bug, Model};
 use super::switches;
-use crate::checker::{Checker, FULL_VARIABLE, PREEMPTIONS};
+use crate::checker::{Checker, FULL_VARIABLE, PREEMPTIONS, PROFILE};
 use crate::workspace::Workspace;
 
 /// The test programs of one build.
@@ -31,7 +31,7 @@ impl Models {
             let models = bugs.iter().map(|bug| &bug.caught_by);
             let models = models.filter(|model| model.checker == checker);
             let packages = Vec::from_iter(BTreeSet::from_iter(models.map(|it| &*it.package)));
-            let build = (checker.cargo_on(workspace, "build", &packages))
+            let build = (checker.cargo_on(workspace, "build", PROFILE, &packages))
                 .args(["--quiet", "--keep-going", "--message-format=json"])
                 .env("CARGO_INCREMENTAL", "1");
             let ending = build.quiet().ignore_status().output()?;

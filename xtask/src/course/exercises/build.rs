@@ -14,7 +14,7 @@ use cargo_metadata::camino::{Utf8Path, Utf8PathBuf};
 use xshell::{Cmd, cmd};
 
 use super::catalog::Exercise;
-use crate::checker::Checker;
+use crate::checker::{Checker, PROFILE};
 use crate::workspace::Workspace;
 
 pub(super) const GRADER: &str = "exercises/grader/lib.rs";
@@ -151,7 +151,7 @@ fn build_loom(workspace: &Workspace) -> Result<Utf8PathBuf> {
     // that the models turn on in loom's dependencies.
     let build = cmd!(
         workspace.shell,
-        "cargo build --quiet --profile models --target-dir {target_dir}"
+        "cargo build --quiet --profile {PROFILE} --target-dir {target_dir}"
     )
     .args([
         "--package=loom",
