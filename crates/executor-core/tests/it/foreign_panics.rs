@@ -5,6 +5,7 @@ use crate::support::Count;
 use executor_core::runtime::{Latch, PanicHook, PanicReporter, log_event};
 use executor_core::sync::unique_id;
 use executor_core::{FutureTask, Panic, RunOutcome, Task};
+use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
@@ -117,10 +118,9 @@ const fn raw_waker(vtable: &'static RawWakerVTable) -> RawWaker {
 }
 
 /// A waker that is never dropped itself.
-fn waker(vtable: &'static RawWakerVTable) -> &'static Waker {
+fn waker(vtable: &'static RawWakerVTable) -> ManuallyDrop<Waker> {
     // SAFETY: the vtables below do not use the data.
-    let waker = unsafe { Waker::from_raw(raw_waker(vtable)) };
-    Box::leak(Box::new(waker))
+    ManuallyDrop::new(unsafe { Waker::from_raw(raw_waker(vtable)) })
 }
 
 #[test]
@@ -131,7 +131,8 @@ fn a_wakers_panic_in_wake_or_drop_is_contained() {
         |_| (),
         |_| panic!("drop"),
     );
-    let mut context = Context::from_waker(waker(&VTABLE));
+    let waker = waker(&VTABLE);
+    let mut context = Context::from_waker(&waker);
     let panics = panics_in(vec![], || {
         let (task, mut handle) = FutureTask::new(|| 42).split();
         assert!(Pin::new(&mut handle).poll(&mut context).is_pending());
@@ -158,7 +159,7 @@ fn a_latch_wakes_the_others_after_a_waker_that_panics() {
         let mut set = std::pin::pin!(Arc::clone(&latch).wait_async());
         assert!(
             set.as_mut()
-                .poll(&mut Context::from_waker(waker(&VTABLE)))
+                .poll(&mut Context::from_waker(&waker(&VTABLE)))
                 .is_pending()
         );
         let _subscription = latch.subscribe(Arc::clone(&other).into());
@@ -173,7 +174,8 @@ fn a_waker_that_cannot_be_cloned_is_woken_to_try_again() {
     static VTABLE: RawWakerVTable =
         RawWakerVTable::new(|_| panic!("clone"), |_| (), |_| WOKEN.set(true), |_| ());
     let (_task, mut handle) = FutureTask::new(|| ()).split();
-    let mut context = Context::from_waker(waker(&VTABLE));
+    let waker = waker(&VTABLE);
+    let mut context = Context::from_waker(&waker);
     let poll = || assert!(Pin::new(&mut handle).poll(&mut context).is_pending());
     assert_eq!(panics_in(vec![], poll), 1);
     assert!(WOKEN.get());
