@@ -23,14 +23,15 @@ const CRATES: [&str; 6] = [
 const FLOODS: [&str; 2] = ["--skip=stays_flat", "--skip=stay_flat"];
 
 /// These nest thousands of tasks. The thread sanitizer's own record of a thread's calls has
-/// a fixed size, and overflows.
-const DEEPEST: [&str; 6] = [
+/// a fixed size and no guard page, so they overwrite its other data, and it crashes now or later.
+const DEEPEST: [&str; 7] = [
     "--skip=deep_joins::",
     "--skip=long_chain_of_c",
     "--skip=a_chain_of_",
     "--skip=a_long_chain_of_joins_does_not_overflow_the_stack",
     "--skip=a_crawl_on_a_full_executor",
     "--skip=it_passes_down_any_depth",
+    "--skip=a_deep_task_has_",
 ];
 
 #[derive(clap::Args)]
