@@ -20,7 +20,7 @@ pub(crate) const COMMANDS: &[&str] = &[
     "loom --full",
     "soak --seconds 600",
     "bench --check --rounds 3",
-    "bench --check --busy --rounds 3",
+    "bench --check --busy --rounds 5",
     "peers --bench",
     "peers --bench --busy",
 ];

@@ -40,8 +40,8 @@ struct Args {
     /// Run the workloads whose names start with any of these [default: all]
     #[arg(value_name = "WORKLOAD")]
     prefixes: Vec<String>,
-    /// Samples of each contender on each workload; 3 with --quick
-    #[arg(long, default_value = "5", default_value_if("quick", "true", "3"))]
+    /// Samples of each contender on each workload; 2 with --quick
+    #[arg(long, default_value = "5", default_value_if("quick", "true", "2"))]
     rounds: NonZeroUsize,
     /// Run only these contenders
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
